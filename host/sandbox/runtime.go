@@ -1,0 +1,96 @@
+// Package sandbox runs metered WebAssembly on wazero, within limits of time,
+// memory and stack. [Runtime.Compile] prepares a guest that speaks the ABI;
+// [Runtime.CompileModule] and [Instance] are the layer beneath, for engines
+// that speak it on a script's behalf.
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strconv"
+
+	"github.com/patchbay-host/patchbay/host/meter"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+)
+
+// Config sets the limits that every guest of a Runtime shares.
+type Config struct {
+	// CacheDir keeps metered and compiled code. Empty means no cache.
+	CacheDir     string
+	ModuleBytes  int
+	TableEntries int
+	StackBytes   int
+}
+
+// Runtime compiles and instantiates guests. It is safe for concurrent use.
+type Runtime struct {
+	config  Config
+	wazero  wazero.Runtime
+	cache   wazero.CompilationCache
+	metered meteredCache
+}
+
+// NewRuntime returns a runtime with WASI and the ABI's imports linked.
+func NewRuntime(ctx context.Context, config Config) (*Runtime, error) {
+	r := &Runtime{config: config, cache: wazero.NewCompilationCache()}
+	if config.CacheDir != "" {
+		dir := filepath.Join(config.CacheDir, "meter-"+strconv.Itoa(meter.Version))
+		cache, err := wazero.NewCompilationCacheWithDir(dir)
+		if err != nil {
+			return nil, fmt.Errorf("open the compile cache: %w", err)
+		}
+		r.cache, r.metered = cache, meteredCache(dir)
+	}
+	r.wazero = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().
+		WithCoreFeatures(meter.Features).WithCompilationCache(r.cache).WithDebugInfoEnabled(false))
+
+	for _, link := range []func(context.Context) error{r.linkMeter, r.linkWASI, r.linkABI} {
+		if err := link(ctx); err != nil {
+			r.Close()
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// Close frees compiled code. Every instance must be closed first.
+func (r *Runtime) Close() {
+	// Neither can fail: no guest holds a file, and the cache only frees memory.
+	_ = r.wazero.Close(context.Background())
+	_ = r.cache.Close(context.Background())
+}
+
+// Import is a host function that guests can import.
+type Import struct {
+	Name                string
+	Parameters, Results []api.ValueType
+	// Call reads its parameters from stack and writes its results there. It
+	// ends the guest by panicking with an error.
+	Call func(guest *Instance, stack []uint64)
+}
+
+// Link offers imports under a module name. Each one tests the deadline before
+// it runs, so that a loop of slow host calls cannot outlast it.
+func (r *Runtime) Link(ctx context.Context, module string, imports []Import) error {
+	builder := r.wazero.NewHostModuleBuilder(module)
+	for _, imp := range imports {
+		builder.NewFunctionBuilder().WithGoFunction(api.GoFunc(func(ctx context.Context, stack []uint64) {
+			guest := instanceOf(ctx)
+			guest.CheckDeadline()
+			imp.Call(guest, stack)
+		}), imp.Parameters, imp.Results).Export(imp.Name)
+	}
+	if _, err := builder.Instantiate(ctx); err != nil {
+		return fmt.Errorf("link %s: %w", module, err)
+	}
+	return nil
+}
+
+func (r *Runtime) linkMeter(ctx context.Context) error {
+	return r.Link(ctx, meter.TickModule, []Import{{
+		Name: meter.TickName,
+		Call: func(guest *Instance, _ []uint64) { guest.checkStack() },
+	}})
+}

@@ -1,0 +1,55 @@
+// Package text makes other people's text safe to store, cut and show.
+package text
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode returns a text file as UTF-8, honouring a byte-order mark.
+func Decode(file []byte) ([]byte, error) {
+	decoded, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), file)
+	return decoded, err
+}
+
+// CutBytes returns at most n bytes of s, ending on a character boundary.
+func CutBytes(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n]
+}
+
+// CutRunes returns at most n characters of s.
+func CutRunes(s string, n int) string {
+	for at := range s {
+		if n--; n < 0 {
+			return s[:at]
+		}
+	}
+	return s
+}
+
+var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))`)
+
+// Plain removes what a terminal would obey rather than show: escape sequences,
+// controls other than newline and tab, and changes of writing direction.
+func Plain(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, escapeSequence.ReplaceAllString(s, ""))
+}
+
+// Line is [Plain] on one line, so that s cannot pose as further output.
+func Line(s string) string { return strings.Join(strings.Fields(Plain(s)), " ") }

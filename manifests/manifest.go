@@ -1,0 +1,123 @@
+package manifests
+
+import (
+	"cmp"
+	"encoding/json"
+	"io/fs"
+	"slices"
+	"time"
+)
+
+// FileName is the manifest's name in a plugin's folder.
+const FileName = "plugin.json"
+
+// HostID is the plugin id under which the host's own operations appear.
+const HostID = "patchbay"
+
+// Manifest is a valid plugin.json, with defaults filled in.
+type Manifest struct {
+	APIVersion  int    `json:"apiVersion"`
+	ID          string `json:"id"`
+	Version     string `json:"version"`
+	Entry       string `json:"entry"`
+	Name        string `json:"name,omitempty"`
+	Description string `json:"description,omitempty"`
+	Kind        string `json:"kind,omitempty"`
+	// Hooks, Events and Commands are nil if the file leaves them out.
+	Hooks      []string    `json:"hooks,omitzero"`
+	Events     []string    `json:"events,omitzero"`
+	Commands   []string    `json:"commands,omitzero"`
+	Uses       []string    `json:"uses,omitempty"`
+	Hosts      []string    `json:"hosts,omitempty"`
+	Operations []Operation `json:"operations,omitempty"`
+	Settings   []Setting   `json:"settings,omitempty"`
+	Limits     Limits      `json:"limits,omitzero"`
+}
+
+// Operation is something that a plugin offers to callers.
+type Operation struct {
+	ID          string `json:"id"`
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+	Kind        Kind   `json:"kind"`
+	// TimeoutMs is never nil after parsing; 0 means no limit.
+	TimeoutMs    *int64   `json:"timeoutMs,omitempty"`
+	InputSchema  *Schema  `json:"inputSchema,omitempty"`
+	OutputSchema *Schema  `json:"outputSchema,omitempty"`
+	Binding      *Binding `json:"binding,omitempty"`
+}
+
+// Timeout is how long a caller waits; 0 means without limit.
+func (op *Operation) Timeout() time.Duration { return time.Duration(*op.TimeoutMs) * time.Millisecond }
+
+// Binding hands an operation to the host, which runs it under the plugin's grants.
+type Binding struct {
+	Name    string `json:"name"`
+	Version int    `json:"version"`
+}
+
+// Setting is a value that the owner gives a plugin.
+type Setting struct {
+	Key      string `json:"key"`
+	Label    string `json:"label"`
+	Type     string `json:"type"`
+	Required bool   `json:"required,omitempty"`
+	Default  string `json:"default,omitempty"`
+	Help     string `json:"help,omitempty"`
+	Pattern  string `json:"pattern,omitempty"`
+}
+
+// Limits is what a plugin asks for beyond the defaults.
+type Limits struct {
+	MemoryMiB int `json:"memoryMiB,omitempty"`
+}
+
+// Read parses the manifest at the root of folder.
+func (c *Catalogue) Read(folder fs.FS) (*Manifest, error) {
+	document, err := ReadFile(folder, FileName, c.Limit("manifestBytes"))
+	if err != nil {
+		return nil, err
+	}
+	return c.Parse(document)
+}
+
+// Parse validates a plugin.json against the catalogue. Its error is [Problems].
+func (c *Catalogue) Parse(document []byte) (*Manifest, error) {
+	m := &Manifest{}
+	if err := c.Decode(FileName, document, m); err != nil {
+		return nil, err
+	}
+	if err := c.Validate(m); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func (c *Catalogue) fillDefaults(m *Manifest) {
+	m.Name = cmp.Or(m.Name, m.ID)
+	m.Kind = cmp.Or(m.Kind, "control")
+	m.Limits.MemoryMiB = cmp.Or(m.Limits.MemoryMiB, c.Limit("memoryMiB"))
+	for i := range m.Settings {
+		s := &m.Settings[i]
+		s.Label, s.Type = cmp.Or(s.Label, s.Key), cmp.Or(s.Type, "text")
+	}
+}
+
+func (c *Catalogue) fillOperationDefaults(op *Operation) {
+	op.Title = cmp.Or(op.Title, op.ID)
+	input, output := json.RawMessage(anyObject), json.RawMessage(anyValue)
+	timeout := c.Duration("operationTimeoutMs")
+	if op.Binding != nil {
+		if bound := c.Operation(op.Binding.Name); bound != nil {
+			input, output, timeout = bound.Input.JSON(), bound.Output.JSON(), c.Timeout(bound)
+			op.Description = cmp.Or(op.Description, bound.Description)
+		}
+	}
+	op.TimeoutMs = cmp.Or(op.TimeoutMs, new(timeout.Milliseconds()))
+	op.InputSchema = cmp.Or(op.InputSchema, &Schema{source: input})
+	op.OutputSchema = cmp.Or(op.OutputSchema, &Schema{source: output})
+	op.InputSchema.depth, op.OutputSchema.depth = c.Limit("jsonDepth"), c.Limit("jsonDepth")
+}
+
+// Declares reports whether the manifest lists hook.
+func (m *Manifest) Declares(hook string) bool { return slices.Contains(m.Hooks, hook) }

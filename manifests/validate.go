@@ -1,0 +1,267 @@
+package manifests
+
+import (
+	"fmt"
+	"io/fs"
+	"math"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/patchbay-host/patchbay/abi"
+)
+
+// form is the shape that a name must have, and how to say so.
+type form struct {
+	pattern func() *regexp.Regexp
+	advice  string
+}
+
+func newForm(pattern, advice string) form {
+	return form{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(" + pattern + ")$") }), advice}
+}
+
+var (
+	idForm      = newForm(`[A-Za-z0-9][A-Za-z0-9._-]{0,99}`, "up to 100 letters, digits, dots, dashes and underscores, starting with a letter or digit")
+	versionForm = newForm(`[0-9A-Za-z][0-9A-Za-z.+-]{0,63}`, `a version such as "1.0.0"`)
+	settingForm = newForm(`[A-Za-z][A-Za-z0-9_]{0,31}`, "up to 32 letters, digits and underscores, starting with a letter")
+	commandForm = newForm(`[A-Za-z0-9_.]{1,50}|[a-z.]+\.\*`, `a name such as "action.A1"`)
+	hostForm    = newForm(`((\*\.)?[A-Za-z0-9]([A-Za-z0-9.-]{0,251}[A-Za-z0-9])?|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*`,
+		`a host name such as "api.example.com", without a scheme or a path`)
+)
+
+var entryTypes = []string{".wasm", ".js", ".mjs", ".ts"}
+
+// Lengths of the text that the owner reads, in bytes.
+const (
+	nameBytes        = 200
+	descriptionBytes = 4000
+	labelBytes       = 64
+	helpBytes        = 200
+)
+
+// ValidID reports whether id can name a plugin.
+func ValidID(id string) bool { return idForm.pattern().MatchString(id) }
+
+// Validate checks m against the catalogue, and fills in its defaults.
+// Its error is [Problems].
+func (c *Catalogue) Validate(m *Manifest) error {
+	v := validator{c, &report{file: FileName}}
+	v.identity(m)
+	v.declarations(m)
+	v.operations(m.Operations)
+	v.settings(m.Settings)
+	if limit := c.Limit("maxMemoryMiB"); m.Limits.MemoryMiB < 0 || m.Limits.MemoryMiB > limit {
+		v.addf("$.limits.memoryMiB", "%d is out of range; ask for 1 to %d", m.Limits.MemoryMiB, limit)
+	}
+	c.fillDefaults(m)
+	return v.err()
+}
+
+// ValidateOperations does for a list of operations what Validate does for a
+// manifest's, for providers that have no manifest.
+func (c *Catalogue) ValidateOperations(operations []Operation) error {
+	v := validator{c, &report{file: "operations"}}
+	v.operations(operations)
+	return v.err()
+}
+
+type validator struct {
+	*Catalogue
+	*report
+}
+
+func (v validator) match(place, value string, f form) bool {
+	switch {
+	case value == "":
+		v.addf(place, "this is required; write %s", f.advice)
+	case !f.pattern().MatchString(value):
+		v.addf(place, "%.80q is not allowed; write %s", value, f.advice)
+	default:
+		return true
+	}
+	return false
+}
+
+func (v validator) short(place, value string, limit int) {
+	if len(value) > limit {
+		v.addf(place, "this has %d bytes; shorten it to %d", len(value), limit)
+	}
+}
+
+func (v validator) identity(m *Manifest) {
+	if m.APIVersion == 0 {
+		v.addf("$.apiVersion", `this is required; add "apiVersion": %d`, abi.Version)
+	} else if m.APIVersion != abi.Version {
+		v.addf("$.apiVersion", "this host runs version %d, not %d; write that, or use a newer patchbay", abi.Version, m.APIVersion)
+	}
+	if v.match("$.id", m.ID, idForm) && strings.EqualFold(m.ID, HostID) {
+		v.addf("$.id", "%q is reserved for the host; choose another id", m.ID)
+	}
+	v.match("$.version", m.Version, versionForm)
+	v.entry(m)
+	v.short("$.name", m.Name, nameBytes)
+	v.short("$.description", m.Description, descriptionBytes)
+	if m.Kind != "" && m.Kind != "control" {
+		v.unknown("$.kind", "kind", m.Kind, []string{"control"})
+	}
+}
+
+func (v validator) entry(m *Manifest) {
+	switch entry := path.Clean(strings.ReplaceAll(m.Entry, `\`, "/")); {
+	case m.Entry == "":
+		v.addf("$.entry", `this is required; name the plugin's code, such as "plugin.wasm"`)
+	case !fs.ValidPath(entry):
+		v.addf("$.entry", "%.80q lies outside the plugin's folder; write a path inside it", m.Entry)
+	case !slices.Contains(entryTypes, strings.ToLower(path.Ext(entry))):
+		v.addf("$.entry", "%.80q is not a kind of file that can run; name one that ends in %s", m.Entry, strings.Join(entryTypes, ", "))
+	default:
+		m.Entry = entry
+	}
+}
+
+// each checks the names of a list, which may not repeat.
+func (v validator) each(key string, names []string, check func(place, name string)) {
+	seen := map[string]bool{}
+	for i, name := range names {
+		place := fmt.Sprintf("$.%s[%d]", key, i)
+		if seen[name] {
+			v.addf(place, "%.80q is listed twice; remove one", name)
+		} else {
+			check(place, name)
+		}
+		seen[name] = true
+	}
+}
+
+func names[T any](entries []T, name func(T) string) []string {
+	all := make([]string, len(entries))
+	for i, entry := range entries {
+		all[i] = name(entry)
+	}
+	return all
+}
+
+func (v validator) declarations(m *Manifest) {
+	v.each("hooks", m.Hooks, func(place, name string) {
+		if v.Hook(name) == nil {
+			v.unknown(place, "hook", name, names(v.Hooks, func(h Hook) string { return h.Name }))
+		}
+	})
+	v.each("events", m.Events, func(place, name string) {
+		if v.Event(name) == nil {
+			v.unknown(place, "event", name, names(v.Events, func(e Event) string { return e.Name }))
+		}
+	})
+	v.each("commands", m.Commands, func(place, name string) {
+		if v.Command(name) == nil {
+			v.unknown(place, "command", name, names(v.Commands, func(c Command) string { return c.Name }))
+		} else {
+			v.match(place, name, commandForm)
+		}
+	})
+	v.each("uses", m.Uses, v.use)
+	v.each("hosts", m.Hosts, func(place, name string) { v.match(place, name, hostForm) })
+}
+
+func (v validator) use(place, name string) {
+	if plugin, operation, ok := strings.Cut(name, "/"); ok {
+		if strings.EqualFold(plugin, HostID) {
+			v.addf(place, "host operations take no prefix; write %.80q", operation)
+		} else if !ValidID(plugin) || !ValidID(operation) {
+			v.addf(place, `%.80q does not name another plugin's operation; write "plugin.id/operation"`, name)
+		}
+		return
+	}
+	if op := v.Operation(name); op != nil && !op.OpenTo(Plugin) {
+		v.addf(place, "%q is not open to plugins; remove it", name)
+	} else if usable := v.Usable(); !slices.Contains(usable, name) {
+		v.unknown(place, "operation", name, usable)
+	}
+}
+
+// Usable lists what may stand in a manifest's "uses", other plugins aside.
+func (c *Catalogue) Usable() []string {
+	var usable []string
+	for _, op := range c.Operations {
+		if op.OpenTo(Plugin) {
+			usable = append(usable, op.Name)
+			if op.Any != nil {
+				usable = append(usable, op.Name+AnySuffix)
+			}
+		}
+	}
+	return usable
+}
+
+func (v validator) operations(operations []Operation) {
+	seen := map[string]bool{}
+	for i := range operations {
+		op, place := &operations[i], fmt.Sprintf("$.operations[%d]", i)
+		if v.match(place+".id", op.ID, idForm) && seen[op.ID] {
+			v.addf(place+".id", "%q is defined twice; rename one", op.ID)
+		}
+		seen[op.ID] = true
+		v.short(place+".title", op.Title, nameBytes)
+		v.short(place+".description", op.Description, descriptionBytes)
+		if op.Kind == "" {
+			v.addf(place+".kind", `this is required; write "once" or "stream"`)
+		} else if op.Kind != Once && op.Kind != Stream {
+			v.unknown(place+".kind", "kind", string(op.Kind), []string{string(Once), string(Stream)})
+		} else if op.Binding != nil {
+			v.binding(place, op)
+		}
+		if t := op.TimeoutMs; t != nil && (*t < 0 || *t > math.MaxInt32) {
+			v.addf(place+".timeoutMs", "%d is out of range; write 1 to %d, or 0 for no limit", *t, math.MaxInt32)
+		}
+		v.schema(place+".inputSchema", op.InputSchema)
+		v.schema(place+".outputSchema", op.OutputSchema)
+		v.fillOperationDefaults(op)
+	}
+}
+
+func (v validator) binding(place string, op *Operation) {
+	switch bound := v.Operation(op.Binding.Name); {
+	case bound == nil:
+		bindable := slices.DeleteFunc(v.Usable(), func(name string) bool { return v.Operation(name) == nil })
+		v.unknown(place+".binding.name", "operation", op.Binding.Name, bindable)
+	case !bound.OpenTo(Plugin), bound.Always && bound.Effect != "read":
+		v.addf(place+".binding.name", "%q cannot be bound; remove the binding and answer in the plugin", bound.Name)
+	case op.Binding.Version != 0 && op.Binding.Version != v.APIVersion:
+		v.addf(place+".binding.version", "there is no version %d of %q; write %d", op.Binding.Version, bound.Name, v.APIVersion)
+	case op.Kind != bound.Kind:
+		v.addf(place+".kind", "%q is not of this kind; write %q", bound.Name, bound.Kind)
+	}
+}
+
+func (v validator) schema(place string, s *Schema) {
+	if s == nil {
+		return
+	}
+	if err := s.Compile(); err != nil {
+		v.addf(place, "invalid JSON Schema: %v", err)
+	} else if err := s.checkExpansion(v.Limit("schemaNodes")); err != nil {
+		v.addf(place, "%v", err)
+	}
+}
+
+func (v validator) settings(settings []Setting) {
+	if limit := v.Limit("settings"); len(settings) > limit {
+		v.addf("$.settings", "there are %d settings; keep at most %d", len(settings), limit)
+		return
+	}
+	for i, s := range settings {
+		place := fmt.Sprintf("$.settings[%d]", i)
+		if v.match(place+".key", s.Key, settingForm) && slices.ContainsFunc(settings[:i], func(other Setting) bool { return other.Key == s.Key }) {
+			v.addf(place+".key", "%q is defined twice; rename one", s.Key)
+		}
+		if s.Type != "" && s.Type != "text" {
+			v.unknown(place+".type", "type", s.Type, []string{"text"})
+		}
+		v.short(place+".label", s.Label, labelBytes)
+		v.short(place+".help", s.Help, helpBytes)
+		v.short(place+".default", s.Default, v.Limit("settingBytes"))
+	}
+}

@@ -1,0 +1,197 @@
+// Package approval is the one queue in which requests wait for the owner.
+// Only the owner's surfaces, and an embedder's approver, are given the means
+// to decide.
+package approval
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Changed is the topic on which the queue announces any change.
+const Changed = "approvalsChanged"
+
+// Kind is what a request is about.
+type Kind string
+
+// The kinds. Permission is an assistant's question.
+const (
+	Install    Kind = "install"
+	Transfer   Kind = "transfer"
+	Shell      Kind = "shell"
+	Pairing    Kind = "pairing"
+	Job        Kind = "job"
+	Permission Kind = "permission"
+)
+
+// Request is a question for the owner. It never changes, and its id is never
+// used again, so a decision is of exactly what was shown. All its text may
+// come from strangers.
+type Request struct {
+	ID      string `json:"id"` // set by the queue
+	Kind    Kind   `json:"kind"`
+	Summary string `json:"summary"`
+	// Facts and Warnings are all that the owner needs to see, whatever the kind.
+	Facts    []Fact   `json:"facts,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	// Grants can be withheld one by one.
+	Grants []Grant `json:"grants,omitempty"`
+	// Choices, if any, are alternatives of which an approval must pick one.
+	Choices []string `json:"choices,omitempty"`
+	// Details is the same for programs; its shape depends on the kind.
+	Details   json.RawMessage `json:"details,omitempty"`
+	CreatedAt string          `json:"createdAt"` // set by the queue
+}
+
+// Fact is one labelled line of a request.
+type Fact struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// Grant is a capability that an install asks for.
+type Grant struct {
+	manifests.Capability
+	// New marks what an update asks for beyond the installed version.
+	New bool `json:"new,omitempty"`
+}
+
+// Decision is the owner's answer.
+type Decision struct {
+	Approved bool
+	Withhold []string
+	Choice   string
+}
+
+// Queue holds the undecided requests. It is safe for concurrent use.
+type Queue struct {
+	registry *registry.Registry
+	mu       sync.Mutex
+	waiting  []*entry
+}
+
+type entry struct {
+	request   Request
+	apply     func(Decision) error
+	deciding  bool
+	delegated bool
+	open      context.Context
+	close     context.CancelFunc
+}
+
+// NewQueue returns an empty queue.
+func NewQueue(r *registry.Registry) *Queue { return &Queue{registry: r} }
+
+// Post adds a request and returns at once. Apply carries out the decision; if
+// it fails, the owner sees why and the request stays. Withdraw may be called
+// at any time, from apply too.
+func (q *Queue) Post(request Request, apply func(Decision) error) (withdraw func()) {
+	request.ID, request.CreatedAt = strings.ToLower(rand.Text()[:8]), clock.Stamp(q.registry.Clock.Now())
+	e := &entry{request: request, apply: apply}
+	e.open, e.close = context.WithCancel(context.Background())
+	q.mu.Lock()
+	q.waiting = append(q.waiting, e)
+	q.mu.Unlock()
+	q.registry.Publish(registry.Event{Topic: Changed})
+	return func() { q.remove(e) }
+}
+
+// Room refuses when too many requests of a kind wait already. Ask checks it;
+// whoever posts on behalf of a stranger should too.
+func (q *Queue) Room(kind Kind) error {
+	others := slices.DeleteFunc(q.List(), func(r Request) bool { return r.Kind != kind })
+	if len(others) >= q.registry.Catalogue.Limit("pendingApprovals") {
+		return abi.Errorf(abi.RateLimited, "%d %s requests already wait for the owner", len(others), kind).Next("ask again when some are decided")
+	}
+	return nil
+}
+
+// Ask posts a request and waits for its decision. It is withdrawn if ctx ends.
+func (q *Queue) Ask(ctx context.Context, request Request) (Decision, error) {
+	if err := q.Room(request.Kind); err != nil {
+		return Decision{}, err
+	}
+	decided := make(chan Decision)
+	defer q.Post(request, func(d Decision) error {
+		select {
+		case decided <- d:
+			return nil
+		case <-ctx.Done():
+			return abi.Errorf(abi.Cancelled, "the request was withdrawn")
+		}
+	})()
+	select {
+	case d := <-decided:
+		return d, nil
+	case <-ctx.Done():
+		return Decision{}, context.Cause(ctx)
+	}
+}
+
+// List returns the waiting requests, oldest first.
+func (q *Queue) List() []Request {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	requests := make([]Request, len(q.waiting))
+	for i, e := range q.waiting {
+		requests[i] = e.request
+	}
+	return requests
+}
+
+// Decide answers a request, once.
+func (q *Queue) Decide(id string, decision Decision) error {
+	e, err := q.claim(id, decision)
+	if err != nil {
+		return err
+	}
+	if err := e.apply(decision); err != nil {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		e.deciding = false
+		return err
+	}
+	q.remove(e)
+	return nil
+}
+
+func (q *Queue) claim(id string, decision Decision) (*entry, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	at := slices.IndexFunc(q.waiting, func(e *entry) bool { return strings.EqualFold(e.request.ID, id) && !e.deciding })
+	if at < 0 {
+		return nil, registry.NotFound("waiting request", id)
+	}
+	e := q.waiting[at]
+	for _, grant := range decision.Withhold {
+		if !slices.ContainsFunc(e.request.Grants, func(g Grant) bool { return g.Grant == grant }) {
+			return nil, abi.Errorf(abi.InvalidInput, "request %s does not ask for %q, so that cannot be withheld", id, grant)
+		}
+	}
+	if choices := e.request.Choices; decision.Approved && len(choices) > 0 && !slices.Contains(choices, decision.Choice) {
+		return nil, abi.Errorf(abi.InvalidInput, "request %s needs a choice", id).Next("choose one of %q", choices)
+	}
+	e.deciding = true
+	return e, nil
+}
+
+func (q *Queue) remove(e *entry) {
+	q.mu.Lock()
+	at := slices.Index(q.waiting, e)
+	if at >= 0 {
+		q.waiting = slices.Delete(q.waiting, at, at+1)
+	}
+	q.mu.Unlock()
+	if e.close(); at >= 0 {
+		q.registry.Publish(registry.Event{Topic: Changed})
+	}
+}

@@ -1,0 +1,37 @@
+package registry
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// Encode is json.Marshal without the escaping of <, > and &, which only makes
+// text longer and harder to read. It encodes nil as an empty object.
+func Encode(value any) (json.RawMessage, error) {
+	if value == nil {
+		return emptyObject, nil
+	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
+}
+
+// MustEncode is Encode for values that cannot fail to encode.
+func MustEncode(value any) json.RawMessage {
+	encoded, err := Encode(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}
+
+var emptyObject = json.RawMessage("{}")
+
+func orEmpty(object json.RawMessage) json.RawMessage {
+	if len(object) == 0 {
+		return emptyObject
+	}
+	return object
+}

@@ -1,0 +1,63 @@
+package registry
+
+import (
+	"encoding/json"
+	"slices"
+	"sync"
+)
+
+// OffersChanged is the topic of any change to targets, to their plugins, or to
+// whether those are available.
+const OffersChanged = "offersChanged"
+
+// Event is a provider's news. One whose topic is the name of a hook reaches
+// the plugins that hold that hook.
+type Event struct {
+	Topic string
+	// JSON is the hook's input.
+	JSON json.RawMessage
+	// Board is the board concerned, and Name the board event of an onEvent.
+	Board, Name string
+	// Depth counts the jobs and plugin calls that led to the event.
+	Depth int
+	// Coalesce, if set, lets the event replace a waiting one with the same value.
+	Coalesce string
+	// Keep exempts the event from being dropped when a plugin falls behind.
+	Keep bool
+	// Only, if set, limits the event to the plugins for which it is true.
+	Only func(*Principal) bool
+	// Handled, if set, counts each delivery until its hook has finished.
+	Handled *sync.WaitGroup
+}
+
+type listener struct{ hear func(Event) }
+
+type bus struct {
+	mu        sync.Mutex
+	listeners []*listener // replaced, never changed, so Publish needs no lock
+}
+
+// Listen calls hear with every event, on the publisher's goroutine, so it must
+// not block or call back into the publisher. Events of one publisher arrive in
+// order. A call may still be in progress when stop returns.
+func (r *Registry) Listen(hear func(Event)) (stop func()) {
+	b, added := &r.events, &listener{hear}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.listeners = append(slices.Clip(b.listeners), added)
+	return func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.listeners = slices.DeleteFunc(slices.Clone(b.listeners), func(l *listener) bool { return l == added })
+	}
+}
+
+// Publish hands event to every listener.
+func (r *Registry) Publish(event Event) {
+	r.events.mu.Lock()
+	listeners := r.events.listeners
+	r.events.mu.Unlock()
+	for _, l := range listeners {
+		l.hear(event)
+	}
+}

@@ -1,0 +1,94 @@
+package registry
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+// Principal is whoever makes a call. It does not change once made.
+type Principal struct {
+	Kind manifests.Caller `json:"kind"`
+	ID   string           `json:"id"`
+	// Source is where a plugin came from. With its id, it owns the plugin's
+	// storage, so that a namesake from elsewhere inherits nothing.
+	Source string `json:"-"`
+
+	grants   map[string]bool // true if held, false if the owner withheld it
+	commands []string        // the held command grants, which may be patterns
+}
+
+// NewPlugin returns a principal that holds capabilities, less those withheld.
+func NewPlugin(id, source string, capabilities []manifests.Capability, withheld []string) *Principal {
+	p := &Principal{Kind: manifests.Plugin, ID: id, Source: source, grants: map[string]bool{}}
+	for _, c := range capabilities {
+		held := !slices.Contains(withheld, c.Grant)
+		p.grants[c.Grant] = held
+		if command, ok := strings.CutPrefix(c.Grant, manifests.CommandGrant); ok && held {
+			p.commands = append(p.commands, command)
+		}
+	}
+	return p
+}
+
+func (p *Principal) String() string {
+	if p.ID == "" {
+		return string(p.Kind)
+	}
+	return string(p.Kind) + " " + p.ID
+}
+
+// Key identifies the principal across reloads and restarts.
+func (p *Principal) Key() string {
+	return string(p.Kind) + ":" + strings.ToLower(p.ID) + ":" + p.Source
+}
+
+// Holds reports whether a plugin has a grant, as [manifests.Capability] names it.
+func (p *Principal) Holds(grant string) bool { return p.grants[grant] }
+
+// Held returns the grants that p holds with a prefix, without it, in order.
+func (p *Principal) Held(prefix string) []string {
+	var held []string
+	for grant, ok := range p.grants {
+		if name, matches := strings.CutPrefix(grant, prefix); ok && matches {
+			held = append(held, name)
+		}
+	}
+	slices.Sort(held)
+	return held
+}
+
+// SendOperation is the one operation that declaring "commands" grants.
+const SendOperation = "boards.send"
+
+// MaySend reports whether a plugin's grants cover a board command.
+func (p *Principal) MaySend(command string) bool {
+	return p.Holds(SendOperation+manifests.AnySuffix) ||
+		slices.ContainsFunc(p.commands, func(pattern string) bool { return manifests.Covers(pattern, command) })
+}
+
+func (p *Principal) mayUse(op *manifests.HostOperation) bool {
+	return op.Always || p.Holds(op.Name) || p.Holds(op.Name+manifests.AnySuffix) ||
+		op.Name == SendOperation && len(p.commands) > 0
+}
+
+// manifestKeys says where in plugin.json each kind of grant is asked for.
+var manifestKeys = map[string]string{manifests.CommandGrant: "commands", manifests.HostGrant: "hosts"}
+
+// Refusal is the error for a plugin that lacks grant. It names the plugin, the
+// capability, and the manifest line that would ask for it.
+func (p *Principal) Refusal(grant string) *abi.Error {
+	key, name := "uses", grant
+	for prefix, prefixKey := range manifestKeys {
+		if rest, ok := strings.CutPrefix(grant, prefix); ok {
+			key, name = prefixKey, rest
+		}
+	}
+	refusal := abi.Errorf(abi.PermissionDenied, "plugin %s may not use %.200s", p.ID, name).With("plugin", p.ID).With("capability", grant)
+	if _, asked := p.grants[grant]; asked {
+		return refusal.Next("the owner withheld it, and can grant it by installing the plugin again")
+	}
+	return refusal.Next("add %q: [%.200q] to its plugin.json", key, name)
+}

@@ -92,3 +92,6 @@ func (p *Principal) Refusal(grant string) *abi.Error {
 	}
 	return refusal.Next("add %q: [%.200q] to its plugin.json", key, name)
 }
+
+// TheOwner is the person whose host this is, or the program that embeds it.
+var TheOwner = &Principal{Kind: manifests.Owner}

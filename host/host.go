@@ -1,0 +1,168 @@
+// Package host runs plugins: it loads them into the sandbox, delivers events,
+// turns and operation calls to them under their budgets, and replaces the
+// instances that misbehave.
+package host
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host/sandbox"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Config is what a Host needs besides its registry.
+type Config struct {
+	// CacheDir keeps compiled code. Empty means no cache.
+	CacheDir string
+	// OnHook and OnLog, if set, see each finished call of a plugin and each
+	// line of its log. They run on a hook's time, so they must be quick.
+	OnHook func(registry.HookRun)
+	OnLog  func(LogLine)
+}
+
+// Host is the set of running plugins. It is safe for concurrent use.
+type Host struct {
+	config        Config
+	registry      *registry.Registry
+	runtime       *sandbox.Runtime
+	hookBudget    time.Duration
+	stopListening func()
+
+	plugins atomic.Pointer[[]*plugin] // in turn order; replaced, never changed
+
+	mu       sync.Mutex // guards changes to plugins, and what follows
+	boards   map[string]registry.Event
+	retiring map[*plugin]bool
+	closed   bool
+	users    sync.WaitGroup // everything that may still touch the runtime
+}
+
+// New returns a host without plugins, and provides the operations through
+// which plugins reach their log, settings, timers and pending calls.
+func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error) {
+	runtime, err := sandbox.NewRuntime(ctx, sandbox.Config{
+		CacheDir:     config.CacheDir,
+		ModuleBytes:  r.Catalogue.Limit("moduleBytes"),
+		TableEntries: r.Catalogue.Limit("tableEntries"),
+		StackBytes:   r.Catalogue.Limit("stackBytes"),
+	})
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{
+		config: config, registry: r, runtime: runtime, hookBudget: r.Catalogue.Duration("hookBudgetMs"),
+		boards: map[string]registry.Event{}, retiring: map[*plugin]bool{},
+	}
+	h.plugins.Store(new([]*plugin))
+	h.provideServices()
+	h.stopListening = r.Listen(h.route)
+	return h, nil
+}
+
+// Close stops every plugin, and waits until none runs.
+func (h *Host) Close() {
+	h.stopListening()
+	h.mu.Lock()
+	h.closed = true
+	stopping := slices.Clone(*h.plugins.Swap(new([]*plugin)))
+	for p := range h.retiring {
+		stopping = append(stopping, p)
+	}
+	h.mu.Unlock()
+	for _, p := range stopping {
+		p.stop()
+	}
+	h.users.Wait()
+	h.runtime.Close()
+}
+
+// use keeps the runtime open until done is called.
+func (h *Host) use() (done func(), err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		return nil, errClosed()
+	}
+	h.users.Add(1)
+	return h.users.Done, nil
+}
+
+func errClosed() error { return abi.Errorf(abi.OperationUnavailable, "the host has closed") }
+
+func (h *Host) all() []*plugin { return *h.plugins.Load() }
+
+func indexOf(plugins []*plugin, id string) int {
+	return slices.IndexFunc(plugins, func(p *plugin) bool { return strings.EqualFold(p.id, id) })
+}
+
+func (h *Host) find(id string) (*plugin, error) {
+	plugins := h.all()
+	if at := indexOf(plugins, id); at >= 0 {
+		return plugins[at], nil
+	}
+	return nil, registry.NotFound("plugin", id)
+}
+
+// route offers an event to every plugin's queue.
+func (h *Host) route(event registry.Event) {
+	if h.registry.Catalogue.Hook(event.Topic) == nil {
+		return
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch event.Topic {
+	case abi.OnConnect:
+		h.boards[event.Board] = event
+	case abi.OnDisconnect:
+		delete(h.boards, event.Board)
+	}
+	for _, p := range h.all() {
+		p.offer(event)
+	}
+}
+
+// replayConnections tells a plugin that has lost its state, or never had any,
+// which boards are there.
+func (h *Host) replayConnections(p *plugin) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, board := range slices.Sorted(maps.Keys(h.boards)) {
+		event := h.boards[board]
+		event.Handled = nil
+		p.offer(event)
+	}
+}
+
+// Subscriptions lists the board events that some active plugin declares.
+func (h *Host) Subscriptions() []string {
+	events := []string{}
+	for _, p := range h.all() {
+		if p.hooks[abi.OnEvent] && p.probeSaysAvailable() {
+			events = append(events, p.principal.Held(manifests.EventGrant)...)
+		}
+	}
+	slices.Sort(events)
+	return slices.Compact(events)
+}
+
+// Order moves the named plugins to the front of the turn pipeline, in the
+// order given. It ignores ids that are not loaded.
+func (h *Host) Order(ids []string) {
+	rank := func(p *plugin) int {
+		if at := slices.IndexFunc(ids, func(id string) bool { return strings.EqualFold(id, p.id) }); at >= 0 {
+			return at
+		}
+		return len(ids)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.plugins.Store(new(slices.SortedStableFunc(slices.Values(h.all()), func(a, b *plugin) int { return rank(a) - rank(b) })))
+}

@@ -1,0 +1,129 @@
+package host
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Options is what the owner has decided about a plugin.
+type Options struct {
+	// Source is where the plugin came from; see [registry.Principal].
+	Source string
+	// Withheld names grants that the manifest asks for and does not get.
+	Withheld []string
+	Settings map[string]string
+	// Replace lets the plugin take the place of a running one with its id.
+	// Calls in flight finish on the old one, which stays if the new one fails.
+	Replace bool
+}
+
+// Start runs a package, last in the turn pipeline, and takes it over whether
+// or not that succeeds. When Start returns, the plugin has been probed.
+func (h *Host) Start(pkg *Package, options Options) error {
+	done, err := h.use()
+	if err != nil {
+		return err
+	}
+	p := h.newPlugin(pkg, options, done)
+	if err := h.start(p, options); err != nil {
+		p.stop()
+		return err
+	}
+	return nil
+}
+
+func (h *Host) start(p *plugin, options Options) error {
+	// Checked here too, because starting runs the plugin with its grants.
+	if _, err := h.find(p.id); err == nil && !options.Replace {
+		return errDuplicate(p.id)
+	}
+	if err := p.applySettings(options.Settings); err != nil {
+		return err
+	}
+	p.token <- struct{}{}
+	err := p.instantiate()
+	p.release()
+	if err != nil {
+		return entryProblem(p.manifest, err)
+	}
+	p.probe()
+	if err := h.insert(p, options.Replace); err != nil {
+		return err
+	}
+	h.registry.Desktop().Offer(p.offering())
+	h.replayConnections(p)
+	return nil
+}
+
+func errDuplicate(id string) error {
+	return abi.Errorf(abi.InvalidInput, "a plugin with the id %s is loaded already (letter case does not count)", id).
+		Next(`change "id" in one plugin.json`)
+}
+
+func (h *Host) insert(p *plugin, replace bool) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	plugins := slices.Clone(h.all())
+	switch at := indexOf(plugins, p.id); {
+	case h.closed:
+		return errClosed()
+	case at < 0:
+		plugins = append(plugins, p)
+	case !replace:
+		return errDuplicate(p.id)
+	default:
+		h.retire(plugins[at], p)
+		plugins[at] = p
+	}
+	h.plugins.Store(&plugins)
+	return nil
+}
+
+// retire sends new work for old to its successor, and stops old once the calls
+// in flight have finished. The caller holds h.mu.
+func (h *Host) retire(old, successor *plugin) {
+	drained := old.handOver(successor)
+	h.retiring[old] = true
+	h.users.Go(func() {
+		grace := time.NewTimer(h.registry.Catalogue.Duration("operationBudgetMs"))
+		defer grace.Stop()
+		select {
+		case <-drained:
+		case <-grace.C:
+		case <-old.ctx.Done():
+		}
+		old.stop()
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		delete(h.retiring, old)
+	})
+}
+
+// Unload stops a plugin at once, and any older version that is still
+// finishing calls. Its calls in flight fail.
+func (h *Host) Unload(id string) error {
+	h.mu.Lock()
+	plugins := h.all()
+	at := indexOf(plugins, id)
+	if at < 0 {
+		h.mu.Unlock()
+		return registry.NotFound("plugin", id)
+	}
+	h.plugins.Store(new(slices.Delete(slices.Clone(plugins), at, at+1)))
+	stopping := []*plugin{plugins[at]}
+	for old := range h.retiring {
+		if strings.EqualFold(old.id, id) {
+			stopping = append(stopping, old)
+		}
+	}
+	h.mu.Unlock()
+	h.registry.Desktop().Withdraw(id)
+	for _, p := range stopping {
+		p.stop()
+	}
+	return nil
+}

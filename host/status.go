@@ -1,0 +1,59 @@
+package host
+
+import (
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+// State is whether a loaded plugin gets work.
+type State string
+
+// The states.
+const (
+	Active      State = "active"
+	Unavailable State = "unavailable" // by its probe, or for want of a setting
+	Suspended   State = "suspended"
+)
+
+// Status is a snapshot of a loaded plugin.
+type Status struct {
+	ID       string `json:"id"`
+	Version  string `json:"version"`
+	State    State  `json:"state"`
+	Reason   string `json:"reason,omitempty"`
+	ResumeAt string `json:"resumeAt,omitempty"`
+	// The counts run from when the plugin was loaded.
+	Overruns        int `json:"overruns"`
+	Restarts        int `json:"restarts"`
+	QueuedEvents    int `json:"queuedEvents"`
+	DroppedEvents   int `json:"droppedEvents"`
+	DroppedLogLines int `json:"droppedLogLines"`
+
+	Manifest *manifests.Manifest `json:"-"`
+}
+
+// Plugins describes the loaded plugins, in turn order.
+func (h *Host) Plugins() []Status {
+	plugins := h.all()
+	statuses := make([]Status, len(plugins))
+	for i, p := range plugins {
+		statuses[i] = p.status()
+	}
+	return statuses
+}
+
+func (p *plugin) status() Status {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := Status{
+		ID: p.id, Version: p.manifest.Version, State: Active, Reason: p.health.unavailable(),
+		Overruns: p.health.overruns, Restarts: p.discarded, Manifest: p.manifest,
+		QueuedEvents: len(p.queue.waiting), DroppedEvents: p.queue.dropped, DroppedLogLines: p.health.droppedLines,
+	}
+	if p.health.suspended != "" {
+		s.State, s.ResumeAt = Suspended, clock.Stamp(p.health.resumeAt)
+	} else if s.Reason != "" {
+		s.State = Unavailable
+	}
+	return s
+}

@@ -1,0 +1,83 @@
+// Package storage provides each plugin with keys and values of its own.
+package storage
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/store"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+type service struct {
+	store             *store.Store
+	maxBytes, maxKeys int
+}
+
+// Provide registers the storage.* operations.
+func Provide(r *registry.Registry, db *store.Store) {
+	s := service{db, r.Catalogue.Limit("storageBytes"), r.Catalogue.Limit("storageKeys")}
+	r.Provide("storage.get", registry.Typed(s.get))
+	r.Provide("storage.set", registry.Typed(s.set))
+	r.Provide("storage.remove", registry.Typed(s.remove))
+	r.Provide("storage.keys", registry.Typed(s.keys))
+}
+
+// Erase deletes everything that a plugin has stored.
+func Erase(tx *store.Tx, plugin *registry.Principal) error {
+	return tx.Exec("DELETE FROM storage WHERE owner = ?", plugin.Key())
+}
+
+type entry struct {
+	Key   string
+	Value json.RawMessage
+}
+
+type found struct {
+	Found bool            `json:"found"`
+	Value json.RawMessage `json:"value,omitempty"`
+}
+
+func (s service) get(ctx context.Context, call *registry.Call, in entry) (found, error) {
+	values, err := store.List(ctx, s.store, store.Column[[]byte], "SELECT value FROM storage WHERE owner = ? AND key = ?", call.Caller.Key(), in.Key)
+	if len(values) == 0 {
+		return found{}, err
+	}
+	return found{true, values[0]}, err
+}
+
+func (s service) set(ctx context.Context, call *registry.Call, in entry) (registry.None, error) {
+	owner, size := call.Caller.Key(), len(in.Key)+len(in.Value)
+	return registry.None{}, s.store.Do(ctx, func(tx *store.Tx) error {
+		var keys, bytes int
+		err := tx.Row("SELECT count(*), coalesce(sum(size), 0) FROM storage WHERE owner = ? AND key != ?", owner, in.Key).Scan(&keys, &bytes)
+		if err != nil {
+			return err
+		}
+		if keys >= s.maxKeys || bytes+size > s.maxBytes {
+			return abi.Errorf(abi.InvalidInput, "%s would exceed its storage quota of %d bytes in %d keys", call.Caller, s.maxBytes, s.maxKeys).
+				With("quotaBytes", s.maxBytes).Next("free some with storage.remove")
+		}
+		return tx.Exec("INSERT OR REPLACE INTO storage (owner, key, size, value) VALUES (?, ?, ?, ?)", owner, in.Key, size, string(in.Value))
+	})
+}
+
+type removed struct {
+	Removed bool `json:"removed"`
+}
+
+func (s service) remove(ctx context.Context, call *registry.Call, in entry) (removed, error) {
+	keys, err := store.List(ctx, s.store, store.Column[string], "DELETE FROM storage WHERE owner = ? AND key = ? RETURNING key", call.Caller.Key(), in.Key)
+	return removed{len(keys) > 0}, err
+}
+
+type keyList struct {
+	Keys []string `json:"keys"`
+}
+
+func (s service) keys(ctx context.Context, call *registry.Call, in struct{ Prefix string }) (keyList, error) {
+	keys, err := store.List(ctx, s.store, store.Column[string],
+		"SELECT key FROM storage WHERE owner = ? AND instr(key, ?) = 1 ORDER BY key", call.Caller.Key(), in.Prefix)
+	return keyList{keys}, err
+}

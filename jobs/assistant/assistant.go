@@ -1,0 +1,69 @@
+// Package assistant is the programs that run jobs.
+package assistant
+
+import (
+	"context"
+	"errors"
+)
+
+// Assistant runs instructions. It must be safe for concurrent use.
+type Assistant interface {
+	// Describe says what the assistant is, and whether it can run now.
+	// A slow probe must be cached: boards and hooks wait for this.
+	Describe(ctx context.Context) Agent
+	// Run carries out a task, and returns soon after ctx ends.
+	Run(ctx context.Context, task Task) (Answer, error)
+}
+
+// Agent is an assistant as plugins and boards see it.
+type Agent struct {
+	ID           string       `json:"id"`
+	Label        string       `json:"label"`
+	Available    bool         `json:"available"`
+	Reason       string       `json:"reason"`
+	Mode         string       `json:"mode"`
+	Capabilities Capabilities `json:"capabilities"`
+}
+
+// Capabilities is what an assistant can do.
+type Capabilities struct {
+	Session  string `json:"session"` // Native or Unscoped
+	Model    bool   `json:"model"`
+	Cancel   bool   `json:"cancel"`
+	Progress bool   `json:"progress"`
+}
+
+// Whether an assistant keeps a conversation for each session.
+const (
+	Native   = "native"
+	Unscoped = "external_unscoped"
+)
+
+// Project is a folder that assistants work in.
+type Project struct {
+	ID, Label, Path string
+}
+
+// Task is one run of a job.
+type Task struct {
+	JobID       string
+	SessionID   string
+	Instruction string // after the hooks
+	Project     Project
+	// Thread is the assistant's own id for the session, if it has given one.
+	Thread    string
+	SetThread func(thread string)
+	// Progress reports what the assistant is doing. Any call, even with ""
+	// or the same text, shows that it has not stalled.
+	Progress func(text string)
+}
+
+// Answer is the end of a run.
+type Answer struct {
+	Text string
+	// HandedOff means that the work goes on elsewhere; Text says where.
+	HandedOff bool
+}
+
+// ErrRetryable, in a run's error, returns the job to waiting for confirmation.
+var ErrRetryable = errors.New("confirm the job to try again")

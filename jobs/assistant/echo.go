@@ -1,0 +1,22 @@
+package assistant
+
+import "context"
+
+// EchoID is the id of the assistant that every host has.
+const EchoID = "echo"
+
+// Echo answers with the instruction that it was given, under the id that it is.
+type Echo string
+
+// Describe reports that Echo is always available.
+func (e Echo) Describe(context.Context) Agent {
+	return Agent{
+		ID: string(e), Label: "Echo", Available: true, Mode: "builtin",
+		Capabilities: Capabilities{Session: Native, Cancel: true},
+	}
+}
+
+// Run returns the instruction.
+func (Echo) Run(_ context.Context, task Task) (Answer, error) {
+	return Answer{Text: task.Instruction}, nil
+}

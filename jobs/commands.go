@@ -1,0 +1,201 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/google/uuid"
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/store"
+	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// The operations that change jobs.
+
+const idLength = 12
+
+var sources = map[manifests.Caller]string{manifests.Plugin: FromPlugin, manifests.Board: FromDeviceText}
+
+type submission struct {
+	Instruction, SessionID    string
+	AgentID, ProjectID, Title string // of a new session
+}
+
+// Created is the output of jobs.create.
+type Created struct {
+	Job     Job     `json:"job"`
+	Session Session `json:"session"`
+}
+
+func (s *Service) create(ctx context.Context, call *registry.Call, in submission) (Created, error) {
+	session, err := s.newSession(ctx, in)
+	if err != nil {
+		return Created{}, err
+	}
+	return s.add(ctx, call, in.Instruction, func(tx *store.Tx) (Session, error) { return session, insertSession(tx, session) })
+}
+
+func (s *Service) newSession(ctx context.Context, in submission) (Session, error) {
+	chosen, err := s.assistant(cmp.Or(in.AgentID, s.agentIDs[0]))
+	if err != nil {
+		return Session{}, err
+	}
+	project, err := s.project(cmp.Or(in.ProjectID, s.Projects[0].ID))
+	agent, now := chosen.Describe(ctx), s.now()
+	return Session{
+		ID: uuid.NewString(), AgentID: agent.ID, ProjectID: project.ID, Title: text.Line(in.Title),
+		ContextMode: agent.Capabilities.Session, CreatedAt: now, UpdatedAt: now,
+	}, err
+}
+
+func (s *Service) submit(ctx context.Context, call *registry.Call, in submission) (Job, error) {
+	made, err := s.add(ctx, call, in.Instruction, func(tx *store.Tx) (Session, error) { return selectSession(tx, in.SessionID) })
+	return made.Job, err
+}
+
+// add stores a waiting job in the session that find returns.
+func (s *Service) add(ctx context.Context, call *registry.Call, instruction string, find func(*store.Tx) (Session, error)) (Created, error) {
+	job, err := s.newJob(call, instruction)
+	if err != nil {
+		return Created{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.admit(); err != nil {
+		return Created{}, err
+	}
+	var session Session
+	err = s.Store.Do(ctx, func(tx *store.Tx) (err error) {
+		if session, err = find(tx); err != nil {
+			return err
+		}
+		if session.Status.Active() {
+			return abi.Errorf(abi.OperationUnavailable, "session %s has a job that is %s", session.ID, session.Status).Next("wait for it to end, or cancel it")
+		}
+		job.SessionID, job.Thread, job.AgentID, job.ProjectID = session.ID, session.Thread, session.AgentID, session.ProjectID
+		title := text.CutRunes(text.Line(job.Instruction), s.registry.Catalogue.Limit("defaultTitleCharacters"))
+		if err := errors.Join(insertJob(tx, job, title), s.prune(tx)); err != nil {
+			return err
+		}
+		session, err = selectSession(tx, session.ID)
+		return err
+	})
+	if err != nil {
+		return Created{}, err
+	}
+	s.publish(created, job)
+	s.awaitConfirmation(s.activate(job), s.timeToConfirm(call.Caller))
+	return Created{job, session}, nil
+}
+
+func (s *Service) newJob(call *registry.Call, instruction string) (Job, error) {
+	instruction = strings.TrimSpace(instruction)
+	shortest, longest := s.registry.Catalogue.Limit("instructionMinUnits"), s.registry.Catalogue.Limit("instructionMaxUnits")
+	units := 0
+	for _, r := range instruction {
+		units += utf16.RuneLen(r)
+	}
+	if units < shortest || units > longest {
+		return Job{}, abi.Errorf(abi.InvalidInput, "the instruction has %d characters", units).Next("write %d to %d", shortest, longest)
+	}
+	depth, err := s.registry.Deeper(call.Depth)
+	now := s.now()
+	return Job{
+		ID: uuid.NewString()[:idLength], Instruction: instruction, Source: cmp.Or(sources[call.Caller.Kind], FromDesktop),
+		Status: Waiting, CreatedAt: now, UpdatedAt: now, creator: call.Caller.Key(), depth: depth,
+	}, err
+}
+
+func (s *Service) admit() error {
+	if s.ctx.Err() != nil {
+		return abi.Errorf(abi.OperationUnavailable, "the host is stopping")
+	}
+	if len(s.active) >= s.registry.Catalogue.Limit("activeJobs") {
+		return abi.Errorf(abi.RateLimited, "%d jobs have yet to end", len(s.active)).Next("confirm or cancel some")
+	}
+	return nil
+}
+
+// timeToConfirm spares the owner a question that the creator is about to answer.
+func (s *Service) timeToConfirm(creator *registry.Principal) time.Duration {
+	if creator.Kind == manifests.Owner || creator.Holds(confirmGrant) || creator.Holds(confirmGrant+manifests.AnySuffix) {
+		return s.registry.Catalogue.Duration("hookBudgetMs")
+	}
+	return 0
+}
+
+const confirmGrant = "jobs.confirm"
+
+type jobID struct {
+	ID string `json:"id,omitempty"`
+}
+
+func (s *Service) confirm(ctx context.Context, call *registry.Call, in jobID) (Job, error) {
+	stored, err := s.job(ctx, in.ID)
+	if err != nil {
+		return Job{}, err
+	}
+	if caller, wide := call.Caller, confirmGrant+manifests.AnySuffix; caller.Kind == manifests.Plugin && stored.creator != caller.Key() && !caller.Holds(wide) {
+		return Job{}, caller.Refusal(wide)
+	}
+	chosen, err := s.assistant(stored.AgentID)
+	if err != nil {
+		return Job{}, err
+	}
+	if agent := chosen.Describe(ctx); !agent.Available {
+		return Job{}, abi.Errorf(abi.OperationUnavailable, "assistant %s is unavailable: %s", agent.ID, agent.Reason)
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	job := s.active[stored.ID]
+	if job == nil || job.Status != Waiting || s.ctx.Err() != nil {
+		return Job{}, abi.Errorf(abi.InvalidInput, "job %s is not waiting for confirmation", stored.ID)
+	}
+	next := job.Job
+	next.Status, next.Error, next.depth = Queued, "", max(next.depth, call.Depth)
+	if job.Attempts > 0 { // confirming each retry is a chain too
+		if next.depth, err = s.registry.Deeper(call.Depth); err != nil {
+			return Job{}, err
+		}
+	}
+	if err := s.request(ctx, job, next, confirmed); err != nil {
+		return Job{}, err
+	}
+	defer s.schedule()
+	return job.Job, nil
+}
+
+func (s *Service) cancelJob(ctx context.Context, _ *registry.Call, in jobID) (Job, error) {
+	stored, err := s.job(ctx, in.ID)
+	if err != nil {
+		return Job{}, err
+	}
+	chosen, err := s.assistant(stored.AgentID)
+	stoppable := err == nil && chosen.Describe(ctx).Capabilities.Cancel
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	job := s.active[stored.ID]
+	switch {
+	case job == nil:
+		return Job{}, abi.Errorf(abi.InvalidInput, "job %s has ended already", stored.ID)
+	case job.Status == Running && !stoppable:
+		return Job{}, abi.Errorf(abi.OperationUnavailable, "assistant %s cannot be stopped once it runs", job.AgentID)
+	}
+	next, attempt := job.Job, job.run
+	next.Status = Cancelled
+	if err := s.request(ctx, job, next, string(Cancelled)); err != nil {
+		return Job{}, err
+	}
+	if attempt != nil {
+		attempt.cancel(context.Canceled)
+	}
+	return job.Job, nil
+}

@@ -1,0 +1,139 @@
+package jobs
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/store"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// selectJobs reads jobs with only a preview of their results.
+func selectJobs(tx *store.Tx, clauses string, args ...any) ([]Job, error) {
+	return store.All(tx, func(j *Job) []any {
+		return []any{
+			&j.ID, &j.SessionID, &j.Thread, &j.Instruction, &j.AgentID, &j.ProjectID, &j.Source, &j.Status, &j.CreatedAt, &j.UpdatedAt,
+			&j.Result, &j.ResultTruncated, &j.Progress, &j.ProgressAt, &j.Error, &j.Attempts, &j.creator, &j.depth,
+		}
+	}, `SELECT j.id, j.session, s.thread, j.instruction, s.agent, s.project, j.source, j.status, j.created_at, j.updated_at,
+		j.preview, j.truncated, j.progress, j.progress_at, j.error, j.attempts, j.creator, j.depth
+		FROM jobs j CROSS JOIN sessions s ON s.id = j.session `+clauses, args...)
+}
+
+// selectJob reads one job whole; the newest if id is "".
+func selectJob(tx *store.Tx, id string) (Job, error) {
+	clauses, args := "WHERE j.id = ?", []any{id}
+	if id == "" {
+		clauses, args = "ORDER BY j.seq DESC LIMIT 1", nil
+	}
+	found, err := selectJobs(tx, clauses, args...)
+	if err != nil {
+		return Job{}, err
+	}
+	if len(found) == 0 {
+		return Job{}, registry.NotFound("job", id)
+	}
+	job := found[0]
+	if job.ResultTruncated {
+		job.ResultTruncated = false
+		err = tx.Row("SELECT result FROM turns WHERE job = ?", job.ID).Scan(&job.Result)
+	}
+	return job, err
+}
+
+func (s *Service) job(ctx context.Context, id string) (job Job, err error) {
+	err = s.Store.Do(ctx, func(tx *store.Tx) error {
+		job, err = selectJob(tx, id)
+		return err
+	})
+	return job, err
+}
+
+func (s *Service) trace(ctx context.Context, id string) (Trace, error) {
+	t := Trace{Hooks: []registry.HookRun{}}
+	err := s.Store.Do(ctx, func(tx *store.Tx) (err error) {
+		if t.Job, err = selectJob(tx, id); err != nil {
+			return err
+		}
+		var hooks []byte
+		err = tx.Row("SELECT executed, answer, hooks FROM turns WHERE job = ?", t.Job.ID).Scan(&t.Executed, &t.Answer, &hooks)
+		if errors.Is(err, sql.ErrNoRows) { // it has not run
+			return nil
+		} else if err != nil {
+			return err
+		}
+		return json.Unmarshal(hooks, &t.Hooks)
+	})
+	return t, err
+}
+
+func selectSessions(tx *store.Tx, clauses string, args ...any) ([]Session, error) {
+	return store.All(tx, func(s *Session) []any {
+		return []any{&s.ID, &s.AgentID, &s.ProjectID, &s.Title, &s.AutoTitlePending, &s.ContextMode, &s.Thread, &s.CreatedAt, &s.UpdatedAt, &s.Status}
+	}, `SELECT id, agent, project, title, title = '', mode, thread, created_at, updated_at,
+		coalesce((SELECT status FROM jobs WHERE session = sessions.id ORDER BY seq DESC LIMIT 1), 'empty')
+		FROM sessions `+clauses, args...)
+}
+
+func selectSession(tx *store.Tx, id string) (Session, error) {
+	found, err := selectSessions(tx, "WHERE id = ?", id)
+	if err != nil {
+		return Session{}, err
+	}
+	if len(found) == 0 {
+		return Session{}, registry.NotFound("session", id)
+	}
+	return found[0], nil
+}
+
+func insertSession(tx *store.Tx, s Session) error {
+	return tx.Exec("INSERT INTO sessions (id, agent, project, title, mode, thread, created_at, updated_at) VALUES (?, ?, ?, ?, ?, '', ?, ?)",
+		s.ID, s.AgentID, s.ProjectID, s.Title, s.ContextMode, s.CreatedAt, s.UpdatedAt)
+}
+
+// insertJob also gives title to a session that has none.
+func insertJob(tx *store.Tx, j Job, title string) error {
+	return errors.Join(
+		tx.Exec(`INSERT INTO jobs (id, session, source, creator, depth, status, attempts, created_at, updated_at,
+			progress, progress_at, error, instruction, preview, truncated) VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, '', '', '', ?, '', 0)`,
+			j.ID, j.SessionID, j.Source, j.creator, j.depth, j.Status, j.CreatedAt, j.UpdatedAt, j.Instruction),
+		tx.Exec("UPDATE sessions SET title = iif(title = '', ?, title), updated_at = ? WHERE id = ?", title, j.UpdatedAt, j.SessionID))
+}
+
+// updateJob stores a transition, with the turn so far if there is one.
+func updateJob(tx *store.Tx, j Job, t *turn) error {
+	err := errors.Join(
+		tx.Exec(`UPDATE jobs SET status = ?, attempts = ?, updated_at = ?, progress = ?, progress_at = ?, error = ?, preview = ?, truncated = ?
+			WHERE id = ?`, j.Status, j.Attempts, j.UpdatedAt, j.Progress, j.ProgressAt, j.Error, j.Result, j.ResultTruncated, j.ID),
+		tx.Exec("UPDATE sessions SET thread = ?, updated_at = ? WHERE id = ?", j.Thread, j.UpdatedAt, j.SessionID))
+	if err != nil || t == nil {
+		return err
+	}
+	return tx.Exec("INSERT OR REPLACE INTO turns (job, result, executed, answer, hooks) VALUES (?, ?, ?, ?, ?)",
+		j.ID, t.result, t.executed, t.answer, string(registry.MustEncode(append([]registry.HookRun{}, t.hooks...))))
+}
+
+// prune applies the rule for history, at most once a day by age and every time
+// by count. The caller holds s.mu.
+func (s *Service) prune(tx *store.Tx) error {
+	const ended = "status NOT IN ('waiting_confirmation', 'queued', 'running')"
+	catalogue, now := s.registry.Catalogue, s.registry.Clock.Now()
+	touched, err := store.All(tx, store.Column[string],
+		"DELETE FROM jobs WHERE seq <= (SELECT max(seq) FROM jobs) - ? AND "+ended+" RETURNING session", catalogue.Limit("historyJobs"))
+	for _, session := range touched {
+		err = errors.Join(err, tx.Exec("DELETE FROM sessions WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM jobs WHERE session = ?1)", session))
+	}
+	today := now.UTC().Format(time.DateOnly)
+	if err != nil || s.prunedAt == today {
+		return err
+	}
+	s.prunedAt = today
+	cutoff := clock.Stamp(now.Add(-catalogue.Duration("historyMs")))
+	return errors.Join(
+		tx.Exec("DELETE FROM jobs WHERE updated_at < ? AND "+ended, cutoff),
+		tx.Exec("DELETE FROM sessions WHERE updated_at < ? AND NOT EXISTS (SELECT 1 FROM jobs WHERE session = sessions.id)", cutoff))
+}

@@ -1,0 +1,34 @@
+package registry
+
+import "encoding/json"
+
+// Turn is a text on its way through the plugins that may rewrite it.
+type Turn struct {
+	Text    string
+	AgentID string
+	Job     json.RawMessage
+	Depth   int
+}
+
+// Outcome is how a hook ended.
+type Outcome string
+
+// The outcomes. After any but Rewrote, a turn keeps the text that it had.
+const (
+	OK       Outcome = "ok"
+	Rewrote  Outcome = "rewrote"
+	TimedOut Outcome = "timeout"
+	Failed   Outcome = "error"
+	Skipped  Outcome = "skipped"
+)
+
+// HookRun records one call of one plugin.
+type HookRun struct {
+	Plugin  string  `json:"plugin"`
+	Hook    string  `json:"hook"`
+	Outcome Outcome `json:"outcome"`
+	Ms      float64 `json:"ms"`
+	Error   string  `json:"error,omitempty"`
+	// Text is the turn's text after a rewrite.
+	Text string `json:"text,omitempty"`
+}

@@ -83,7 +83,8 @@ func (s *bodyScanner) spend(work uint32) {
 }
 
 func (s *bodyScanner) instruction() {
-	from, op := s.pos, s.byte()
+	from := s.pos
+	op := s.byte()
 	jump := s.jump
 	s.jump = jumpTracker{}
 	s.spend(1)
@@ -144,7 +145,8 @@ func (s *bodyScanner) open(op byte) {
 	if len(s.labels) > maxNesting {
 		s.failf("blocks nested more than %d deep", maxNesting)
 	}
-	from, blockType := s.pos, s.signed()
+	from := s.pos
+	blockType := s.signed()
 	if s.err == nil && blockType < 0 && s.module[from] != typeVoid && !isValueType(s.module[from]) {
 		s.failf("block type %#x is not in WebAssembly 2.0", s.module[from])
 	}

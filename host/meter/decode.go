@@ -65,7 +65,8 @@ func decode(source []byte, tableEntries uint32) (*module, error) {
 	m := &module{source: source, tableEntries: tableEntries}
 	r := &reader{module: source, pos: len(header), end: len(source)}
 	for allowed := sectionOrder; r.more(); {
-		from, id := r.pos, r.byte()
+		from := r.pos
+		id := r.byte()
 		if id == sectionCustom {
 			r.sized(m.decodeCustom)
 			continue
@@ -193,7 +194,8 @@ func decodeLimits(r *reader) (low, high uint32) {
 }
 
 func (s *stretch) functionIndex(r *reader) {
-	from, index := r.pos, r.u32()
+	from := r.pos
+	index := r.u32()
 	s.edits = append(s.edits, edit{from, r.pos, shiftFunction, index})
 }
 

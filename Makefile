@@ -1,0 +1,50 @@
+MODULE  := github.com/patchbay-host/patchbay
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS  = -X $(MODULE)/internal/cli.release=$(VERSION)
+LINTER  := .tools/golangci-lint-v2.15.0
+
+# Race instrumentation makes the WebAssembly compiler and SQLite ten times
+# slower, and finds nothing of ours inside them.
+RACE := -race -gcflags='github.com/tetratelabs/wazero/...=-race=false' -gcflags='modernc.org/...=-race=false -d=checkptr=0'
+
+GO_EXAMPLES := $(patsubst %/main.go,%/plugin.wasm,$(wildcard examples/demo/*/main.go))
+
+.PHONY: build demo examples test lint vet generate generated fuzz clean $(GO_EXAMPLES)
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/patchbay ./cmd/patchbay
+
+examples: $(GO_EXAMPLES)
+
+$(GO_EXAMPLES):
+	GOOS=wasip1 GOARCH=wasm go build -trimpath -buildmode=c-shared -o $@ ./$(@D)
+
+demo: build examples
+	bin/patchbay demo
+
+test:
+	scripts/need cc
+	CGO_ENABLED=1 go test $(RACE) -timeout 30m ./...
+
+lint: $(LINTER)
+	$(LINTER) run ./...
+	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./abi/... ./sdk/plugin/... ./examples/demo/...
+
+vet:
+	go vet ./...
+
+generate:
+	go generate .
+
+generated:
+	go run ./internal/gen -check
+
+fuzz:
+	go test ./host/meter -run '^$$' -fuzz FuzzRewrite -fuzztime 3m
+
+clean:
+	rm -rf bin $(GO_EXAMPLES)
+
+$(LINTER):
+	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst .tools/golangci-lint-,,$@)
+	mv .tools/golangci-lint $@

@@ -1,0 +1,172 @@
+// Package board is the host's side of every desk board: what each has
+// announced, and the commands that wait for it.
+//
+// A board reaches the [Hub] only through the board.* operations, as a principal
+// of its own. That is the seam for transports: [Virtual] calls them in process,
+// and a network transport translates requests into the same calls.
+package board
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Config is what a Hub needs besides its registry.
+type Config struct {
+	// Subscriptions lists the events that some active plugin declares.
+	Subscriptions func() []string
+	// ThemesDir holds a folder for each theme. Empty means no themes.
+	ThemesDir string
+}
+
+// Hub provides the boards.* operations to plugins and board.* to boards.
+type Hub struct {
+	config   Config
+	registry *registry.Registry
+	rates    registry.Rates
+
+	mu     sync.Mutex // also orders the events of each board
+	boards map[string]*state
+	lastID int64
+}
+
+// state is a board that has announced itself.
+type state struct {
+	online           bool
+	events, commands []string
+	queue            []queued
+}
+
+// Command is something for a board to do.
+type Command struct {
+	ID     string            `json:"id"`
+	Name   string            `json:"name"`
+	Fields map[string]string `json:"fields"`
+	Audio  bool              `json:"audio"`
+}
+
+type queued struct {
+	Command
+	wav []byte
+}
+
+// NewHub returns a hub that knows no boards, and provides its operations.
+func NewHub(r *registry.Registry, config Config) *Hub {
+	h := &Hub{config: config, registry: r, boards: map[string]*state{}}
+	for name, handler := range map[string]registry.Handler{
+		"boards.list":         registry.Typed(h.list),
+		"boards.pending":      registry.Typed(h.pending),
+		"boards.actions":      registry.Typed(h.actions),
+		"boards.send":         registry.Typed(h.send),
+		"themes.list":         registry.Typed(h.listThemes),
+		"board.announce":      registry.Typed(h.announce),
+		"board.subscriptions": registry.Typed(h.subscriptions),
+		"board.raise":         registry.Typed(h.raise),
+		"board.commands":      registry.Typed(h.ownCommands),
+		"board.audio":         h.audio,
+		"board.ack":           registry.Typed(h.ack),
+		"board.leave":         registry.Typed(h.leave),
+	} {
+		r.Provide(name, handler)
+	}
+	return h
+}
+
+// Principal is the board with this id, as a caller.
+func Principal(deviceID string) *registry.Principal {
+	return &registry.Principal{Kind: manifests.Board, ID: deviceID}
+}
+
+// with runs use on a known board, under the hub's lock.
+func with[Out any](h *Hub, deviceID string, use func(*state) (Out, error)) (out Out, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if b := h.boards[deviceID]; b != nil {
+		return use(b)
+	}
+	return out, registry.NotFound("board", deviceID)
+}
+
+// nextID never repeats, even after a restart, because boards remember ids and
+// skip those that they have seen. Microseconds fit their 16 digits. The caller
+// holds h.mu.
+func (h *Hub) nextID() string {
+	h.lastID = max(h.lastID+1, h.registry.Clock.Now().UnixMicro())
+	return strconv.FormatInt(h.lastID, 10)
+}
+
+type device struct {
+	DeviceID string `json:"deviceId"`
+}
+
+type deviceList struct {
+	Devices []string `json:"devices"`
+	Online  []string `json:"online"`
+}
+
+func (h *Hub) list(context.Context, *registry.Call, registry.None) (deviceList, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	list := deviceList{Devices: []string{}, Online: []string{}}
+	for _, id := range slices.Sorted(maps.Keys(h.boards)) {
+		if list.Devices = append(list.Devices, id); h.boards[id].online {
+			list.Online = append(list.Online, id)
+		}
+	}
+	return list, nil
+}
+
+type commandList struct {
+	Commands []Command `json:"commands"`
+}
+
+func (h *Hub) pending(_ context.Context, _ *registry.Call, in device) (commandList, error) {
+	return with(h, in.DeviceID, func(b *state) (commandList, error) {
+		list := commandList{make([]Command, len(b.queue))}
+		for i, q := range b.queue {
+			list.Commands[i] = q.Command
+		}
+		return list, nil
+	})
+}
+
+type actionList struct {
+	Actions []string `json:"actions"`
+}
+
+func (h *Hub) actions(_ context.Context, _ *registry.Call, in device) (actionList, error) {
+	return with(h, in.DeviceID, func(b *state) (actionList, error) {
+		list := actionList{[]string{}}
+		for _, name := range b.commands {
+			if action, ok := strings.CutPrefix(name, "action."); ok {
+				list.Actions = append(list.Actions, action)
+			}
+		}
+		return list, nil
+	})
+}
+
+func (h *Hub) checkFields(fields map[string]string) error {
+	limit := h.registry.Catalogue.Limit("fieldBytes")
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if size := len(fields[key]); size > limit {
+			return abi.Errorf(abi.InvalidInput, "field %s has %d bytes", key, size).Next("shorten it to %d", limit)
+		}
+	}
+	return nil
+}
+
+func orEmpty(fields map[string]string) map[string]string {
+	if fields == nil {
+		return map[string]string{}
+	}
+	return fields
+}

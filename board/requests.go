@@ -1,0 +1,172 @@
+package board
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// The operations that boards call. Each concerns only its caller.
+
+// Catalog is what a board announces.
+type Catalog struct {
+	Events   []Named `json:"events"`
+	Commands []Named `json:"commands"`
+}
+
+// Named is an entry of a [Catalog].
+type Named struct {
+	Name string `json:"name"`
+}
+
+// Event is something that happened on a board.
+type Event struct {
+	Name   string            `json:"name"`
+	Fields map[string]string `json:"fields"`
+}
+
+type subscribed struct {
+	Events   []string `json:"events"`
+	Announce bool     `json:"announce"`
+}
+
+func namesOf(entries []Named) []string {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
+	}
+	return names
+}
+
+func (h *Hub) announce(ctx context.Context, call *registry.Call, in Catalog) (subscribed, error) {
+	id := call.Caller.ID
+	h.mu.Lock()
+	b := h.boards[id]
+	if b == nil {
+		b = &state{}
+		h.boards[id] = b
+	}
+	b.online, b.events, b.commands = true, namesOf(in.Events), namesOf(in.Commands)
+	b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return !slices.Contains(b.commands, q.Name) })
+	h.publishPresence(abi.OnConnect, id)
+	h.mu.Unlock()
+	return h.subscriptions(ctx, call, registry.None{})
+}
+
+func (h *Hub) leave(_ context.Context, call *registry.Call, _ registry.None) (registry.None, error) {
+	return with(h, call.Caller.ID, func(b *state) (registry.None, error) {
+		if b.online {
+			b.online = false
+			h.publishPresence(abi.OnDisconnect, call.Caller.ID)
+		}
+		return registry.None{}, nil
+	})
+}
+
+func (h *Hub) publishPresence(hook, id string) {
+	h.registry.Publish(registry.Event{Topic: hook, Board: id, JSON: registry.MustEncode(device{id}), Coalesce: id, Keep: true})
+}
+
+// subscriptions answers even before the catalog, so that buttons work at once.
+func (h *Hub) subscriptions(_ context.Context, call *registry.Call, _ registry.None) (subscribed, error) {
+	wanted := h.config.Subscriptions()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	b := h.boards[call.Caller.ID]
+	if b == nil || !b.online {
+		return subscribed{wanted, true}, nil
+	}
+	return subscribed{Events: slices.DeleteFunc(wanted, func(name string) bool { return !slices.Contains(b.events, name) })}, nil
+}
+
+type raising struct {
+	Event
+	WaitMs int64 `json:"waitMs"`
+}
+
+type accepted struct {
+	Accepted bool `json:"accepted"`
+}
+
+func (h *Hub) raise(ctx context.Context, call *registry.Call, in raising) (accepted, error) {
+	if err := h.checkFields(in.Fields); err != nil {
+		return accepted{}, err
+	}
+	id, wanted := call.Caller.ID, h.config.Subscriptions()
+	var handled sync.WaitGroup
+	result, err := with(h, id, func(b *state) (accepted, error) {
+		switch limit := h.registry.Catalogue.Limit("boardEventsPerSecond"); {
+		case !slices.Contains(b.events, in.Name):
+			return accepted{}, abi.Errorf(abi.InvalidInput, "board %s did not announce the event %s", id, in.Name)
+		case !slices.Contains(wanted, in.Name):
+			return accepted{}, abi.Errorf(abi.OperationUnavailable, "no active plugin declares the event %s", in.Name).
+				Next(`list it under "events", and onEvent under "hooks", in a plugin.json`)
+		case h.rates.Take(id+" "+in.Name, h.registry.Clock.Now(), limit, time.Second) > 0:
+			return accepted{}, abi.Errorf(abi.RateLimited, "board %s may raise %s %d times a second", id, in.Name, limit)
+		}
+		h.registry.Publish(registry.Event{
+			Topic: abi.OnEvent, Board: id, Name: in.Name, Handled: &handled,
+			JSON: registry.MustEncode(map[string]any{"deviceId": id, "event": Event{in.Name, orEmpty(in.Fields)}}),
+		})
+		return accepted{true}, nil
+	})
+	if err == nil && in.WaitMs > 0 {
+		ctx, cancel := context.WithTimeout(ctx, time.Duration(in.WaitMs)*time.Millisecond)
+		go func() {
+			defer cancel()
+			handled.Wait()
+		}()
+		<-ctx.Done()
+	}
+	return result, err
+}
+
+func (h *Hub) ownCommands(ctx context.Context, call *registry.Call, _ registry.None) (commandList, error) {
+	list, err := h.pending(ctx, call, device{call.Caller.ID})
+	if err != nil { // it has not announced yet
+		return commandList{[]Command{}}, nil //nolint:nilerr // so nothing waits for it
+	}
+	return list, nil
+}
+
+type commandID struct {
+	ID string `json:"id"`
+}
+
+func (h *Hub) audio(_ context.Context, call *registry.Call) (registry.Result, error) {
+	in, err := registry.Input[commandID](call)
+	if err != nil {
+		return registry.Result{}, err
+	}
+	return with(h, call.Caller.ID, func(b *state) (registry.Result, error) {
+		if at := slices.IndexFunc(b.queue, func(q queued) bool { return q.ID == in.ID && q.Audio }); at >= 0 {
+			return registry.Result{Body: b.queue[at].wav}, nil
+		}
+		return registry.Result{}, registry.NotFound("clip", in.ID)
+	})
+}
+
+type commandIDs struct {
+	IDs []string `json:"ids"`
+}
+
+type acked struct {
+	Acked int `json:"acked"`
+}
+
+// ack accepts any ids: a board repeats an ack until one succeeds.
+func (h *Hub) ack(_ context.Context, call *registry.Call, in commandIDs) (acked, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	b := h.boards[call.Caller.ID]
+	if b == nil {
+		return acked{}, nil
+	}
+	before := len(b.queue)
+	b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return slices.Contains(in.IDs, q.ID) })
+	return acked{before - len(b.queue)}, nil
+}

@@ -1,0 +1,103 @@
+package board
+
+import (
+	"context"
+	"slices"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// CommandQueued is the topic on which the hub says that a board has a new
+// command. The event's Name is the kind of principal that sent it.
+const CommandQueued = "commandQueued"
+
+type sendInput struct {
+	DeviceID string
+	Command  struct {
+		Name   string
+		Fields map[string]string
+	}
+}
+
+func (h *Hub) send(ctx context.Context, call *registry.Call, in sendInput) (Command, error) {
+	command := Command{Name: in.Command.Name, Fields: orEmpty(in.Command.Fields), Audio: len(call.Body) > 0}
+	entry := h.registry.Catalogue.Command(command.Name) // nil for one that only the board knows
+	if err := permit(call.Caller, command.Name, entry); err != nil {
+		return Command{}, err
+	}
+	if err := h.checkCommand(command, entry, call.Body); err != nil {
+		return Command{}, err
+	}
+	return with(h, in.DeviceID, func(b *state) (Command, error) {
+		switch limit := h.registry.Catalogue.Limit("boardQueue"); {
+		case ctx.Err() != nil:
+			return Command{}, ctx.Err()
+		case !slices.Contains(b.commands, command.Name):
+			return Command{}, abi.Errorf(abi.OperationUnavailable, "board %s does not take %.60s", in.DeviceID, command.Name)
+		case len(b.queue) >= limit:
+			return Command{}, abi.Errorf(abi.RateLimited, "the queue of board %s is full, with %d commands", in.DeviceID, limit).Next("wait for the board to fetch them")
+		case command.Audio && slices.ContainsFunc(b.queue, func(q queued) bool { return q.Audio }):
+			return Command{}, abi.Errorf(abi.RateLimited, "a clip already waits for board %s", in.DeviceID).Next("wait for the board to fetch it")
+		}
+		command.ID = h.nextID()
+		b.queue = append(b.queue, queued{command, call.Body})
+		h.registry.Publish(registry.Event{Topic: CommandQueued, Board: in.DeviceID, Name: string(call.Caller.Kind)})
+		return command, nil
+	})
+}
+
+func permit(caller *registry.Principal, name string, entry *manifests.Command) error {
+	switch {
+	case caller.Kind == manifests.Plugin && !caller.MaySend(name):
+		return caller.Refusal(manifests.CommandGrant + name)
+	case caller.Kind == manifests.Client && (entry == nil || entry.Risk == manifests.High):
+		return abi.Errorf(abi.PermissionDenied, "%s may not send %.60s, which could confirm a job", caller, name).Next("ask the owner")
+	}
+	return nil
+}
+
+func (h *Hub) checkCommand(command Command, entry *manifests.Command, wav []byte) error {
+	if err := h.checkFields(command.Fields); err != nil {
+		return err
+	}
+	if entry != nil {
+		if err := entry.Fields.Validate(registry.MustEncode(command.Fields)); err != nil {
+			return abi.Errorf(abi.InvalidInput, "fields of %s: %v", command.Name, err)
+		}
+	}
+	switch takesAudio := entry != nil && entry.Audio; {
+	case takesAudio && !command.Audio:
+		return abi.Errorf(abi.InvalidInput, "%s needs a WAV", command.Name).Next("pass it to send, as the call's body")
+	case takesAudio:
+		return h.checkAudio(wav)
+	case command.Audio:
+		return abi.Errorf(abi.InvalidInput, "%.60s takes no audio", command.Name).Next("send the WAV with audio.play")
+	case command.Name == "theme.apply":
+		return h.checkTheme(command.Fields["name"])
+	}
+	return nil
+}
+
+func (h *Hub) checkAudio(wav []byte) error {
+	limits := h.registry.Catalogue
+	lowest, highest, largest := limits.Limit("audioMinHz"), limits.Limit("audioMaxHz"), limits.Limit("audioBytes")
+	refuse := func(format string, args ...any) error {
+		return abi.Errorf(abi.InvalidInput, format, args...).Next("send 16-bit PCM, mono, %d to %d Hz, in at most %d bytes", lowest, highest, largest)
+	}
+	if len(wav) > largest {
+		return refuse("the WAV has %d bytes", len(wav))
+	}
+	switch clip, err := parseWAV(wav); {
+	case err != nil:
+		return refuse("the audio is not a WAV: %v", err)
+	case clip.format != formatPCM || clip.bits != 16:
+		return refuse("the WAV has format %d with %d bits", clip.format, clip.bits)
+	case clip.channels != 1:
+		return refuse("the WAV has %d channels", clip.channels)
+	case clip.hertz < lowest || clip.hertz > highest:
+		return refuse("the WAV has a rate of %d Hz", clip.hertz)
+	}
+	return nil
+}

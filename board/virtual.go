@@ -1,0 +1,114 @@
+package board
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Virtual is a board inside the host's process. It raises every event of the
+// catalogue and takes every command, through the same operations as a real one.
+type Virtual struct {
+	registry      *registry.Registry
+	principal     *registry.Principal
+	receive       func(Command, []byte)
+	stopListening func()
+	waiting       atomic.Bool // whether a command may be in its queue
+	polling       sync.Mutex
+}
+
+// virtualActions stand in for the animations of a sprite.
+var virtualActions = []string{"A1", "A2", "A3", "A4", "A5", "A6", "A7", "A8", "A9"}
+
+// Connect announces a virtual board, which hands each command to receive, with
+// its WAV if it has one.
+//
+// Like a real board, it fetches a plugin's commands only after the hook that
+// sent them: call [Virtual.Poll] then. Those of other senders it fetches unasked.
+func Connect(ctx context.Context, r *registry.Registry, deviceID string, receive func(Command, []byte)) (*Virtual, error) {
+	v := &Virtual{registry: r, principal: Principal(deviceID), receive: receive}
+	v.stopListening = r.Listen(func(event registry.Event) {
+		if event.Topic != CommandQueued || event.Board != deviceID {
+			return
+		}
+		if v.waiting.Store(true); event.Name != string(manifests.Plugin) {
+			v.Poll()
+		}
+	})
+	var catalog Catalog
+	for _, event := range r.Catalogue.Events {
+		catalog.Events = append(catalog.Events, Named{event.Name})
+	}
+	for _, command := range r.Catalogue.Commands {
+		prefix, isPattern := strings.CutSuffix(command.Name, "*")
+		suffixes := []string{""}
+		if isPattern {
+			suffixes = virtualActions
+		}
+		for _, suffix := range suffixes {
+			catalog.Commands = append(catalog.Commands, Named{prefix + suffix})
+		}
+	}
+	if _, err := registry.Ask[subscribed](ctx, r, v.principal, "board.announce", catalog); err != nil {
+		v.stopListening()
+		return nil, err
+	}
+	return v, nil
+}
+
+// Raise reports an event, and waits at most wait for the hooks that it wakes.
+func (v *Virtual) Raise(ctx context.Context, event Event, wait time.Duration) error {
+	event.Fields = orEmpty(event.Fields)
+	_, err := registry.Ask[accepted](ctx, v.registry, v.principal, "board.raise", raising{event, wait.Milliseconds()})
+	return err
+}
+
+// Poll has the board fetch what waits for it, in the background.
+func (v *Virtual) Poll() {
+	if !v.waiting.Swap(false) {
+		return
+	}
+	done := v.registry.Busy()
+	go func() {
+		defer done()
+		if err := v.Fetch(context.Background()); err != nil {
+			v.registry.Log.Warn("a virtual board could not fetch its commands", "error", err)
+		}
+	}()
+}
+
+// Fetch receives and acknowledges what waits for the board.
+func (v *Virtual) Fetch(ctx context.Context) error {
+	v.polling.Lock()
+	defer v.polling.Unlock()
+	list, err := registry.Ask[commandList](ctx, v.registry, v.principal, "board.commands", nil)
+	if err != nil {
+		return err
+	}
+	for _, command := range list.Commands {
+		var clip registry.Result
+		if command.Audio {
+			request := registry.Request{Operation: "board.audio", Input: registry.MustEncode(commandID{command.ID})}
+			if clip, err = v.registry.Invoke(ctx, v.principal, request); err != nil {
+				return err
+			}
+		}
+		if _, err := registry.Ask[acked](ctx, v.registry, v.principal, "board.ack", commandIDs{[]string{command.ID}}); err != nil {
+			return err
+		}
+		v.receive(command, clip.Body)
+	}
+	return nil
+}
+
+// Close takes the board offline.
+func (v *Virtual) Close(ctx context.Context) error {
+	v.stopListening()
+	_, err := registry.Ask[registry.None](ctx, v.registry, v.principal, "board.leave", nil)
+	return err
+}

@@ -1,0 +1,10 @@
+// Command patchbay runs control plugins in a WebAssembly sandbox.
+package main
+
+import (
+	"os"
+
+	"github.com/patchbay-host/patchbay/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay"
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/spf13/cobra"
+)
+
+// release is set by the linker; see the Makefile.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return strings.Trim(info.Main.Version, "()")
+	}
+	return cmp.Or(release, "devel")
+}
+
+func newVersion() *cobra.Command {
+	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		platform := runtime.GOOS + "/" + runtime.GOARCH
+		if *asJSON {
+			return printJSON(cmd.OutOrStdout(), map[string]any{"version": version(), "apiVersion": abi.Version, "go": runtime.Version(), "platform": platform})
+		}
+		_, err := fmt.Fprintf(cmd.OutOrStdout(), "patchbay %s (apiVersion %d, %s, %s)\n", version(), abi.Version, runtime.Version(), platform)
+		return err
+	}
+	return cmd
+}
+
+func newCapabilities() *cobra.Command {
+	cmd := &cobra.Command{Use: "capabilities", Short: "List what a plugin can ask for, and the limits", Args: cobra.NoArgs}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		out, c := cmd.OutOrStdout(), catalogue()
+		if *asJSON {
+			_, err := out.Write(patchbay.Capabilities())
+			return err
+		}
+		row := func(name string, risk manifests.Risk, description string) string {
+			return fmt.Sprintf("%s\t%s\t%s", name, risk, description)
+		}
+		printSection(out, "Events", c.Events, func(e manifests.Event) string { return e.Name + "\t" + e.Description })
+		printSection(out, "Commands", c.Commands, func(e manifests.Command) string { return row(e.Name, e.Risk, e.Description) })
+		printSection(out, "Hooks", c.Hooks, func(e manifests.Hook) string { return row(e.Name, e.Risk, e.Description) })
+		printSection(out, "Operations for plugins", c.Usable(), func(name string) string {
+			base, wide := strings.CutSuffix(name, manifests.AnySuffix)
+			op := c.Operation(base)
+			if wide {
+				return row(name, op.Any.Risk, op.Any.Description)
+			}
+			return row(name, op.Risk, op.Description)
+		})
+		printSection(out, "Limits", slices.Sorted(maps.Keys(c.Limits)), func(name string) string {
+			return fmt.Sprintf("%s\t%d\t%s", name, c.Limits[name].Value, c.Limits[name].Description)
+		})
+		return nil
+	}
+	return cmd
+}

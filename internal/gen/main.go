@@ -1,0 +1,58 @@
+// Command gen derives the Go SDK's bindings and the reference page from
+// capabilities.json. Run it with "go generate" at the repository's root.
+// With -check it changes nothing, and fails if they are stale.
+package main
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+var outputs = []struct {
+	path   string
+	render func(*manifests.Catalogue) ([]byte, error)
+}{
+	{"sdk/plugin/bindings_gen.go", goBindings},
+	{"docs/capabilities.md", referencePage},
+}
+
+func main() {
+	check := flag.Bool("check", false, "fail if a generated file is stale")
+	flag.Parse()
+	log.SetFlags(0)
+	if err := generate(*check); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func generate(check bool) error {
+	document, err := os.ReadFile("capabilities.json")
+	if err != nil {
+		return err
+	}
+	catalogue, err := manifests.ParseCatalogue(document)
+	if err != nil {
+		return err
+	}
+	for _, output := range outputs {
+		fresh, err := output.render(catalogue)
+		if err != nil {
+			return fmt.Errorf("%s: %w", output.path, err)
+		}
+		if current, _ := os.ReadFile(output.path); bytes.Equal(current, fresh) {
+			continue
+		}
+		if check {
+			return fmt.Errorf("%s is stale; run go generate", output.path)
+		}
+		if err := os.WriteFile(output.path, fresh, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package station
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+
+	"github.com/patchbay-host/patchbay/board"
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/jobs"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// VirtualBoardID is the id of the virtual board that front ends connect.
+const VirtualBoardID = "virtual"
+
+// Load starts the plugins in folder with all that they ask for, or none of
+// them, and returns their ids.
+func (s *Station) Load(ctx context.Context, folder fs.FS, options host.Options) ([]string, error) {
+	packages, err := s.Host.Prepare(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	return s.Start(packages, func(*host.Package) host.Options { return options })
+}
+
+// Start starts all of packages or none, and returns their ids.
+func (s *Station) Start(packages []*host.Package, options func(*host.Package) host.Options) ([]string, error) {
+	var ids []string
+	for i, pkg := range packages {
+		if err := s.Host.Start(pkg, options(pkg)); err != nil {
+			for _, unstarted := range packages[i+1:] {
+				unstarted.Close()
+			}
+			for _, id := range ids {
+				_ = s.Host.Unload(id) // it fails only if the plugin is gone already
+			}
+			return nil, err
+		}
+		ids = append(ids, pkg.Manifest.ID)
+	}
+	return ids, nil
+}
+
+// RunTurn creates and confirms a job as the owner, and waits for its end.
+// An empty agentID means the default assistant.
+func (s *Station) RunTurn(ctx context.Context, instruction, agentID string) (jobs.Trace, error) {
+	made, err := registry.Ask[jobs.Created](ctx, s.Registry, registry.TheOwner, "jobs.create", map[string]string{"instruction": instruction, "agentId": agentID})
+	if err != nil {
+		return jobs.Trace{}, err
+	}
+	job := map[string]string{"id": made.Job.ID}
+	var trace jobs.Trace
+	if _, err = registry.Ask[jobs.Job](ctx, s.Registry, registry.TheOwner, "jobs.confirm", job); err == nil {
+		trace, err = s.Jobs.Wait(ctx, made.Job.ID)
+	}
+	if err != nil { // nobody is left to want the answer
+		_, _ = registry.Ask[jobs.Job](context.WithoutCancel(ctx), s.Registry, registry.TheOwner, "jobs.cancel", job)
+	}
+	return trace, err
+}
+
+// ConnectBoard connects a virtual board that polls after every hook.
+func (s *Station) ConnectBoard(ctx context.Context, deviceID string, receive func(board.Command, []byte)) (*board.Virtual, error) {
+	v, err := board.Connect(ctx, s.Registry, deviceID, receive)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	s.virtual = append(slices.Clip(s.virtual), v)
+	s.mu.Unlock()
+	v.Poll() // for an onConnect that has ended already
+	return v, nil
+}
+
+func (s *Station) hookEnded(run registry.HookRun) {
+	if s.Config.OnHook != nil {
+		s.Config.OnHook(run)
+	}
+	s.PollBoards()
+}
+
+// PollBoards has the virtual boards fetch what waits for them.
+func (s *Station) PollBoards() {
+	s.mu.Lock()
+	boards := s.virtual
+	s.mu.Unlock()
+	for _, v := range boards {
+		v.Poll()
+	}
+}

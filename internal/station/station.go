@@ -1,0 +1,168 @@
+// Package station wires the parts of a host together. The root package shows
+// embedders a small part of it; patchbay's own front ends use all of it.
+package station
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/gofrs/flock"
+	"github.com/patchbay-host/patchbay/board"
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/services/storage"
+	"github.com/patchbay-host/patchbay/internal/store"
+	"github.com/patchbay-host/patchbay/jobs"
+	"github.com/patchbay-host/patchbay/jobs/assistant"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
+)
+
+// Config describes a station. Only Catalogue is required.
+type Config struct {
+	Catalogue *manifests.Catalogue
+	// Home is the folder of everything that lasts. Empty keeps nothing.
+	Home string
+	// CacheDir keeps compiled code. Empty means no cache.
+	CacheDir string
+	Clock    clock.Clock
+	Log      *slog.Logger
+	// Assistants come before echo, which is always there; the first is the default.
+	Assistants []assistant.Assistant
+	// Projects defaults to one, the working directory.
+	Projects    []assistant.Project
+	Concurrency int
+	// OnHook and OnLog are as in [host.Config].
+	OnHook func(registry.HookRun)
+	OnLog  func(host.LogLine)
+}
+
+// Station is a running host.
+type Station struct {
+	Config    Config
+	Registry  *registry.Registry
+	Store     *store.Store
+	Approvals *approval.Queue
+	Host      *host.Host
+	Boards    *board.Hub
+	Jobs      *jobs.Service
+
+	closers []func() error // in the order of opening
+	close   func() error
+
+	mu      sync.Mutex
+	virtual []*board.Virtual // replaced, never changed
+}
+
+// ErrHomeInUse means that another host has the home open.
+var ErrHomeInUse = errors.New("another patchbay is using this home")
+
+// Open starts a host with no plugins.
+func Open(ctx context.Context, config Config) (*Station, error) {
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	if config.Clock == nil {
+		config.Clock = clock.Real{}
+	}
+	s := &Station{Config: config, Registry: registry.New(config.Catalogue, config.Clock, config.Log)}
+	s.Approvals = approval.NewQueue(s.Registry)
+	s.close = sync.OnceValue(func() (err error) {
+		for _, closePart := range slices.Backward(s.closers) {
+			err = errors.Join(err, closePart())
+		}
+		return err
+	})
+	for _, open := range []func(context.Context) error{s.openHome, s.openStore, s.openHost, s.openBoards, s.openJobs} {
+		if err := open(ctx); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+	}
+	return s, nil
+}
+
+// Close stops every part, the last opened first. It may be called again.
+func (s *Station) Close() error { return s.close() }
+
+// OnClose adds a step to Close, before those added earlier. Call it only while
+// setting the station up.
+func (s *Station) OnClose(stop func()) {
+	s.closers = append(s.closers, func() error {
+		stop()
+		return nil
+	})
+}
+
+// Path returns a path inside the home, or "" if there is no home.
+func (s *Station) Path(name string) string {
+	if s.Config.Home == "" {
+		return ""
+	}
+	return filepath.Join(s.Config.Home, name)
+}
+
+// openHome locks the home: a second host would take running jobs for crashed ones.
+func (s *Station) openHome(context.Context) (err error) {
+	if s.Config.Home == "" {
+		return nil
+	}
+	if s.Config.Home, err = filepath.Abs(s.Config.Home); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(s.Config.Home, 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(s.Path("patchbay.lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return err
+	} else if !locked {
+		return fmt.Errorf("%s: %w; stop it, or choose another home", s.Config.Home, ErrHomeInUse)
+	}
+	s.closers = append(s.closers, lock.Unlock)
+	return nil
+}
+
+func (s *Station) openStore(ctx context.Context) (err error) {
+	if s.Store, err = store.Open(ctx, s.Path("patchbay.db")); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.Store.Close)
+	storage.Provide(s.Registry, s.Store)
+	return nil
+}
+
+func (s *Station) openHost(ctx context.Context) (err error) {
+	s.Host, err = host.New(ctx, s.Registry, host.Config{CacheDir: s.Config.CacheDir, OnHook: s.hookEnded, OnLog: s.Config.OnLog})
+	if err == nil {
+		s.OnClose(s.Host.Close)
+	}
+	return err
+}
+
+func (s *Station) openBoards(context.Context) error {
+	s.Boards = board.NewHub(s.Registry, board.Config{Subscriptions: s.Host.Subscriptions, ThemesDir: s.Path("themes")})
+	return nil
+}
+
+func (s *Station) openJobs(ctx context.Context) (err error) {
+	config := jobs.Config{
+		Store: s.Store, Pipeline: s.Host, Approvals: s.Approvals,
+		Assistants: s.Config.Assistants, Projects: s.Config.Projects, Concurrency: s.Config.Concurrency,
+	}
+	if !slices.ContainsFunc(config.Assistants, func(a assistant.Assistant) bool { return a.Describe(ctx).ID == assistant.EchoID }) {
+		config.Assistants = append(slices.Clip(config.Assistants), assistant.Echo(assistant.EchoID))
+	}
+	if len(config.Projects) == 0 {
+		config.Projects = []assistant.Project{{ID: "default", Label: "Default", Path: "."}}
+	}
+	if s.Jobs, err = jobs.Open(ctx, s.Registry, config); err == nil {
+		s.OnClose(s.Jobs.Close)
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package patchbay
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Operation is a host operation of the embedder's own. A plugin must list it
+// under "uses", and its calls pass the same checks as any other.
+type Operation struct {
+	Name, Description string
+	// Risk is "low", "medium" or "high", which it is if unstated.
+	Risk string
+	// InputSchema and OutputSchema are JSON Schemas. Empty allows anything.
+	InputSchema, OutputSchema string
+	// Handle answers a call. Caller is a plugin's id, or "" for the embedder.
+	// The output is encoded as JSON. Once ctx ends nobody waits for Handle, and
+	// it should change nothing more.
+	Handle func(ctx context.Context, caller string, input json.RawMessage) (output any, err error)
+}
+
+func catalogueEntries(operations []Operation) ([]*manifests.HostOperation, error) {
+	var entries []*manifests.HostOperation
+	for _, op := range operations {
+		entry := &manifests.HostOperation{
+			Name: op.Name, Description: op.Description, Kind: manifests.Once, Effect: "write",
+			Risk: cmp.Or(manifests.Risk(op.Risk), manifests.High), Callers: []manifests.Caller{manifests.Plugin, manifests.Owner},
+			Input: &manifests.Schema{}, Output: &manifests.Schema{},
+		}
+		if !manifests.ValidID(op.Name) || op.Handle == nil {
+			return nil, fmt.Errorf(`operation %q needs a Handle, and a Name such as "lights.set"`, op.Name)
+		}
+		if entry.Risk != manifests.Low && entry.Risk != manifests.Medium && entry.Risk != manifests.High {
+			return nil, fmt.Errorf("operation %s: Risk is %q; choose low, medium or high", op.Name, op.Risk)
+		}
+		if err := cmp.Or(readSchema(entry.Input, op.InputSchema), readSchema(entry.Output, op.OutputSchema)); err != nil {
+			return nil, fmt.Errorf("operation %s: invalid JSON Schema: %w", op.Name, err)
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}
+
+func readSchema(schema *manifests.Schema, source string) error {
+	if err := json.Unmarshal([]byte(cmp.Or(source, "{}")), schema); err != nil {
+		return err
+	}
+	return schema.Compile()
+}
+
+func (op Operation) handler() registry.Handler {
+	return registry.Typed(func(ctx context.Context, call *registry.Call, input json.RawMessage) (any, error) {
+		return op.Handle(ctx, call.Caller.ID, input)
+	})
+}
+
+// Invoke calls an operation that answers once: a host's, such as "jobs.list",
+// or a plugin's, as "plugin.id/operation". Input is encoded as JSON; nil is {}.
+func (h *Host) Invoke(ctx context.Context, operation string, input any) (json.RawMessage, error) {
+	request, err := newRequest(operation, input)
+	if err != nil {
+		return nil, err
+	}
+	result, err := h.station.Registry.Invoke(ctx, registry.TheOwner, request)
+	return result.JSON, err
+}
+
+// Subscribe calls a stream operation, and hands each value to receive. It
+// returns when the stream ends, receive fails or ctx ends.
+func (h *Host) Subscribe(ctx context.Context, operation string, input any, receive func(json.RawMessage) error) error {
+	request, err := newRequest(operation, input)
+	if err != nil {
+		return err
+	}
+	var refused error
+	err = h.station.Registry.Subscribe(ctx, registry.TheOwner, request, func(value json.RawMessage) error {
+		refused = receive(value)
+		return refused
+	})
+	return cmp.Or(refused, err)
+}
+
+func newRequest(operation string, input any) (request registry.Request, err error) {
+	request = registry.Named(operation)
+	request.Input, err = registry.Encode(input)
+	return request, err
+}

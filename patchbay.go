@@ -1,0 +1,120 @@
+// Package patchbay runs other people's control plugins in a WebAssembly
+// sandbox, between desk boards and AI assistants.
+//
+// A plugin gets only what its manifest declares, and no hook holds a turn for
+// more than its budget. [Open] a [Host], [Host.Load] plugins into it, and then
+// run turns, call operations and raise board events. The embedding program
+// acts as the owner. Refusals are of type [*abi.Error].
+package patchbay
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	_ "embed" // for the catalogue
+	"errors"
+	"log/slog"
+	"sync"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/board"
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/jobs/assistant"
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+//go:generate go run ./internal/gen
+
+//go:embed capabilities.json
+var capabilities []byte
+
+// Capabilities returns capabilities.json: every event, command, hook,
+// operation and limit that a host offers and enforces.
+func Capabilities() []byte { return bytes.Clone(capabilities) }
+
+// Config describes a Host. The zero value keeps its state in memory, and has
+// only the assistant "echo", which answers with its instruction.
+type Config struct {
+	// Home is the folder for jobs and plugins' storage. One host at a time may
+	// use it. Empty means that nothing outlasts Close.
+	Home string
+	// CacheDir keeps compiled plugins, which takes seconds off a later Load.
+	// It holds native code, so only this user may be able to write to it.
+	// Empty means $PATCHBAY_CACHE, or else the user's cache folder.
+	CacheDir string
+	// Operations are offered to plugins besides the catalogue's.
+	Operations []Operation
+	// Assistant, if set, runs the jobs that name no other, as "assistant".
+	Assistant Assistant
+	// Approver, if set, decides what would wait for the owner: each Load, and
+	// each job that its creator does not confirm. Without one, Load grants what
+	// a manifest asks for, and such jobs wait for Invoke of "jobs.confirm".
+	Approver Approver
+	// OnCommand, if set, receives what plugins send to the virtual board, one
+	// command at a time. Without it, that board connects at the first Raise.
+	OnCommand func(Command)
+	// Logger receives the plugins' logs and the host's. Nil discards them.
+	Logger *slog.Logger
+}
+
+// Host is a set of running plugins. It is safe for concurrent use.
+type Host struct {
+	station  *station.Station
+	approves bool
+	board    func() (*board.Virtual, error)
+}
+
+// Open starts a host with no plugins. The context bounds only the opening.
+func Open(ctx context.Context, config Config) (*Host, error) {
+	entries, err := catalogueEntries(config.Operations)
+	if err != nil {
+		return nil, err
+	}
+	catalogue, err := manifests.ParseCatalogue(capabilities, entries...)
+	if err != nil {
+		return nil, err
+	}
+	parts := station.Config{Catalogue: catalogue, Home: config.Home, CacheDir: cmp.Or(config.CacheDir, station.DefaultCacheDir()), Log: config.Logger}
+	if config.Assistant != nil {
+		parts.Assistants = []assistant.Assistant{embeddedAssistant{config.Assistant}}
+	}
+	if config.Logger != nil {
+		parts.OnLog = func(line host.LogLine) {
+			var level slog.Level
+			_ = level.UnmarshalText([]byte(line.Level)) // the catalogue allows only slog's levels
+			config.Logger.Log(context.Background(), level, line.Text, "plugin", line.Plugin)
+		}
+	}
+	s, err := station.Open(ctx, parts)
+	if err != nil {
+		return nil, err
+	}
+
+	h := &Host{station: s, approves: config.Approver != nil}
+	h.board = sync.OnceValues(func() (*board.Virtual, error) { return connectBoard(s, config.OnCommand) })
+	for _, op := range config.Operations {
+		s.Registry.Provide(op.Name, op.handler())
+	}
+	if h.approves {
+		s.OnClose(s.Approvals.Delegate(config.Approver.decide))
+	}
+	if config.OnCommand != nil {
+		if _, err := h.board(); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+	}
+	return h, nil
+}
+
+// Close stops the plugins and fails the jobs that are running.
+func (h *Host) Close() error { return h.station.Close() }
+
+// Settle waits until every confirmed job has ended, and every event has been
+// delivered with all that it caused. It does not wait for timers.
+func (h *Host) Settle(ctx context.Context) error {
+	if err := h.station.Registry.Settle(ctx); err != nil {
+		return abi.AsError(err)
+	}
+	return nil
+}

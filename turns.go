@@ -1,0 +1,83 @@
+package patchbay
+
+import (
+	"context"
+	"time"
+
+	"github.com/patchbay-host/patchbay/jobs/assistant"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Assistant answers an instruction, which the hooks have already seen.
+// It may be called concurrently, and must return soon after ctx ends.
+type Assistant func(ctx context.Context, instruction string) (answer string, err error)
+
+const assistantID = "assistant"
+
+type embeddedAssistant struct{ answer Assistant }
+
+func (embeddedAssistant) Describe(context.Context) assistant.Agent {
+	return assistant.Agent{
+		ID: assistantID, Label: "Assistant", Available: true, Mode: "embedded",
+		Capabilities: assistant.Capabilities{Session: assistant.Unscoped, Cancel: true},
+	}
+}
+
+func (e embeddedAssistant) Run(ctx context.Context, task assistant.Task) (assistant.Answer, error) {
+	answer, err := e.answer(ctx, task.Instruction)
+	return assistant.Answer{Text: answer}, err
+}
+
+// Turn is a job that has ended.
+type Turn struct {
+	JobID string
+	// Status is "completed", "handed_off", "failed" or "cancelled".
+	Status string
+	// Instruction is as it was given, and Executed as onTurnInput left it.
+	Instruction, Executed string
+	// Answer is as the assistant gave it, and Result as onTurnOutput left it.
+	Answer, Result string
+	// Error is why the job failed.
+	Error string
+	Hooks []HookRun
+}
+
+// HookRun is what one plugin's hook did to a turn.
+type HookRun struct {
+	Plugin, Hook string
+	// Outcome is "ok", "rewrote", "timeout", "error" or "skipped".
+	Outcome string
+	Took    time.Duration
+	// Text is the turn's text after a rewrite. Error explains any failure.
+	Text, Error string
+}
+
+// Run makes a job of instruction, confirms it, and waits for its end. A hook
+// that fails or overruns never fails the job; an assistant that does gives a
+// Turn with that status, not an error. If ctx ends, the job is cancelled.
+func (h *Host) Run(ctx context.Context, instruction string) (Turn, error) {
+	t, err := h.station.RunTurn(ctx, instruction, "")
+	return Turn{t.Job.ID, string(t.Job.Status), t.Job.Instruction, t.Executed, t.Answer, t.Job.Result, t.Job.Error, hookRuns(t.Hooks)}, err
+}
+
+// RewriteInput passes text through every onTurnInput hook without making a
+// job, for a program that runs its assistant itself. The hooks see agentID,
+// and no job.
+func (h *Host) RewriteInput(ctx context.Context, agentID, text string) (string, []HookRun) {
+	text, runs := h.station.Host.TurnInput(ctx, registry.Turn{Text: text, AgentID: agentID})
+	return text, hookRuns(runs)
+}
+
+// RewriteOutput is [Host.RewriteInput] for an answer and onTurnOutput.
+func (h *Host) RewriteOutput(ctx context.Context, agentID, text string) (string, []HookRun) {
+	text, runs := h.station.Host.TurnOutput(ctx, registry.Turn{Text: text, AgentID: agentID})
+	return text, hookRuns(runs)
+}
+
+func hookRuns(runs []registry.HookRun) []HookRun {
+	shown := make([]HookRun, len(runs))
+	for i, r := range runs {
+		shown[i] = HookRun{r.Plugin, r.Hook, string(r.Outcome), time.Duration(r.Ms * float64(time.Millisecond)), r.Text, r.Error}
+	}
+	return shown
+}

@@ -43,6 +43,9 @@ type Config struct {
 	// It holds native code, so only this user may be able to write to it.
 	// Empty means $PATCHBAY_CACHE, or else the user's cache folder.
 	CacheDir string
+	// ScriptEngine is quickjs.wasm, for script plugins in a program that was
+	// built without it. Empty means the built-in engine, if there is one.
+	ScriptEngine []byte
 	// Operations are offered to plugins besides the catalogue's.
 	Operations []Operation
 	// Assistant, if set, runs the jobs that name no other, as "assistant".
@@ -75,7 +78,10 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts := station.Config{Catalogue: catalogue, Home: config.Home, CacheDir: cmp.Or(config.CacheDir, station.DefaultCacheDir()), Log: config.Logger}
+	parts := station.Config{
+		Catalogue: catalogue, Home: config.Home, CacheDir: cmp.Or(config.CacheDir, station.DefaultCacheDir()),
+		ScriptEngine: config.ScriptEngine, Log: config.Logger,
+	}
 	if config.Assistant != nil {
 		parts.Assistants = []assistant.Assistant{embeddedAssistant{config.Assistant}}
 	}

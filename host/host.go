@@ -22,6 +22,8 @@ import (
 type Config struct {
 	// CacheDir keeps compiled code. Empty means no cache.
 	CacheDir string
+	// ScriptEngine is the JavaScript engine's module. Empty means the built-in one.
+	ScriptEngine []byte
 	// OnHook and OnLog, if set, see each finished call of a plugin and each
 	// line of its log. They run on a hook's time, so they must be quick.
 	OnHook func(registry.HookRun)
@@ -33,6 +35,7 @@ type Host struct {
 	config        Config
 	registry      *registry.Registry
 	runtime       *sandbox.Runtime
+	scripts       scripts
 	hookBudget    time.Duration
 	stopListening func()
 

@@ -45,3 +45,6 @@ func (h *Host) Prepare(ctx context.Context, folder fs.FS) ([]*Package, error) {
 func entryProblem(m *manifests.Manifest, err error) error {
 	return manifests.Problems{{File: m.Entry, Message: err.Error()}}
 }
+
+// scripts is the state that script plugins share.
+type scripts struct{}

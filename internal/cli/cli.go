@@ -77,7 +77,23 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(authorCommands()...)
 	root.AddCommand(newCapabilities(), newVersion())
+	addServiceCommands(root)
+	addBoardCommands(root)
+	addDeviceCommands(root)
 	return root
+}
+
+// group returns the subcommand of parent with this name, adding it if need be,
+// so that several features can each put commands under it.
+func group(parent *cobra.Command, name, short string) *cobra.Command {
+	for _, cmd := range parent.Commands() {
+		if cmd.Name() == name {
+			return cmd
+		}
+	}
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	parent.AddCommand(cmd)
+	return cmd
 }
 
 // catalogue is parsed only by the commands that need it.

@@ -3,6 +3,7 @@ package station
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"slices"
 
 	"github.com/patchbay-host/patchbay/board"
@@ -77,7 +78,29 @@ func (s *Station) hookEnded(run registry.HookRun) {
 	if s.Config.OnHook != nil {
 		s.Config.OnHook(run)
 	}
+	s.keepRun(run)
 	s.PollBoards()
+}
+
+func (s *Station) logged(line host.LogLine) {
+	if s.Config.OnLog != nil {
+		s.Config.OnLog(line)
+	}
+	s.keepLine(line)
+}
+
+// SetFact adds a member to the host's status, such as an address it listens on.
+func (s *Station) SetFact(key string, value any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.facts[key] = value
+}
+
+// Facts returns what SetFact was told.
+func (s *Station) Facts() map[string]any {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.facts)
 }
 
 // PollBoards has the virtual boards fetch what waits for them.

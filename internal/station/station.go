@@ -33,8 +33,10 @@ type Config struct {
 	Home string
 	// CacheDir keeps compiled code. Empty means no cache.
 	CacheDir string
-	Clock    clock.Clock
-	Log      *slog.Logger
+	// ScriptEngine is as in [host.Config].
+	ScriptEngine []byte
+	Clock        clock.Clock
+	Log          *slog.Logger
 	// Assistants come before echo, which is always there; the first is the default.
 	Assistants []assistant.Assistant
 	// Projects defaults to one, the working directory.
@@ -43,6 +45,10 @@ type Config struct {
 	// OnHook and OnLog are as in [host.Config].
 	OnHook func(registry.HookRun)
 	OnLog  func(host.LogLine)
+
+	Service ServiceConfig
+	Boards  BoardConfig
+	Devices DeviceConfig
 }
 
 // Station is a running host.
@@ -52,14 +58,17 @@ type Station struct {
 	Store     *store.Store
 	Approvals *approval.Queue
 	Host      *host.Host
-	Boards    *board.Hub
 	Jobs      *jobs.Service
+	serviceParts
+	boardParts
+	deviceParts
 
 	closers []func() error // in the order of opening
 	close   func() error
 
 	mu      sync.Mutex
 	virtual []*board.Virtual // replaced, never changed
+	facts   map[string]any
 }
 
 // ErrHomeInUse means that another host has the home open.
@@ -71,7 +80,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 	if config.Clock == nil {
 		config.Clock = clock.Real{}
 	}
-	s := &Station{Config: config, Registry: registry.New(config.Catalogue, config.Clock, config.Log)}
+	s := &Station{Config: config, facts: map[string]any{}, Registry: registry.New(config.Catalogue, config.Clock, config.Log)}
 	s.Approvals = approval.NewQueue(s.Registry)
 	s.close = sync.OnceValue(func() (err error) {
 		for _, closePart := range slices.Backward(s.closers) {
@@ -79,7 +88,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		}
 		return err
 	})
-	for _, open := range []func(context.Context) error{s.openHome, s.openStore, s.openHost, s.openBoards, s.openJobs} {
+	for _, open := range []func(context.Context) error{s.openHome, s.openStore, s.openHost, s.openJobs, s.openBoards, s.openDevices, s.openService} {
 		if err := open(ctx); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
@@ -138,16 +147,11 @@ func (s *Station) openStore(ctx context.Context) (err error) {
 }
 
 func (s *Station) openHost(ctx context.Context) (err error) {
-	s.Host, err = host.New(ctx, s.Registry, host.Config{CacheDir: s.Config.CacheDir, OnHook: s.hookEnded, OnLog: s.Config.OnLog})
+	s.Host, err = host.New(ctx, s.Registry, host.Config{CacheDir: s.Config.CacheDir, ScriptEngine: s.Config.ScriptEngine, OnHook: s.hookEnded, OnLog: s.logged})
 	if err == nil {
 		s.OnClose(s.Host.Close)
 	}
 	return err
-}
-
-func (s *Station) openBoards(context.Context) error {
-	s.Boards = board.NewHub(s.Registry, board.Config{Subscriptions: s.Host.Subscriptions, ThemesDir: s.Path("themes")})
-	return nil
 }
 
 func (s *Station) openJobs(ctx context.Context) (err error) {

@@ -1,0 +1,108 @@
+// Package bundle turns a script and its imports into one ES module, with
+// esbuild. Every read goes through an [fs.FS]; esbuild never sees the disk.
+package bundle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/evanw/esbuild/pkg/api"
+	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+// Exported is the global in which a bundle leaves its entry's default export.
+const Exported = "__patchbayDefault"
+
+const (
+	namespace   = "plugin"
+	maxProblems = 20
+)
+
+// Bundle is a script that imports nothing.
+type Bundle struct {
+	Code []byte
+	// Files are those that it was made from, sorted.
+	Files []string
+
+	positions func() sourceMap
+}
+
+// Build bundles entry. A fault in its files is reported as [manifests.Problems].
+func Build(ctx context.Context, c *manifests.Catalogue, folder fs.FS, entry string) (*Bundle, error) {
+	s := &sources{catalogue: c, folder: folder, entry: entry, read: map[string]bool{}}
+	built := make(chan api.BuildResult, 1)
+	go func() { built <- api.Build(s.options()) }()
+
+	// esbuild cannot be interrupted, but nobody need wait for it.
+	limited, cancel := context.WithTimeout(ctx, c.Duration("bundleMs"))
+	defer cancel()
+	select {
+	case <-limited.Done():
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, manifests.Problems{{File: entry, Message: fmt.Sprintf("bundling takes more than %s; simplify the script", c.Duration("bundleMs"))}}
+	case result := <-built:
+		if len(result.Errors) > 0 {
+			return nil, problems(entry, result.Errors)
+		}
+		b := &Bundle{Files: slices.Sorted(maps.Keys(s.read))}
+		for _, file := range result.OutputFiles {
+			if strings.HasSuffix(file.Path, ".map") {
+				b.positions = sync.OnceValue(func() sourceMap { return parseSourceMap(file.Contents) })
+			} else {
+				b.Code = file.Contents
+			}
+		}
+		return b, nil
+	}
+}
+
+func (s *sources) options() api.BuildOptions {
+	return api.BuildOptions{
+		Stdin:          &api.StdinOptions{Contents: `import exported from "entry"; globalThis.` + Exported + ` = exported;`},
+		Bundle:         true,
+		Format:         api.FormatESModule,
+		Platform:       api.PlatformNeutral,
+		Target:         api.ES2024,
+		Sourcemap:      api.SourceMapExternal,
+		SourcesContent: api.SourcesContentExclude,
+		LegalComments:  api.LegalCommentsNone,
+		TsconfigRaw:    "{}",
+		AbsWorkingDir:  "/",
+		Outfile:        "/bundle.js",
+		Plugins: []api.Plugin{{Name: namespace, Setup: func(build api.PluginBuild) {
+			build.OnResolve(api.OnResolveOptions{Filter: ".*"}, s.resolve)
+			build.OnLoad(api.OnLoadOptions{Filter: ".*"}, s.load)
+		}}},
+	}
+}
+
+func problems(entry string, messages []api.Message) manifests.Problems {
+	var all manifests.Problems
+	for _, m := range messages[:min(len(messages), maxProblems)] {
+		cause, _ := m.Detail.(error)
+		if inFile, ok := errors.AsType[manifests.Problems](cause); ok {
+			all = append(all, inFile...)
+			continue
+		}
+		p := manifests.Problem{File: entry, Message: text.CutBytes(strings.ReplaceAll(m.Text, `"`+namespace+":", `"`), 1000)}
+		if at := m.Location; at != nil && strings.HasPrefix(at.File, namespace+":") {
+			column := utf8.RuneCountInString(at.LineText[:min(at.Column, len(at.LineText))]) + 1
+			p.File, p.Place = strings.TrimPrefix(at.File, namespace+":"), "line "+strconv.Itoa(at.Line)+", column "+strconv.Itoa(column)
+		} else if strings.HasPrefix(m.Text, "No matching export") {
+			p.Message = "there is no default export; write export default { ... } around the hooks"
+		}
+		all = append(all, p)
+	}
+	return all
+}

@@ -1,0 +1,125 @@
+package bundle
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/evanw/esbuild/pkg/api"
+	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+// sources serves a plugin's files to esbuild, which asks from many goroutines.
+type sources struct {
+	catalogue *manifests.Catalogue
+	folder    fs.FS
+	entry     string
+
+	mu    sync.Mutex
+	read  map[string]bool
+	bytes int
+}
+
+var loaders = map[string]api.Loader{
+	".js": api.LoaderJS, ".mjs": api.LoaderJS, ".cjs": api.LoaderJS,
+	".ts": api.LoaderTS, ".mts": api.LoaderTS, ".cts": api.LoaderTS,
+	".json": api.LoaderJSON, ".txt": api.LoaderText, ".md": api.LoaderText,
+	".wav": api.LoaderBinary, ".bin": api.LoaderBinary,
+}
+
+func problem(file, format string, args ...any) error {
+	return manifests.Problems{{File: file, Message: fmt.Sprintf(format, args...)}}
+}
+
+func (s *sources) load(args api.OnLoadArgs) (none api.OnLoadResult, err error) {
+	loader, known := loaders[strings.ToLower(path.Ext(args.Path))]
+	if !known {
+		return none, problem(args.Path, "this kind of file cannot be imported; import scripts, .json, .txt, .md, .wav or .bin")
+	}
+	content, err := s.readFile(args.Path)
+	if err != nil {
+		return none, err
+	}
+	if loader == api.LoaderBinary {
+		return api.OnLoadResult{Contents: new(string(content)), Loader: loader}, nil
+	}
+	if content, err = text.Decode(content); err != nil || !utf8.Valid(content) {
+		return none, problem(args.Path, "the file is not UTF-8; save it as UTF-8")
+	}
+	source := string(content)
+	if loader != api.LoaderText {
+		if limit := s.catalogue.Limit("scriptTokens"); nestingBound(content) > limit {
+			return none, problem(args.Path, "the file has more than %d tokens; split it into several", limit)
+		}
+		// esbuild would open the file that such a comment names, wherever it
+		// is. The escape disarms a comment, and means the same in a string.
+		source = strings.ReplaceAll(source, " sourceMappingURL=", ` sourceMappingUR\u004C=`)
+	}
+	return api.OnLoadResult{Contents: &source, Loader: loader}, nil
+}
+
+func (s *sources) readFile(name string) ([]byte, error) {
+	if !staysInside(s.folder, name) {
+		return nil, problem(name, "this is a link that leads out of the plugin's folder; copy the file in")
+	}
+	limit := s.catalogue.Limit("scriptBytes")
+	content, err := manifests.ReadFile(s.folder, name, limit)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.read[name] {
+		s.read[name], s.bytes = true, s.bytes+len(content)
+	}
+	if s.bytes > limit {
+		return nil, problem(s.entry, "the script and its imports have more than %d bytes; import less", limit)
+	}
+	return content, nil
+}
+
+// nestingBound counts what could begin a level of nesting. esbuild recurses on
+// each level, and a Go program does not survive running out of stack. Matching
+// brackets would take a parser, and miss chains such as !!!x and a.b.c.
+func nestingBound(source []byte) int {
+	count, inWord := 0, false
+	for _, c := range source {
+		isWord := c == '_' || c == '$' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+		switch {
+		case c >= utf8.RuneSelf, c <= ' ': // there are spaces beyond ASCII
+			if inWord {
+				count++
+			}
+		case !isWord && !strings.ContainsRune(`)]},;"'`, rune(c)):
+			count++
+		}
+		inWord = isWord
+	}
+	return count
+}
+
+// staysInside follows the links in name, since not every [fs.FS] confines them.
+func staysInside(folder fs.FS, name string) bool {
+	const maxLinks = 40
+	reached, rest := ".", strings.Split(name, "/")
+	for links := 0; len(rest) > 0; {
+		next := path.Join(reached, rest[0])
+		if rest = rest[1:]; !fs.ValidPath(next) {
+			return false
+		}
+		target, err := fs.ReadLink(folder, next)
+		if err != nil { // it is not a link
+			reached = next
+			continue
+		}
+		if links++; links > maxLinks || path.IsAbs(target) {
+			return false
+		}
+		rest = append(strings.Split(target, "/"), rest...)
+	}
+	return true
+}

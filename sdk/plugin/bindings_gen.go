@@ -57,6 +57,10 @@ type Plugin struct {
 	// Probe: Say whether the plugin can work now. While it cannot, it gets no events, turns or calls.
 	// An error is the reason why not.
 	Probe func(*Call) error
+	// OnDevice: Hear when a USB device is plugged in, connected, disconnected or unplugged.
+	OnDevice func(*Call, OnDeviceInput) error
+	// OnTransfer: Follow every file transfer, with its paths and progress.
+	OnTransfer func(*Call, OnTransferInput) error
 	// Operations answers the manifest's operations, by id.
 	Operations map[string]Operation
 }
@@ -71,6 +75,10 @@ func (p *Plugin) notify(c *Call) error {
 		return notify(c, p.OnEvent)
 	case "onJob":
 		return notify(c, p.OnJob)
+	case "onDevice":
+		return notify(c, p.OnDevice)
+	case "onTransfer":
+		return notify(c, p.OnTransfer)
 	}
 	return errUnhandled(c)
 }
@@ -165,6 +173,51 @@ func (b *Bridge) StorageKeys(input StorageKeysInput) (StorageKeysOutput, error) 
 	return call[StorageKeysOutput](b, "storage.keys", input, nil)
 }
 
+// DeviceStatus calls device.status. Describe the connected USB device, its storages, and what Agent Access allows.
+func (b *Bridge) DeviceStatus(input DeviceStatusInput) (DeviceStatusOutput, error) {
+	return call[DeviceStatusOutput](b, "device.status", input, nil)
+}
+
+// FilesList calls files.list. List a folder of a device, a page at a time, within Agent Access.
+func (b *Bridge) FilesList(input FilesListInput) (FilesListOutput, error) {
+	return call[FilesListOutput](b, "files.list", input, nil)
+}
+
+// FilesSearch calls files.search. Find names below a folder of a device, ignoring case, within Agent Access.
+func (b *Bridge) FilesSearch(input FilesSearchInput) (FilesSearchOutput, error) {
+	return call[FilesSearchOutput](b, "files.search", input, nil)
+}
+
+// FavoritesList calls favorites.list. List the owner's favourite device folders, within Agent Access.
+func (b *Bridge) FavoritesList() (FavoritesListOutput, error) {
+	return call[FavoritesListOutput](b, "favorites.list", nil, nil)
+}
+
+// TransferPlan calls transfer.plan. Work out a transfer to or from a device, within Agent Access. It writes nothing.
+func (b *Bridge) TransferPlan(input TransferPlanInput) (TransferReport, error) {
+	return call[TransferReport](b, "transfer.plan", input, nil)
+}
+
+// TransferCommit calls transfer.commit. Carry out a plan, once the owner approves or Agent Access lets it run unattended.
+func (b *Bridge) TransferCommit(input TransferCommitInput) (TransferReport, error) {
+	return call[TransferReport](b, "transfer.commit", input, nil)
+}
+
+// TransferEnqueue calls transfer.enqueue. Plan and commit in one step, for older callers. It always asks the owner.
+func (b *Bridge) TransferEnqueue(input TransferEnqueueInput) (TransferReport, error) {
+	return call[TransferReport](b, "transfer.enqueue", input, nil)
+}
+
+// OperationGet calls operation.get. Look up one of its own plans or transfers in the journal.
+func (b *Bridge) OperationGet(input OperationGetInput) (TransferReport, error) {
+	return call[TransferReport](b, "operation.get", input, nil)
+}
+
+// OperationCancel calls operation.cancel. Stop one of its own transfers. Files that are complete stay.
+func (b *Bridge) OperationCancel(input OperationCancelInput) (TransferReport, error) {
+	return call[TransferReport](b, "operation.cancel", input, nil)
+}
+
 // Agent: An assistant, and what its probe last said.
 type Agent struct {
 	ID        string `json:"id"`
@@ -174,6 +227,22 @@ type Agent struct {
 	Reason       string            `json:"reason"`
 	Mode         string            `json:"mode"`
 	Capabilities AgentCapabilities `json:"capabilities"`
+}
+
+// AgentAccess: What agents and plugins may do with devices.
+type AgentAccess struct {
+	Enabled        bool     `json:"enabled"`
+	AllowedActions []string `json:"allowedActions"`
+	// Local folders that may be sent.
+	SourceRoots []string `json:"sourceRoots"`
+	// Local folders that may receive downloads.
+	DownloadRoots []string `json:"downloadRoots"`
+	// Device folders that may be read and written.
+	DestinationRoots []DeviceRoot `json:"destinationRoots"`
+	// New files need no approval.
+	UnattendedTransfers bool `json:"unattendedTransfers"`
+	// Nor do replacements, if new files need none.
+	UnattendedReplacements bool `json:"unattendedReplacements"`
 }
 
 // AgentCapabilities: What an assistant can do.
@@ -240,6 +309,54 @@ type DeviceActionsOutput struct {
 	Actions []string `json:"actions"`
 }
 
+// DeviceFile: A file or folder on a device.
+type DeviceFile struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+	// One of ["file" "directory"].
+	Type string `json:"type"`
+	// Null for a directory, and if unknown.
+	SizeBytes *int64 `json:"sizeBytes"`
+}
+
+// DeviceRoot: A folder on a device, with all that is below it.
+type DeviceRoot struct {
+	// A storage's role, or its name.
+	Storage string `json:"storage"`
+	Path    string `json:"path"`
+}
+
+// DeviceStatusInput: see the function that uses it.
+type DeviceStatusInput struct {
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// DeviceStatusOutput: see the function that uses it.
+type DeviceStatusOutput struct {
+	Device     MediaDevice     `json:"device"`
+	Storages   []DeviceStorage `json:"storages"`
+	Access     AgentAccess     `json:"access"`
+	NextAction string          `json:"nextAction"`
+}
+
+// DeviceStorage: A storage of a device.
+type DeviceStorage struct {
+	// Valid for this connection.
+	StorageID int64  `json:"storageId"`
+	Name      string `json:"name"`
+	// One of ["sdCard" "installer" "nandInstaller" "nandUser" "nandSystem" "installedGames" "saves" "album" "gamecard" "internal" "other"].
+	Role string `json:"role"`
+	// What the device allows, not what Agent Access does.
+	Writable bool `json:"writable"`
+	// Absent if unknown.
+	CapacityBytes *int64 `json:"capacityBytes,omitzero"`
+	// Absent if unknown.
+	FreeBytes *int64 `json:"freeBytes,omitzero"`
+}
+
 // DevicesOutput: see the function that uses it.
 type DevicesOutput struct {
 	Devices []string `json:"devices"`
@@ -252,8 +369,88 @@ type Event struct {
 	Fields Fields `json:"fields"`
 }
 
+// Favorite: A folder on a device that the owner has named.
+type Favorite struct {
+	FavoriteID string `json:"favoriteId"`
+	Name       string `json:"name"`
+	// A storage's role, or its name.
+	Storage string `json:"storage"`
+	Path    string `json:"path"`
+}
+
+// FavoritesListOutput: see the function that uses it.
+type FavoritesListOutput struct {
+	Favorites  []Favorite `json:"favorites"`
+	NextAction string     `json:"nextAction"`
+}
+
 // Fields: The arguments of a board command or event.
 type Fields map[string]string
+
+// FilesListInput: see the function that uses it.
+type FilesListInput struct {
+	// From device.status.
+	StorageID int64 `json:"storageId,omitzero"`
+	// Within the storage, such as / or /switch.
+	Path string `json:"path,omitzero"`
+	// In place of storageId and path.
+	FavoriteID string `json:"favoriteId,omitzero"`
+	// The most files to return.
+	Limit int64 `json:"limit,omitzero"`
+	// From pagination.nextOffset.
+	Offset int64 `json:"offset,omitzero"`
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// FilesListOutput: see the function that uses it.
+type FilesListOutput struct {
+	Files      []DeviceFile              `json:"files"`
+	Pagination FilesListOutputPagination `json:"pagination"`
+	NextAction string                    `json:"nextAction"`
+}
+
+// FilesListOutputPagination: see the function that uses it.
+type FilesListOutputPagination struct {
+	Limit               int64  `json:"limit"`
+	Offset              int64  `json:"offset"`
+	TotalCount          int64  `json:"totalCount"`
+	OmittedInvalidNames int64  `json:"omittedInvalidNames"`
+	Truncated           bool   `json:"truncated"`
+	NextOffset          int64  `json:"nextOffset,omitzero"`
+	NextAction          string `json:"nextAction,omitzero"`
+}
+
+// FilesSearchInput: see the function that uses it.
+type FilesSearchInput struct {
+	// From device.status.
+	StorageID int64 `json:"storageId,omitzero"`
+	// Within the storage, such as / or /switch.
+	Path string `json:"path,omitzero"`
+	// In place of storageId and path.
+	FavoriteID string `json:"favoriteId,omitzero"`
+	// Part of a name.
+	Query string `json:"query"`
+	// The most files to return.
+	Limit int64 `json:"limit,omitzero"`
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// FilesSearchOutput: see the function that uses it.
+type FilesSearchOutput struct {
+	Files     []DeviceFile `json:"files"`
+	Truncated bool         `json:"truncated"`
+	// One of ["limit" "folders" "depth" "queue" "time"].
+	TruncatedBy         string `json:"truncatedBy,omitzero"`
+	SearchedFolders     int64  `json:"searchedFolders"`
+	OmittedInvalidNames int64  `json:"omittedInvalidNames"`
+	NextAction          string `json:"nextAction"`
+}
 
 // Job: One turn of a session.
 type Job struct {
@@ -306,10 +503,34 @@ type JobsOutput struct {
 	Jobs []Job `json:"jobs"`
 }
 
+// MediaDevice: A USB device that speaks MTP.
+type MediaDevice struct {
+	Connected bool   `json:"connected"`
+	DeviceID  string `json:"deviceId,omitzero"`
+	// Changes with every new connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+	Name         string `json:"name,omitzero"`
+	// True for the simulator, which is not hardware.
+	Simulated bool `json:"simulated,omitzero"`
+	// Whether it is claimed whenever it is plugged in.
+	Remembered bool `json:"remembered,omitzero"`
+	// Whether it is plugged in.
+	Present bool `json:"present,omitzero"`
+	// Why it could not be claimed, and what to do.
+	Problem string `json:"problem,omitzero"`
+}
+
 // OnConnectInput: see the function that uses it.
 type OnConnectInput struct {
 	// The board.
 	DeviceID string `json:"deviceId"`
+}
+
+// OnDeviceInput: see the function that uses it.
+type OnDeviceInput struct {
+	// One of ["plugged" "connected" "disconnected" "unplugged"].
+	Type   string      `json:"type"`
+	Device MediaDevice `json:"device"`
 }
 
 // OnDisconnectInput: see the function that uses it.
@@ -330,6 +551,25 @@ type OnJobInput struct {
 	// One of ["created" "confirmed" "started" "progress" "retrying" "completed" "handed_off" "failed" "cancelled"].
 	Type string `json:"type"`
 	Job  Job    `json:"job"`
+}
+
+// OnTransferInput: see the function that uses it.
+type OnTransferInput struct {
+	Operation Transfer `json:"operation"`
+}
+
+// OperationCancelInput: see the function that uses it.
+type OperationCancelInput struct {
+	// Save it first: the same request under it never runs twice. Made up if absent.
+	ID string `json:"id,omitzero"`
+	// The id of the commit, or of the plan.
+	OperationID string `json:"operationId"`
+}
+
+// OperationGetInput: see the function that uses it.
+type OperationGetInput struct {
+	// The id of the commit, or of the plan.
+	OperationID string `json:"operationId"`
 }
 
 // PendingInput: see the function that uses it.
@@ -449,4 +689,132 @@ type Theme struct {
 // ThemesOutput: see the function that uses it.
 type ThemesOutput struct {
 	Themes []Theme `json:"themes"`
+}
+
+// Transfer: A committed plan, and how far it has come.
+type Transfer struct {
+	OperationID string `json:"operationId"`
+	// One of ["planning" "planned" "pending" "queued" "running" "cancelling" "completed" "failed" "cancelled" "interrupted"].
+	State                    string `json:"state"`
+	Terminal                 bool   `json:"terminal"`
+	Succeeded                bool   `json:"succeeded"`
+	AwaitingUserConfirmation bool   `json:"awaitingUserConfirmation"`
+	// The owner, client, or plugin and its id.
+	StartedBy string `json:"startedBy"`
+	DeviceID  string `json:"deviceId"`
+	// One of ["upload" "download"].
+	Direction      string `json:"direction"`
+	Source         string `json:"source"`
+	Destination    string `json:"destination"`
+	CompletedBytes int64  `json:"completedBytes"`
+	TotalBytes     int64  `json:"totalBytes"`
+	CompletedFiles int64  `json:"completedFiles"`
+	TotalFiles     int64  `json:"totalFiles"`
+	CurrentPath    string `json:"currentPath,omitzero"`
+	// One of ["remoteListingVerified" "sha256Verified" "sentToDBIUnverified"].
+	Verification string `json:"verification,omitzero"`
+	Message      string `json:"message,omitzero"`
+	ErrorCode    string `json:"errorCode,omitzero"`
+	CreatedAt    string `json:"createdAt"`
+	UpdatedAt    string `json:"updatedAt"`
+}
+
+// TransferCommitInput: see the function that uses it.
+type TransferCommitInput struct {
+	// Save it first: the same request under it never runs twice. Made up if absent.
+	ID string `json:"id,omitzero"`
+	// From transfer.plan.
+	PlanID string `json:"planId"`
+	// Must be true. It states intent, and approves nothing.
+	Confirm bool `json:"confirm"`
+	// How long to wait for the owner's decision, up to agentWaitMs. Plugins never wait.
+	WaitMs int64 `json:"waitMs,omitzero"`
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// TransferEnqueueInput: see the function that uses it.
+type TransferEnqueueInput struct {
+	// Save it first: the same request under it never runs twice. Made up if absent.
+	ID string `json:"id,omitzero"`
+	// From device.status.
+	StorageID int64 `json:"storageId"`
+	// An absolute local path, or for a download a path in the storage.
+	Source string `json:"source"`
+	// Where it goes, ending in the source's own name; / for layeredfs.
+	Destination string `json:"destination"`
+	// Whatever the source is, if absent. One of ["file" "folder" "layeredfs"].
+	Kind string `json:"kind,omitzero"`
+	// Upload if absent. One of ["upload" "download"].
+	Direction string `json:"direction,omitzero"`
+	// With sha256, every file is read back. One of ["listing" "sha256"].
+	Verify string `json:"verify,omitzero"`
+	// Accepted, and approves nothing.
+	Confirm bool `json:"confirm,omitzero"`
+	// How long to wait for the owner's decision, up to agentWaitMs. Plugins never wait.
+	WaitMs int64 `json:"waitMs,omitzero"`
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// TransferPlan: What a commit would do.
+type TransferPlan struct {
+	DeviceID     string `json:"deviceId"`
+	ConnectionID string `json:"connectionId"`
+	StorageID    int64  `json:"storageId"`
+	StorageName  string `json:"storageName"`
+	// One of ["upload" "download"].
+	Direction string `json:"direction"`
+	// One of ["file" "folder" "layeredfs"].
+	Kind        string `json:"kind"`
+	Source      string `json:"source"`
+	Destination string `json:"destination"`
+	// One of ["listing" "sha256"].
+	Verify      string `json:"verify"`
+	FileCount   int64  `json:"fileCount"`
+	FolderCount int64  `json:"folderCount"`
+	SizeBytes   int64  `json:"sizeBytes"`
+	// At the destination. Absent if unknown.
+	FreeBytes *int64 `json:"freeBytes,omitzero"`
+	// The files that would be replaced, relative to the destination; an empty string is the destination itself.
+	Conflicts            []string `json:"conflicts"`
+	Warnings             []string `json:"warnings"`
+	RequiresConfirmation bool     `json:"requiresConfirmation"`
+	NextAction           string   `json:"nextAction"`
+}
+
+// TransferPlanInput: see the function that uses it.
+type TransferPlanInput struct {
+	// Save it first: the same request under it never runs twice. Made up if absent.
+	ID string `json:"id,omitzero"`
+	// From device.status.
+	StorageID int64 `json:"storageId"`
+	// An absolute local path, or for a download a path in the storage.
+	Source string `json:"source"`
+	// Where it goes, ending in the source's own name; / for layeredfs.
+	Destination string `json:"destination"`
+	// Whatever the source is, if absent. One of ["file" "folder" "layeredfs"].
+	Kind string `json:"kind,omitzero"`
+	// Upload if absent. One of ["upload" "download"].
+	Direction string `json:"direction,omitzero"`
+	// With sha256, every file is read back. One of ["listing" "sha256"].
+	Verify string `json:"verify,omitzero"`
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// TransferReport: What the journal knows of a plan or a transfer.
+type TransferReport struct {
+	// One of ["planning" "planned" "pending" "queued" "running" "cancelling" "completed" "failed" "cancelled" "interrupted"].
+	State      string       `json:"state"`
+	PlanID     string       `json:"planId"`
+	Plan       TransferPlan `json:"plan,omitzero"`
+	Operation  Transfer     `json:"operation,omitzero"`
+	NextAction string       `json:"nextAction"`
 }

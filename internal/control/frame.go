@@ -1,0 +1,153 @@
+package control
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+const headerBytes = 4
+
+// frameReader splits a connection into frames.
+type frameReader struct {
+	*bufio.Reader
+	limit int
+	// stall is how long a frame that has begun may pause. Between frames, a
+	// connection may be silent for ever.
+	stall       time.Duration
+	setDeadline func(time.Time) error
+}
+
+// next returns a frame's payload, or io.EOF between frames. A fault of the
+// sender's is an [*abi.Error], after which no further frame can be found.
+func (r *frameReader) next() ([]byte, error) {
+	if _, err := r.Peek(1); err != nil {
+		return nil, err
+	}
+	header, err := r.take(headerBytes)
+	if err != nil {
+		return nil, err
+	}
+	size := binary.BigEndian.Uint32(header)
+	if int64(size) > int64(r.limit) {
+		return nil, abi.Errorf(abi.InvalidInput, "a frame of %d bytes is over the limit of %d", size, r.limit).
+			Next("begin each message with its length, as 4 big-endian bytes")
+	}
+	return r.take(int(size))
+}
+
+// take reads n bytes. Memory grows with what arrives, not with what is promised.
+func (r *frameReader) take(n int) ([]byte, error) {
+	if n <= r.Buffered() {
+		whole := make([]byte, n)
+		_, err := io.ReadFull(r, whole)
+		return whole, err
+	}
+	defer r.setDeadline(time.Time{}) //nolint:errcheck // the next read reports a closed connection
+	var whole bytes.Buffer
+	for whole.Len() < n {
+		_ = r.setDeadline(time.Now().Add(r.stall))
+		_, err := io.CopyN(&whole, r, int64(min(n-whole.Len(), chunkBytes)))
+		if errors.Is(err, io.EOF) || errors.Is(err, os.ErrDeadlineExceeded) {
+			return nil, abi.Errorf(abi.InvalidInput, "a frame stopped after %d of %d bytes", whole.Len(), n).
+				Next("count its length in bytes, not in characters")
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return whole.Bytes(), nil
+}
+
+// request is any message to the host.
+type request struct {
+	ID          string          `json:"id"`
+	Kind        string          `json:"kind"`
+	Desktop     bool            `json:"desktop"`
+	Device      string          `json:"device"`
+	App         string          `json:"app"`
+	PluginID    string          `json:"pluginID"`
+	OperationID string          `json:"operationID"`
+	Input       json.RawMessage `json:"input"`
+	Body        []byte          `json:"body"`
+
+	// An attached app's answer to a call.
+	Call   int64           `json:"call"`
+	Answer string          `json:"answer"`
+	Value  json.RawMessage `json:"value"`
+	Error  *abi.Error      `json:"error"`
+}
+
+// parseRequest returns the request's id, if it can be found, even on failure.
+func parseRequest(payload []byte) (*request, error) {
+	q := &request{}
+	if err := json.Unmarshal(payload, q); err != nil {
+		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+			return q, abi.Errorf(abi.InvalidInput, "%q of a request cannot be a JSON %.40s", mismatch.Field, mismatch.Value)
+		}
+		return &request{ID: salvageID(payload)}, abi.Errorf(abi.InvalidInput, "the request is not a JSON object that can be read: %.200s", err)
+	}
+	if q.ID == "" {
+		return q, abi.Errorf(abi.InvalidInput, `a request needs an "id"`)
+	}
+	if string(q.Input) == "null" {
+		q.Input = nil
+	}
+	return q, nil
+}
+
+// salvageID finds an id that comes before the fault in a broken request.
+func salvageID(payload []byte) (id string) {
+	decoder := json.NewDecoder(bytes.NewReader(payload))
+	if open, _ := decoder.Token(); open != json.Delim('{') {
+		return ""
+	}
+	for {
+		if key, _ := decoder.Token(); key == "id" {
+			_ = decoder.Decode(&id)
+			return id
+		} else if decoder.Decode(new(json.RawMessage)) != nil {
+			return ""
+		}
+	}
+}
+
+// The kinds of reply. All but kindEvent end their request.
+const (
+	kindResult = "result"
+	kindEvent  = "event"
+	kindEnd    = "end"
+	kindError  = "error"
+)
+
+// encodeReply frames a reply around value, which is valid JSON and is copied
+// as it is, so that its numbers stay exact.
+func encodeReply(id, kind string, value json.RawMessage, body []byte) []byte {
+	quoted, _ := json.Marshal(id)
+	frame := make([]byte, headerBytes, 64+len(quoted)+len(value))
+	frame = append(append(frame, `{"id":`...), quoted...)
+	frame = append(append(append(frame, `,"kind":"`...), kind...), '"')
+	if kind == kindError {
+		frame = append(append(frame, `,"error":`...), value...)
+	} else if kind != kindEnd {
+		frame = append(append(frame, `,"value":`...), value...)
+	}
+	if len(body) > 0 {
+		frame = append(base64.StdEncoding.AppendEncode(append(frame, `,"body":"`...), body), '"')
+	}
+	frame = append(frame, '}')
+	binary.BigEndian.PutUint32(frame, uint32(len(frame)-headerBytes))
+	return frame
+}
+
+func encodeError(id string, err error) []byte {
+	return encodeReply(id, kindError, registry.MustEncode(abi.AsError(err)), nil)
+}

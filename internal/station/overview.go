@@ -1,0 +1,115 @@
+package station
+
+import (
+	"context"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/jobs"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
+)
+
+// provideOverview registers the operations that show the host as a whole, and
+// the one by which its owner decides.
+func (s *Station) provideOverview() {
+	r := s.Registry
+	r.ProvidePunctual("host.status", snapshot(s.status))
+	r.ProvidePunctual("targets.list", snapshot(s.targets))
+	r.ProvidePunctual("targets.watch", s.snapshots(registry.OffersChanged, func() any { return nil }))
+	r.ProvidePunctual("denials.list", snapshot(s.denials))
+	r.ProvidePunctual("approvals.list", snapshot(s.waiting))
+	r.ProvidePunctual("approvals.watch", s.snapshots(approval.Changed, s.waiting))
+	r.Provide("approvals.decide", registry.Typed(s.decide))
+	r.Provide("jobs.wait", registry.Typed(s.waitForJob))
+}
+
+func snapshot(take func() any) registry.Handler {
+	return registry.Typed(func(context.Context, *registry.Call, registry.None) (any, error) { return take(), nil })
+}
+
+// snapshots streams one at once, and another after each burst of events on topic.
+func (s *Station) snapshots(topic string, take func() any) registry.Handler {
+	return registry.TypedStream(func(ctx context.Context, _ *registry.Call, _ registry.None, emit func(any) error) error {
+		changed := make(chan struct{}, 1)
+		defer s.Registry.Listen(func(event registry.Event) {
+			if event.Topic == topic {
+				select {
+				case changed <- struct{}{}:
+				default:
+				}
+			}
+		})()
+		for {
+			if err := emit(take()); err != nil {
+				return err
+			}
+			select {
+			case <-changed:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	})
+}
+
+// PluginStatus is what anyone on the socket may know of a plugin's health.
+type PluginStatus struct {
+	ID      string `json:"id"`
+	Version string `json:"version"`
+	State   string `json:"state"`
+	Reason  string `json:"reason,omitempty"`
+}
+
+func (s *Station) status() any {
+	plugins := []PluginStatus{}
+	for _, p := range s.Host.Plugins() {
+		plugins = append(plugins, PluginStatus{p.ID, p.Version, string(p.State), p.Reason})
+	}
+	status := s.Facts()
+	status["plugins"], status["approvals"] = plugins, len(s.Approvals.List())
+	return status
+}
+
+func (s *Station) targets() any {
+	targets := []map[string]string{}
+	for _, t := range s.Registry.Targets() {
+		targets = append(targets, map[string]string{
+			"deviceID": t.Device, "deviceName": t.DeviceName, "appBundleID": t.App, "appName": t.AppName, "status": "connected",
+		})
+	}
+	return map[string]any{"targets": targets}
+}
+
+type denial struct {
+	Caller    *registry.Principal `json:"caller"`
+	Operation string              `json:"operation"`
+	Error     *abi.Error          `json:"error"`
+	LastAt    string              `json:"lastAt"`
+	Count     int                 `json:"count"`
+}
+
+func (s *Station) denials() any {
+	denials := []denial{}
+	for _, d := range s.Registry.Denials() {
+		denials = append(denials, denial{d.Caller, d.Operation, d.Error, clock.Stamp(d.Last), d.Count})
+	}
+	return map[string]any{"denials": denials}
+}
+
+func (s *Station) waiting() any { return map[string]any{"approvals": s.Approvals.List()} }
+
+type decision struct {
+	ID, Choice string
+	Approve    bool
+	Withhold   []string
+}
+
+func (s *Station) decide(_ context.Context, _ *registry.Call, in decision) (registry.None, error) {
+	return registry.None{}, s.Approvals.Decide(in.ID, approval.Decision{Approved: in.Approve, Withhold: in.Withhold, Choice: in.Choice})
+}
+
+func (s *Station) waitForJob(ctx context.Context, _ *registry.Call, in struct{ ID string }) (jobs.Job, error) {
+	trace, err := s.Jobs.Wait(ctx, in.ID)
+	return trace.Job, err
+}

@@ -9,9 +9,12 @@ RACE := -race -gcflags='github.com/tetratelabs/wazero/...=-race=false' -gcflags=
 
 GO_EXAMPLES := $(patsubst %/main.go,%/plugin.wasm,$(wildcard examples/demo/*/main.go))
 
-.PHONY: build demo examples test lint vet generate generated fuzz clean $(GO_EXAMPLES)
+.PHONY: build engine demo examples test lint vet generate generated fuzz clean $(GO_EXAMPLES)
 
-build:
+engine:
+	scripts/fetch-engine
+
+build: engine
 	go build -ldflags '$(LDFLAGS)' -o bin/patchbay ./cmd/patchbay
 
 examples: $(GO_EXAMPLES)
@@ -22,9 +25,10 @@ $(GO_EXAMPLES):
 demo: build examples
 	bin/patchbay demo
 
-test:
+# Without PATCHBAY_TEST_ALL, tests skip what needs the engine or the npm tools.
+test: engine
 	scripts/need cc
-	CGO_ENABLED=1 go test $(RACE) -timeout 30m ./...
+	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test $(RACE) -timeout 30m ./...
 
 lint: $(LINTER)
 	$(LINTER) run ./...

@@ -1,9 +1,9 @@
 // Package board is the host's side of every desk board: what each has
-// announced, and the commands that wait for it.
+// announced, the commands that wait for it, and which the owner has paired.
 //
 // A board reaches the [Hub] only through the board.* operations, as a principal
 // of its own. That is the seam for transports: [Virtual] calls them in process,
-// and a network transport translates requests into the same calls.
+// and package wire translates the firmware's requests into the same calls.
 package board
 
 import (
@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/manifests"
@@ -25,6 +26,8 @@ type Config struct {
 	Subscriptions func() []string
 	// ThemesDir holds a folder for each theme. Empty means no themes.
 	ThemesDir string
+	// Transcriber turns recordings into instructions. Nil means no voice.
+	Transcriber Transcriber
 }
 
 // Hub provides the boards.* operations to plugins and board.* to boards.
@@ -33,9 +36,13 @@ type Hub struct {
 	registry *registry.Registry
 	rates    registry.Rates
 
-	mu     sync.Mutex // also orders the events of each board
-	boards map[string]*state
-	lastID int64
+	themesMu sync.Mutex // one change to ThemesDir at a time
+
+	mu       sync.Mutex // also orders the events of each board
+	boards   map[string]*state
+	paired   map[string]*presence
+	speaking map[string]bool // the boards whose recording is being transcribed
+	lastID   int64
 }
 
 // state is a board that has announced itself.
@@ -43,6 +50,8 @@ type state struct {
 	online           bool
 	events, commands []string
 	queue            []queued
+	target           *registry.Attachment // while it is paired and online
+	listeners        []*listener
 }
 
 // Command is something for a board to do.
@@ -55,19 +64,29 @@ type Command struct {
 
 type queued struct {
 	Command
-	wav []byte
+	wav     []byte
+	expires time.Time
 }
 
 // NewHub returns a hub that knows no boards, and provides its operations.
 func NewHub(r *registry.Registry, config Config) *Hub {
-	h := &Hub{config: config, registry: r, boards: map[string]*state{}}
+	h := &Hub{config: config, registry: r, boards: map[string]*state{}, paired: map[string]*presence{}, speaking: map[string]bool{}}
+	for name, handler := range map[string]registry.Handler{
+		"boards.send":   registry.Typed(h.send),
+		"themes.list":   registry.Typed(h.listThemes),
+		"themes.add":    registry.Typed(h.addTheme),
+		"themes.remove": registry.Typed(h.removeTheme),
+		"board.voice":   registry.Typed(h.voice),
+	} {
+		r.Provide(name, handler)
+	}
+	// These touch only memory, and are most of what polling boards call.
 	for name, handler := range map[string]registry.Handler{
 		"boards.list":         registry.Typed(h.list),
 		"boards.pending":      registry.Typed(h.pending),
 		"boards.actions":      registry.Typed(h.actions),
-		"boards.send":         registry.Typed(h.send),
-		"themes.list":         registry.Typed(h.listThemes),
 		"board.announce":      registry.Typed(h.announce),
+		"board.heartbeat":     registry.Typed(h.heartbeat),
 		"board.subscriptions": registry.Typed(h.subscriptions),
 		"board.raise":         registry.Typed(h.raise),
 		"board.commands":      registry.Typed(h.ownCommands),
@@ -75,7 +94,7 @@ func NewHub(r *registry.Registry, config Config) *Hub {
 		"board.ack":           registry.Typed(h.ack),
 		"board.leave":         registry.Typed(h.leave),
 	} {
-		r.Provide(name, handler)
+		r.ProvidePunctual(name, handler)
 	}
 	return h
 }
@@ -85,11 +104,14 @@ func Principal(deviceID string) *registry.Principal {
 	return &registry.Principal{Kind: manifests.Board, ID: deviceID}
 }
 
-// with runs use on a known board, under the hub's lock.
+// with runs use on a known board, under the hub's lock, once its stale commands
+// are gone.
 func with[Out any](h *Hub, deviceID string, use func(*state) (Out, error)) (out Out, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if b := h.boards[deviceID]; b != nil {
+		now := h.registry.Clock.Now()
+		b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return !now.Before(q.expires) })
 		return use(b)
 	}
 	return out, registry.NotFound("board", deviceID)

@@ -32,6 +32,7 @@ type Event struct {
 type subscribed struct {
 	Events   []string `json:"events"`
 	Announce bool     `json:"announce"`
+	Voice    bool     `json:"voice"`
 }
 
 func namesOf(entries []Named) []string {
@@ -52,35 +53,29 @@ func (h *Hub) announce(ctx context.Context, call *registry.Call, in Catalog) (su
 	}
 	b.online, b.events, b.commands = true, namesOf(in.Events), namesOf(in.Commands)
 	b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return !slices.Contains(b.commands, q.Name) })
+	h.attach(id, b)
 	h.publishPresence(abi.OnConnect, id)
 	h.mu.Unlock()
 	return h.subscriptions(ctx, call, registry.None{})
 }
 
-func (h *Hub) leave(_ context.Context, call *registry.Call, _ registry.None) (registry.None, error) {
-	return with(h, call.Caller.ID, func(b *state) (registry.None, error) {
-		if b.online {
-			b.online = false
-			h.publishPresence(abi.OnDisconnect, call.Caller.ID)
-		}
-		return registry.None{}, nil
-	})
-}
-
-func (h *Hub) publishPresence(hook, id string) {
-	h.registry.Publish(registry.Event{Topic: hook, Board: id, JSON: registry.MustEncode(device{id}), Coalesce: id, Keep: true})
-}
-
 // subscriptions answers even before the catalog, so that buttons work at once.
 func (h *Hub) subscriptions(_ context.Context, call *registry.Call, _ registry.None) (subscribed, error) {
-	wanted := h.config.Subscriptions()
+	declared, voice := h.config.Subscriptions(), h.config.Transcriber != nil
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	b := h.boards[call.Caller.ID]
 	if b == nil || !b.online {
-		return subscribed{wanted, true}, nil
+		return subscribed{declared, true, voice}, nil
 	}
-	return subscribed{Events: slices.DeleteFunc(wanted, func(name string) bool { return !slices.Contains(b.events, name) })}, nil
+	wanted := slices.DeleteFunc(slices.Clone(b.events), func(name string) bool { return !b.wants(name, declared) })
+	slices.Sort(wanted)
+	return subscribed{slices.Compact(wanted), false, voice}, nil
+}
+
+// wants reports whether a plugin or a client would hear of an event.
+func (b *state) wants(event string, declared []string) bool {
+	return slices.Contains(declared, event) || slices.ContainsFunc(b.listeners, func(l *listener) bool { return l.wants(event) })
 }
 
 type raising struct {
@@ -96,21 +91,23 @@ func (h *Hub) raise(ctx context.Context, call *registry.Call, in raising) (accep
 	if err := h.checkFields(in.Fields); err != nil {
 		return accepted{}, err
 	}
-	id, wanted := call.Caller.ID, h.config.Subscriptions()
+	id, declared := call.Caller.ID, h.config.Subscriptions()
 	var handled sync.WaitGroup
 	result, err := with(h, id, func(b *state) (accepted, error) {
 		switch limit := h.registry.Catalogue.Limit("boardEventsPerSecond"); {
 		case !slices.Contains(b.events, in.Name):
 			return accepted{}, abi.Errorf(abi.InvalidInput, "board %s did not announce the event %s", id, in.Name)
-		case !slices.Contains(wanted, in.Name):
+		case !b.wants(in.Name, declared):
 			return accepted{}, abi.Errorf(abi.OperationUnavailable, "no active plugin declares the event %s", in.Name).
 				Next(`list it under "events", and onEvent under "hooks", in a plugin.json`)
 		case h.rates.Take(id+" "+in.Name, h.registry.Clock.Now(), limit, time.Second) > 0:
 			return accepted{}, abi.Errorf(abi.RateLimited, "board %s may raise %s %d times a second", id, in.Name, limit)
 		}
+		event := Event{in.Name, orEmpty(in.Fields)}
+		b.tell(event)
 		h.registry.Publish(registry.Event{
 			Topic: abi.OnEvent, Board: id, Name: in.Name, Handled: &handled,
-			JSON: registry.MustEncode(map[string]any{"deviceId": id, "event": Event{in.Name, orEmpty(in.Fields)}}),
+			JSON: registry.MustEncode(map[string]any{"deviceId": id, "event": event}),
 		})
 		return accepted{true}, nil
 	})

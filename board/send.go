@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/wav"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -42,7 +43,7 @@ func (h *Hub) send(ctx context.Context, call *registry.Call, in sendInput) (Comm
 			return Command{}, abi.Errorf(abi.RateLimited, "a clip already waits for board %s", in.DeviceID).Next("wait for the board to fetch it")
 		}
 		command.ID = h.nextID()
-		b.queue = append(b.queue, queued{command, call.Body})
+		b.queue = append(b.queue, queued{command, call.Body, h.registry.Clock.Now().Add(h.registry.Catalogue.Duration("boardCommandMs"))})
 		h.registry.Publish(registry.Event{Topic: CommandQueued, Board: in.DeviceID, Name: string(call.Caller.Kind)})
 		return command, nil
 	})
@@ -52,13 +53,13 @@ func permit(caller *registry.Principal, name string, entry *manifests.Command) e
 	switch {
 	case caller.Kind == manifests.Plugin && !caller.MaySend(name):
 		return caller.Refusal(manifests.CommandGrant + name)
-	case caller.Kind == manifests.Client && (entry == nil || entry.Risk == manifests.High):
-		return abi.Errorf(abi.PermissionDenied, "%s may not send %.60s, which could confirm a job", caller, name).Next("ask the owner")
+	case caller.Kind == manifests.Client && (entry == nil || entry.Risk != manifests.Low):
+		return abi.Errorf(abi.PermissionDenied, "%s may send only low-risk commands, and %.60s is not one", caller, name).Next("ask the owner")
 	}
 	return nil
 }
 
-func (h *Hub) checkCommand(command Command, entry *manifests.Command, wav []byte) error {
+func (h *Hub) checkCommand(command Command, entry *manifests.Command, audio []byte) error {
 	if err := h.checkFields(command.Fields); err != nil {
 		return err
 	}
@@ -71,7 +72,8 @@ func (h *Hub) checkCommand(command Command, entry *manifests.Command, wav []byte
 	case takesAudio && !command.Audio:
 		return abi.Errorf(abi.InvalidInput, "%s needs a WAV", command.Name).Next("pass it to send, as the call's body")
 	case takesAudio:
-		return h.checkAudio(wav)
+		_, err := h.checkAudio(audio, h.registry.Catalogue.Limit("audioBytes"))
+		return err
 	case command.Audio:
 		return abi.Errorf(abi.InvalidInput, "%.60s takes no audio", command.Name).Next("send the WAV with audio.play")
 	case command.Name == "theme.apply":
@@ -80,24 +82,22 @@ func (h *Hub) checkCommand(command Command, entry *manifests.Command, wav []byte
 	return nil
 }
 
-func (h *Hub) checkAudio(wav []byte) error {
-	limits := h.registry.Catalogue
-	lowest, highest, largest := limits.Limit("audioMinHz"), limits.Limit("audioMaxHz"), limits.Limit("audioBytes")
-	refuse := func(format string, args ...any) error {
-		return abi.Errorf(abi.InvalidInput, format, args...).Next("send 16-bit PCM, mono, %d to %d Hz, in at most %d bytes", lowest, highest, largest)
+func (h *Hub) checkAudio(file []byte, largest int) (wav.Clip, error) {
+	lowest, highest := h.registry.Catalogue.Limit("audioMinHz"), h.registry.Catalogue.Limit("audioMaxHz")
+	refuse := func(format string, args ...any) (wav.Clip, error) {
+		return wav.Clip{}, abi.Errorf(abi.InvalidInput, format, args...).Next("send 16-bit PCM, mono, %d to %d Hz, in at most %d bytes", lowest, highest, largest)
 	}
-	if len(wav) > largest {
-		return refuse("the WAV has %d bytes", len(wav))
+	if len(file) > largest {
+		return refuse("the WAV has %d bytes", len(file))
 	}
-	switch clip, err := parseWAV(wav); {
+	clip, err := wav.Parse(file)
+	switch {
 	case err != nil:
-		return refuse("the audio is not a WAV: %v", err)
-	case clip.format != formatPCM || clip.bits != 16:
-		return refuse("the WAV has format %d with %d bits", clip.format, clip.bits)
-	case clip.channels != 1:
-		return refuse("the WAV has %d channels", clip.channels)
-	case clip.hertz < lowest || clip.hertz > highest:
-		return refuse("the WAV has a rate of %d Hz", clip.hertz)
+		return refuse("the audio is not a WAV that a board knows: %v", err)
+	case clip.Channels != 1:
+		return refuse("the WAV has %d channels", clip.Channels)
+	case clip.Hertz < lowest || clip.Hertz > highest:
+		return refuse("the WAV has a rate of %d Hz", clip.Hertz)
 	}
-	return nil
+	return clip, nil
 }

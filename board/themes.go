@@ -5,13 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
-	"path"
-	"slices"
+	"path/filepath"
+	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/text"
-	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -28,27 +28,48 @@ type themeList struct {
 	Themes []Theme `json:"themes"`
 }
 
+// themeFile describes a theme, and names its other files.
+const themeFile = "theme.json"
+
+// look is what the host needs of a theme.json.
+type look struct {
+	Title  string
+	Colors map[string]string
+	Sound  struct{ File string }
+	Lock   struct {
+		Icon       string
+		IconWidth  int    `json:"icon_w"`
+		IconHeight int    `json:"icon_h"`
+		Background string `json:"bg"`
+		Width      int    `json:"bg_w"`
+		Height     int    `json:"bg_h"`
+	}
+}
+
+// The usual names of a theme's files.
+const soundFile, iconFile, backgroundFile = "chime.wav", "icon.bin", "bg.bin"
+
 func (h *Hub) listThemes(context.Context, *registry.Call, registry.None) (themeList, error) {
-	themes, err := h.themes()
+	themes, err := h.Themes()
 	return themeList{themes}, err
 }
 
-// themes leaves out, and logs, a folder that no board could apply.
-func (h *Hub) themes() ([]Theme, error) {
+// Themes lists the installed themes. It leaves out, and logs, a folder that no
+// board could apply.
+func (h *Hub) Themes() ([]Theme, error) {
 	themes := []Theme{}
 	if h.config.ThemesDir == "" {
 		return themes, nil
 	}
-	root := os.DirFS(h.config.ThemesDir)
-	folders, err := fs.ReadDir(root, ".")
+	folders, err := os.ReadDir(h.config.ThemesDir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	for _, folder := range folders {
-		if !folder.IsDir() {
+		if !folder.IsDir() || strings.HasPrefix(folder.Name(), ".") {
 			continue
 		}
-		if theme, err := h.readTheme(root, folder.Name()); err != nil {
+		if theme, err := h.theme(folder.Name()); err != nil {
 			h.registry.Log.Warn("a theme is left out", "theme", folder.Name(), "error", err)
 		} else {
 			themes = append(themes, theme)
@@ -57,33 +78,67 @@ func (h *Hub) themes() ([]Theme, error) {
 	return themes, nil
 }
 
-func (h *Hub) readTheme(root fs.FS, name string) (Theme, error) {
-	catalogue := h.registry.Catalogue
-	if err := catalogue.Command("theme.apply").Fields.Validate(registry.MustEncode(map[string]string{"name": name})); err != nil {
-		return Theme{}, err
-	}
-	file, err := manifests.ReadFile(root, path.Join(name, "theme.json"), catalogue.Limit("themeFileBytes"))
+func (h *Hub) theme(name string) (Theme, error) {
+	document, err := h.ThemeFile(name, themeFile)
 	if err != nil {
 		return Theme{}, err
 	}
-	if file, err = text.Decode(file); err != nil {
-		return Theme{}, err
-	}
-	var description struct{ Title string }
-	err = json.Unmarshal(file, &description)
-	has := func(asset string) bool {
-		_, err := fs.Stat(root, path.Join(name, asset))
+	var l look
+	err = json.Unmarshal(document, &l)
+	has := func(file string) bool {
+		_, err := os.Stat(filepath.Join(h.config.ThemesDir, name, file))
 		return err == nil
 	}
-	return Theme{name, cmp.Or(description.Title, name), has("chime.wav"), has("icon.bin"), has("bg.bin")}, err
+	return Theme{
+		Name: name, Title: cmp.Or(text.Line(l.Title), name),
+		Sound: has(cmp.Or(l.Sound.File, soundFile)), Icon: has(cmp.Or(l.Lock.Icon, iconFile)), Background: has(cmp.Or(l.Lock.Background, backgroundFile)),
+	}, err
+}
+
+// ThemeFile reads a file of an installed theme. Anyone may ask for one, so it
+// reads nothing hidden, and nothing outside the theme's folder.
+func (h *Hub) ThemeFile(name, file string) ([]byte, error) {
+	if h.config.ThemesDir == "" || !h.validThemeName(name) {
+		return nil, fmt.Errorf("%.100q cannot name a theme", name)
+	}
+	return h.readThemeFile(filepath.Join(h.config.ThemesDir, name), file)
+}
+
+// validThemeName excludes "default", which is the board's own look.
+func (h *Hub) validThemeName(name string) bool {
+	return name != "default" && h.registry.Catalogue.Command("theme.apply").Fields.Validate(registry.MustEncode(map[string]string{"name": name})) == nil
+}
+
+func (h *Hub) readThemeFile(dir, file string) ([]byte, error) {
+	if strings.HasPrefix(file, ".") || strings.Contains(file, "/") {
+		return nil, fmt.Errorf("%.100q is not a plain file name", file)
+	}
+	folder, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	info, err := folder.Stat(file)
+	switch limit := h.registry.Catalogue.Limit("themeFileBytes"); {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", file, cmp.Or(errors.Unwrap(err), err))
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", file)
+	case info.Size() > int64(limit):
+		return nil, fmt.Errorf("%s has %d bytes, and a board takes %d", file, info.Size(), limit)
+	}
+	content, err := folder.ReadFile(file)
+	if err == nil && file == themeFile { // the firmware knows no byte-order mark
+		return text.Decode(content)
+	}
+	return content, err
 }
 
 // checkTheme matters because a board applies whatever a missing theme's URL
 // returns, an error included.
 func (h *Hub) checkTheme(name string) error {
-	themes, err := h.themes()
-	if err != nil || name == "default" || slices.ContainsFunc(themes, func(t Theme) bool { return t.Name == name }) {
-		return err
+	if _, err := h.theme(name); err != nil && name != "default" {
+		return registry.NotFound("theme", name).Next("choose default, or one that themes.list returns")
 	}
-	return registry.NotFound("theme", name).Next("choose default, or one that themes.list returns")
+	return nil
 }

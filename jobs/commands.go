@@ -20,7 +20,8 @@ import (
 
 const idLength = 12
 
-var sources = map[manifests.Caller]string{manifests.Plugin: FromPlugin, manifests.Board: FromDeviceText}
+// A board has no keyboard: its jobs come from recordings.
+var sources = map[manifests.Caller]string{manifests.Plugin: FromPlugin, manifests.Board: FromDeviceVoice}
 
 type submission struct {
 	Instruction, SessionID    string
@@ -39,19 +40,6 @@ func (s *Service) create(ctx context.Context, call *registry.Call, in submission
 		return Created{}, err
 	}
 	return s.add(ctx, call, in.Instruction, func(tx *store.Tx) (Session, error) { return session, insertSession(tx, session) })
-}
-
-func (s *Service) newSession(ctx context.Context, in submission) (Session, error) {
-	chosen, err := s.assistant(cmp.Or(in.AgentID, s.agentIDs[0]))
-	if err != nil {
-		return Session{}, err
-	}
-	project, err := s.project(cmp.Or(in.ProjectID, s.Projects[0].ID))
-	agent, now := chosen.Describe(ctx), s.now()
-	return Session{
-		ID: uuid.NewString(), AgentID: agent.ID, ProjectID: project.ID, Title: text.Line(in.Title),
-		ContextMode: agent.Capabilities.Session, CreatedAt: now, UpdatedAt: now,
-	}, err
 }
 
 func (s *Service) submit(ctx context.Context, call *registry.Call, in submission) (Job, error) {
@@ -75,8 +63,8 @@ func (s *Service) add(ctx context.Context, call *registry.Call, instruction stri
 		if session, err = find(tx); err != nil {
 			return err
 		}
-		if session.Status.Active() {
-			return abi.Errorf(abi.OperationUnavailable, "session %s has a job that is %s", session.ID, session.Status).Next("wait for it to end, or cancel it")
+		if err := session.requireIdle(); err != nil {
+			return err
 		}
 		job.SessionID, job.Thread, job.AgentID, job.ProjectID = session.ID, session.Thread, session.AgentID, session.ProjectID
 		title := text.CutRunes(text.Line(job.Instruction), s.registry.Catalogue.Limit("defaultTitleCharacters"))

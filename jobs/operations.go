@@ -7,21 +7,25 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
+	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
 func (s *Service) provide() {
 	for name, handler := range map[string]registry.Handler{
-		"agents.list":   registry.Typed(s.listAgents),
-		"agents.get":    registry.Typed(s.getAgent),
-		"sessions.list": registry.Typed(s.listSessions),
-		"jobs.list":     registry.Typed(s.listJobs),
-		"jobs.get":      registry.Typed(s.getJob),
-		"jobs.trace":    registry.Typed(s.getTrace),
-		"jobs.create":   registry.Typed(s.create),
-		"jobs.submit":   registry.Typed(s.submit),
-		"jobs.confirm":  registry.Typed(s.confirm),
-		"jobs.cancel":   registry.Typed(s.cancelJob),
+		"agents.list":     registry.Typed(s.listAgents),
+		"agents.get":      registry.Typed(s.getAgent),
+		"sessions.list":   registry.Typed(s.listSessions),
+		"sessions.create": registry.Typed(s.createSession),
+		"sessions.delete": registry.Typed(s.deleteSession),
+		"projects.list":   registry.Typed(s.listProjects),
+		"jobs.list":       registry.Typed(s.listJobs),
+		"jobs.get":        registry.Typed(s.getJob),
+		"jobs.trace":      registry.Typed(s.getTrace),
+		"jobs.create":     registry.Typed(s.create),
+		"jobs.submit":     registry.Typed(s.submit),
+		"jobs.confirm":    registry.Typed(s.confirm),
+		"jobs.cancel":     registry.Typed(s.cancelJob),
 	} {
 		s.registry.Provide(name, handler)
 	}
@@ -44,6 +48,26 @@ func (s *Service) getAgent(ctx context.Context, _ *registry.Call, in struct{ ID 
 		return assistant.Agent{}, err
 	}
 	return chosen.Describe(ctx), nil
+}
+
+type projectEntry struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+	Path  string `json:"path,omitempty"`
+}
+
+type projectList struct {
+	Projects []projectEntry `json:"projects"`
+}
+
+func (s *Service) listProjects(_ context.Context, call *registry.Call, _ registry.None) (list projectList, _ error) {
+	for _, project := range s.Projects {
+		if call.Caller.Kind != manifests.Owner {
+			project.Path = ""
+		}
+		list.Projects = append(list.Projects, projectEntry(project))
+	}
+	return list, nil
 }
 
 // filter is the input of both lists.

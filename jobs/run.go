@@ -29,6 +29,7 @@ type run struct {
 	stall    clock.Timer
 	throttle clock.Timer // set while progress must wait
 	held     string      // the progress that waits
+	asking   int         // the questions that wait for the owner
 }
 
 // turn returns the trace, if there is one.
@@ -48,7 +49,7 @@ func (s *Service) start(job *activeJob) {
 	next.Status, next.Attempts, next.Progress, next.ProgressAt = Running, next.Attempts+1, "", ""
 	s.record(job, next, started)
 	job.run = r
-	s.running++
+	s.running[job.SessionID] = true
 	snapshot := job.Job
 	s.runs.Go(func() {
 		defer done()
@@ -59,7 +60,7 @@ func (s *Service) start(job *activeJob) {
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.running--
+		delete(s.running, snapshot.SessionID)
 		s.conclude(job, r, status, err)
 		s.schedule()
 	})
@@ -120,6 +121,9 @@ func (s *Service) consult(ctx context.Context, job *activeJob, r *run, snapshot 
 	return chosen.Run(ctx, assistant.Task{
 		JobID: snapshot.ID, SessionID: snapshot.SessionID, Instruction: instruction, Project: project, Thread: snapshot.Thread,
 		SetThread: func(thread string) { s.during(job, r, func() { job.Thread = thread }) },
+		Ask: func(ctx context.Context, question assistant.Question) (bool, error) {
+			return s.askOwner(ctx, job, r, s.permissionRequest(snapshot, question))
+		},
 		Progress: func(progress string) {
 			s.during(job, r, func() {
 				s.watchForStall(r)
@@ -142,7 +146,9 @@ func (s *Service) watchForStall(r *run) {
 	if r.stall != nil {
 		r.stall.Stop()
 	}
-	r.stall = s.registry.Clock.AfterFunc(s.registry.Catalogue.Duration("jobStallMs"), func() { r.cancel(errStalled) })
+	if r.asking == 0 {
+		r.stall = s.registry.Clock.AfterFunc(s.registry.Catalogue.Duration("jobStallMs"), func() { r.cancel(errStalled) })
+	}
 }
 
 // reportProgress publishes new text at a bounded rate, ending on the latest.

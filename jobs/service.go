@@ -47,8 +47,8 @@ type Service struct {
 	mu       sync.Mutex
 	active   map[string]*activeJob
 	queue    []*activeJob
-	running  int
-	prunedAt string // the day
+	running  map[string]bool // the sessions whose assistant is at work
+	prunedAt string          // the day
 }
 
 // activeJob is a job that has not ended, as it is stored.
@@ -68,7 +68,7 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 	if limit := r.Catalogue.Limit("maxConcurrentJobs"); config.Concurrency < 1 || config.Concurrency > limit {
 		return nil, fmt.Errorf("%d jobs cannot run at once; choose 1 to %d", config.Concurrency, limit)
 	}
-	s := &Service{Config: config, registry: r, active: map[string]*activeJob{}}
+	s := &Service{Config: config, registry: r, active: map[string]*activeJob{}, running: map[string]bool{}}
 	for _, a := range config.Assistants {
 		id := a.Describe(ctx).ID
 		if slices.Contains(s.agentIDs, id) {

@@ -134,10 +134,13 @@ func (s *Service) awaitConfirmation(job *activeJob, delay time.Duration) {
 	}
 }
 
+// summaryCharacters keeps the summary of a request on one line.
+const summaryCharacters = 80
+
 func approvalRequest(job Job) approval.Request {
 	return approval.Request{
 		Kind:    approval.Job,
-		Summary: fmt.Sprintf("Run job %s with %s: %s", job.ID, job.AgentID, text.CutRunes(text.Line(job.Instruction), 80)),
+		Summary: fmt.Sprintf("Run job %s with %s: %s", job.ID, job.AgentID, text.CutRunes(text.Line(job.Instruction), summaryCharacters)),
 		Facts: []approval.Fact{
 			{Label: "Instruction", Value: job.Instruction},
 			{Label: "Assistant", Value: job.AgentID},
@@ -160,9 +163,14 @@ func (s *Service) decider(id string) func(approval.Decision) error {
 	}
 }
 
-// schedule starts queued jobs while there are free slots.
+// schedule starts queued jobs while there are free slots. A job waits for a
+// cancelled one of its session to stop, since they would share a conversation.
 func (s *Service) schedule() {
-	for s.running < s.Concurrency && len(s.queue) > 0 && s.ctx.Err() == nil {
-		s.start(s.queue[0])
+	for len(s.running) < s.Concurrency && s.ctx.Err() == nil {
+		next := slices.IndexFunc(s.queue, func(job *activeJob) bool { return !s.running[job.SessionID] })
+		if next < 0 {
+			return
+		}
+		s.start(s.queue[next])
 	}
 }

@@ -6,14 +6,22 @@ import (
 	"github.com/patchbay-host/patchbay/board"
 )
 
-// BoardConfig describes how boards reach the host.
-type BoardConfig struct{}
+// BoardConfig describes what boards are offered. A station listens for none:
+// that is package wire's job.
+type BoardConfig struct {
+	// Transcriber is as in [board.Config].
+	Transcriber board.Transcriber
+}
 
 type boardParts struct {
 	Boards *board.Hub
+	Roster *board.Roster
 }
 
-func (s *Station) openBoards(context.Context) error {
-	s.Boards = board.NewHub(s.Registry, board.Config{Subscriptions: s.Host.Subscriptions, ThemesDir: s.Path("themes")})
-	return nil
+func (s *Station) openBoards(ctx context.Context) (err error) {
+	s.Boards = board.NewHub(s.Registry, board.Config{Subscriptions: s.Host.Subscriptions, ThemesDir: s.Path("themes"), Transcriber: s.Config.Boards.Transcriber})
+	if s.Roster, err = board.OpenRoster(ctx, s.Boards, s.Store, s.Approvals); err == nil {
+		s.OnClose(s.Roster.Close)
+	}
+	return err
 }

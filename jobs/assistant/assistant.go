@@ -56,6 +56,17 @@ type Task struct {
 	// Progress reports what the assistant is doing. Any call, even with ""
 	// or the same text, shows that it has not stalled.
 	Progress func(text string)
+	// Ask waits for the owner's answer. The job does not stall meanwhile.
+	Ask func(context.Context, Question) (allowed bool, err error)
+}
+
+// Question is an assistant's request for permission to use a tool.
+type Question struct {
+	Title string
+	// Kind, Paths and Input describe the call; any may be empty.
+	Kind, Paths, Input string
+	// Lasting means that the assistant will not ask about such calls again.
+	Lasting bool
 }
 
 // Answer is the end of a run.

@@ -1,0 +1,112 @@
+package board
+
+import (
+	"context"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Changed is the topic of any change to what boards.paired returns, other than
+// the time at which a board was last seen.
+const Changed = "boardsChanged"
+
+// presence is a paired board. It says no goodbye over HTTP, so silence is what
+// takes it offline.
+type presence struct {
+	name     string
+	lastSeen time.Time
+	lease    clock.Timer // nil while it is offline
+}
+
+type heard struct {
+	Announce bool `json:"announce"`
+}
+
+func (h *Hub) heartbeat(_ context.Context, call *registry.Call, _ registry.None) (heard, error) {
+	id := call.Caller.ID
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if p := h.paired[id]; p != nil {
+		if p.lastSeen = h.registry.Clock.Now(); p.lease == nil {
+			h.renew(id, p)
+			h.registry.Publish(registry.Event{Topic: Changed, Board: id})
+		}
+	}
+	return heard{Announce: h.boards[id] == nil || !h.boards[id].online}, nil
+}
+
+// renew looks at a board again when its time would be up, rather than setting
+// a timer for each request. The caller holds h.mu.
+func (h *Hub) renew(id string, p *presence) {
+	left := p.lastSeen.Add(h.registry.Catalogue.Duration("boardOnlineMs")).Sub(h.registry.Clock.Now())
+	if left <= 0 {
+		h.disconnect(id)
+		return
+	}
+	var lease clock.Timer
+	lease = h.registry.Clock.AfterFunc(left, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if p.lease == lease {
+			h.renew(id, p)
+		}
+	})
+	p.lease = lease
+}
+
+func (h *Hub) leave(_ context.Context, call *registry.Call, _ registry.None) (registry.None, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.disconnect(call.Caller.ID)
+	return registry.None{}, nil
+}
+
+// disconnect is called with h.mu held.
+func (h *Hub) disconnect(id string) {
+	if p := h.paired[id]; p != nil && p.lease != nil {
+		p.lease.Stop()
+		p.lease = nil
+		h.registry.Publish(registry.Event{Topic: Changed, Board: id})
+	}
+	if b := h.boards[id]; b != nil && b.online {
+		if b.online = false; b.target != nil {
+			b.target.Close()
+			b.target = nil
+		}
+		h.publishPresence(abi.OnDisconnect, id)
+	}
+}
+
+func (h *Hub) publishPresence(hook, id string) {
+	h.registry.Publish(registry.Event{Topic: hook, Board: id, JSON: registry.MustEncode(device{id}), Coalesce: id, Keep: true})
+}
+
+// admit makes a board a paired one, with nothing left of an earlier pairing.
+func (h *Hub) admit(id, name string) {
+	h.expel(id)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.paired[id] = &presence{name: name}
+}
+
+// expel disconnects a board, and drops its catalog and commands.
+func (h *Hub) expel(id string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.disconnect(id)
+	delete(h.boards, id)
+	delete(h.paired, id)
+}
+
+// seen says whether a paired board is online, and when it was last heard.
+func (h *Hub) seen(id string) (online bool, at string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if p := h.paired[id]; p != nil && !p.lastSeen.IsZero() {
+		return p.lease != nil, clock.Stamp(p.lastSeen)
+	}
+	return false, ""
+}

@@ -1,0 +1,55 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/jobs/assistant"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
+)
+
+// askOwner holds off the stall timer, since a retry would only ask again.
+func (s *Service) askOwner(ctx context.Context, job *activeJob, r *run, request approval.Request) (bool, error) {
+	count := func(change int, progress string) {
+		s.during(job, r, func() {
+			r.asking += change
+			s.watchForStall(r)
+			s.reportProgress(job, r, progress)
+		})
+	}
+	count(+1, "Waiting for permission")
+	defer count(-1, "Working")
+	decision, err := s.Approvals.Ask(ctx, request)
+	return decision.Approved, err
+}
+
+func (s *Service) permissionRequest(job Job, question assistant.Question) approval.Request {
+	request := approval.Request{
+		Kind:    approval.Permission,
+		Summary: fmt.Sprintf("Let %s, in job %s: %s", job.AgentID, job.ID, text.CutRunes(text.Line(question.Title), summaryCharacters)),
+		Facts: slices.DeleteFunc([]approval.Fact{
+			{Label: "Tool call", Value: question.Title},
+			{Label: "Kind", Value: question.Kind},
+			{Label: "Paths", Value: question.Paths},
+			{Label: "Input", Value: question.Input},
+			{Label: "Assistant", Value: job.AgentID},
+			{Label: "Project", Value: job.ProjectID},
+			{Label: "Instruction", Value: job.Instruction},
+		}, func(fact approval.Fact) bool { return fact.Value == "" }),
+		Details: registry.MustEncode(map[string]Job{"job": job}),
+	}
+	limit := s.registry.Catalogue.Limit("assistantQuestionBytes")
+	for i, fact := range request.Facts {
+		if len(fact.Value) > limit {
+			request.Facts[i].Value = text.CutBytes(fact.Value, limit)
+			request.Warnings = append(request.Warnings, fmt.Sprintf("%s has %d bytes, and only the first %d are shown.", fact.Label, len(fact.Value), limit))
+		}
+	}
+	if question.Lasting {
+		request.Warnings = append(request.Warnings, "The assistant offers no way to allow this once: it will not ask again.")
+	}
+	return request
+}

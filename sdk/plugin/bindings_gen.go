@@ -218,6 +218,16 @@ func (b *Bridge) OperationCancel(input OperationCancelInput) (TransferReport, er
 	return call[TransferReport](b, "operation.cancel", input, nil)
 }
 
+// ShellExecute calls shell.execute. Run commands in the owner's shell, as far as the owner's shell policy for it allows.
+func (b *Bridge) ShellExecute(input ShellExecuteInput) (ShellExecuteOutput, error) {
+	return call[ShellExecuteOutput](b, "shell.execute", input, nil)
+}
+
+// HTTPRequest calls http.request. Make HTTP requests to the hosts that the manifest lists.
+func (b *Bridge) HTTPRequest(input HTTPRequestInput, body []byte) (HTTPRequestOutput, error) {
+	return call[HTTPRequestOutput](b, "http.request", input, body)
+}
+
 // Agent: An assistant, and what its probe last said.
 type Agent struct {
 	ID        string `json:"id"`
@@ -452,6 +462,28 @@ type FilesSearchOutput struct {
 	NextAction          string `json:"nextAction"`
 }
 
+// HTTPRequestInput: see the function that uses it.
+type HTTPRequestInput struct {
+	URL string `json:"url"`
+	// GET if absent. One of ["GET" "HEAD" "POST" "PUT" "PATCH" "DELETE" "OPTIONS"].
+	Method  string            `json:"method,omitzero"`
+	Headers map[string]string `json:"headers,omitzero"`
+	// Text. Send bytes as the call's body instead.
+	Body string `json:"body,omitzero"`
+}
+
+// HTTPRequestOutput: see the function that uses it.
+type HTTPRequestOutput struct {
+	Status int64 `json:"status"`
+	// After redirects.
+	URL string `json:"url"`
+	// By lower-case name.
+	Headers map[string]string `json:"headers"`
+	Body    string            `json:"body"`
+	// Whether body is in base64, because it is not UTF-8.
+	Base64 bool `json:"base64,omitzero"`
+}
+
 // Job: One turn of a session.
 type Job struct {
 	ID string `json:"id"`
@@ -629,6 +661,22 @@ type SessionsInput struct {
 // SessionsOutput: see the function that uses it.
 type SessionsOutput struct {
 	Sessions []Session `json:"sessions"`
+}
+
+// ShellExecuteInput: see the function that uses it.
+type ShellExecuteInput struct {
+	Command string `json:"command"`
+	Stdin   string `json:"stdin,omitzero"`
+}
+
+// ShellExecuteOutput: see the function that uses it.
+type ShellExecuteOutput struct {
+	Stdout string `json:"stdout"`
+	Stderr string `json:"stderr"`
+	// -1 while pending.
+	ExitCode int64 `json:"exitCode"`
+	// The command has not run: it waits for the owner. Make the same call again after approval, or wait for it with call.start.
+	Pending bool `json:"pending,omitzero"`
 }
 
 // StorageGetInput: see the function that uses it.

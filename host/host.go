@@ -53,6 +53,7 @@ type Host struct {
 func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error) {
 	runtime, err := sandbox.NewRuntime(ctx, sandbox.Config{
 		CacheDir:     config.CacheDir,
+		CacheBytes:   r.Catalogue.Limit("cacheBytes"),
 		ModuleBytes:  r.Catalogue.Limit("moduleBytes"),
 		TableEntries: r.Catalogue.Limit("tableEntries"),
 		StackBytes:   r.Catalogue.Limit("stackBytes"),

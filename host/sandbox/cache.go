@@ -4,22 +4,25 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
-// meteredCache is a folder of metered modules; "" caches nothing. A hit spares
-// the validation and the rewrite, which wazero's own cache cannot. It is only
-// an optimisation, so its errors count as misses.
-type meteredCache string
+// fileCache is a folder of metered modules, with wazero's compiled code in a
+// folder beneath it; "" caches nothing. A hit spares the validation and the
+// rewrite, which wazero's own cache cannot. It is only an optimisation, so its
+// errors count as misses.
+type fileCache string
 
-func (c meteredCache) path(module []byte, tableEntries int) string {
+func (c fileCache) path(module []byte, tableEntries int) string {
 	return filepath.Join(string(c), fmt.Sprintf("%x-%d.metered", sha256.Sum256(module), tableEntries))
 }
 
 // get returns the module that put stored, if its checksum still holds: damage
 // could otherwise remove a checkpoint.
-func (c meteredCache) get(path string) ([]byte, bool) {
+func (c fileCache) get(path string) ([]byte, bool) {
 	if c == "" {
 		return nil, false
 	}
@@ -31,9 +34,35 @@ func (c meteredCache) get(path string) ([]byte, bool) {
 	return stored[sha256.Size:], bytes.Equal(sum[:], stored[:sha256.Size])
 }
 
-func (c meteredCache) put(path string, metered []byte) {
+func (c fileCache) put(path string, metered []byte) {
 	if c != "" {
 		sum := sha256.Sum256(metered)
 		_ = os.WriteFile(path, append(sum[:], metered...), 0o600)
+	}
+}
+
+// trim deletes the oldest files until at most limit bytes remain.
+func (c fileCache) trim(limit int) {
+	if c == "" {
+		return
+	}
+	type file struct {
+		path string
+		fs.FileInfo
+	}
+	var files []file
+	_ = filepath.WalkDir(string(c), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				files = append(files, file{path, info})
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(files, func(a, b file) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, f := range files {
+		if limit -= int(f.Size()); limit < 0 {
+			_ = os.Remove(f.path)
+		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 type Config struct {
 	// CacheDir keeps metered and compiled code. Empty means no cache.
 	CacheDir     string
+	CacheBytes   int
 	ModuleBytes  int
 	TableEntries int
 	StackBytes   int
@@ -26,10 +27,10 @@ type Config struct {
 
 // Runtime compiles and instantiates guests. It is safe for concurrent use.
 type Runtime struct {
-	config  Config
-	wazero  wazero.Runtime
-	cache   wazero.CompilationCache
-	metered meteredCache
+	config Config
+	wazero wazero.Runtime
+	cache  wazero.CompilationCache
+	files  fileCache
 }
 
 // NewRuntime returns a runtime with WASI and the ABI's imports linked.
@@ -41,7 +42,7 @@ func NewRuntime(ctx context.Context, config Config) (*Runtime, error) {
 		if err != nil {
 			return nil, fmt.Errorf("open the compile cache: %w", err)
 		}
-		r.cache, r.metered = cache, meteredCache(dir)
+		r.cache, r.files = cache, fileCache(dir)
 	}
 	r.wazero = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().
 		WithCoreFeatures(meter.Features).WithCompilationCache(r.cache).WithDebugInfoEnabled(false))

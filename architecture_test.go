@@ -1,0 +1,101 @@
+package patchbay_test
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/station"
+)
+
+// layers go from the bottom up. A package may import its own tree and lower
+// layers, so the trees of one layer, such as the providers, never meet. Each
+// package belongs to the longest tree that contains it; "" is all the others.
+var layers = [][]string{
+	{"abi", "internal/clock", "internal/text", "internal/shape", "internal/worddiff", "internal/procgroup"},
+	{"manifests", "sdk"},
+	{"registry", "internal/store", "internal/made", "internal/guests"},
+	{"registry/install"},
+	{"host", "jobs", "board", "mtp", "internal/services"},
+	{"internal/config"},
+	{"internal/station"},
+	{"."},
+	{""},
+}
+
+func treeOf(pkg string) (tree string, layer int) {
+	layer = len(layers) - 1
+	for i, trees := range layers {
+		for _, t := range trees {
+			if (pkg == t || strings.HasPrefix(pkg, t+"/")) && len(t) > len(tree) {
+				tree, layer = t, i
+			}
+		}
+	}
+	return tree, layer
+}
+
+func TestImportsPointDown(t *testing.T) {
+	const module = "github.com/patchbay-host/patchbay"
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
+	check(t, err)
+	local := func(path string) (string, bool) {
+		rest, ok := strings.CutPrefix(path, module)
+		return cmp.Or(strings.TrimPrefix(rest, "/"), "."), ok
+	}
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		pkg, _ := local(paths[0])
+		tree, layer := treeOf(pkg)
+		for _, path := range paths[1:] {
+			imported, isLocal := local(path)
+			otherTree, otherLayer := treeOf(imported)
+			if isLocal && otherTree != tree && otherLayer >= layer {
+				t.Errorf("%s imports %s, which is not below it", pkg, imported)
+			}
+			// Scaffolds carry these two with them, and must build offline.
+			host, _, _ := strings.Cut(path, "/")
+			if carried := pkg == "abi" || strings.HasPrefix(pkg, "sdk/plugin"); carried && strings.Contains(host, ".") && imported != "abi" && imported != "sdk/plugin" {
+				t.Errorf("%s imports %s, which is not in the standard library", pkg, path)
+			}
+		}
+	}
+}
+
+// The reverse cannot happen: providing an operation that the catalogue lacks panics.
+func TestEveryOperationHasAProvider(t *testing.T) {
+	s, err := station.Open(t.Context(), station.Config{Catalogue: guests.Catalogue(t, nil)})
+	check(t, err)
+	defer s.Close()
+	if names := s.Registry.Unprovided(); len(names) > 0 {
+		t.Errorf("nothing provides %q", names)
+	}
+	defer func() {
+		if recover() == nil {
+			t.Error("an operation outside the catalogue was accepted")
+		}
+	}()
+	s.Registry.Provide("not.listed", nil)
+}
+
+func TestEveryLimitIsRead(t *testing.T) {
+	var source strings.Builder
+	check(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
+			var content []byte
+			content, err = os.ReadFile(path)
+			source.Write(content)
+		}
+		return err
+	}))
+	for name := range guests.Catalogue(t, nil).Limits {
+		if !strings.Contains(source.String(), `"`+name+`"`) {
+			t.Errorf("no code reads the limit %s", name)
+		}
+	}
+}

@@ -1,0 +1,210 @@
+package host_test
+
+import (
+	"io/fs"
+	"runtime"
+	"runtime/metrics"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/guests/asm"
+)
+
+const mib = 1 << 20
+
+// forceGC collects again and again until the test ends. A guest that stays in
+// native code would stop it, and the whole test with it.
+func forceGC(t *testing.T) (collections func() uint32) {
+	ticker := time.NewTicker(100 * time.Millisecond)
+	wait := background(func() error {
+		for t.Context().Err() == nil {
+			runtime.GC()
+			<-ticker.C
+		}
+		return nil
+	})
+	t.Cleanup(func() {
+		_ = wait()
+		ticker.Stop()
+	})
+	return func() uint32 {
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return stats.NumForcedGC
+	}
+}
+
+// whenLong misbehaves only if the turn's text has more than two bytes.
+func whenLong(pages int, body asm.Code, more ...asm.Func) asm.Module {
+	m := asm.Guest(asm.Of(asm.Const(2), asm.LocalGet, 2, asm.LtU, asm.If, asm.Void, body, asm.End), more...)
+	m.Pages = pages
+	return m
+}
+
+func TestNoGuestHoldsATurnPastItsBudget(t *testing.T) {
+	const helper = asm.Entry + 1
+	one := asm.I32s(1)
+	fill := func(size int32) asm.Code {
+		return asm.Of(asm.Const(0), asm.Const(1), asm.Const(size), asm.Misc, asm.MemoryFill, 0)
+	}
+	minus := func(n int32) asm.Code { return asm.Of(asm.LocalGet, 0, asm.Const(n), asm.Sub, asm.Call, helper) }
+	fib := asm.Func{Params: one, Results: one, Body: asm.Of(asm.LocalGet, 0, asm.Const(2), asm.LtS, asm.If, asm.I32, asm.LocalGet, 0, asm.Else, minus(1), minus(2), asm.Add, asm.End)}
+	// Each of 30,000 frames returns into 60,000 square roots, with no loop or call.
+	const toFloat, sqrt, toInt = 0xb8, 0x9f, 0xab
+	unwind := asm.Func{Params: one, Results: one, Body: asm.Of(asm.LocalGet, 0, asm.If, asm.I32, minus(1), asm.Else, asm.Const(-1), asm.End,
+		toFloat, slices.Repeat(asm.Code{sqrt}, 60_000), toInt)}
+	unwinding := whenLong(1, asm.Of(asm.Invoke(helper, 30_000), asm.Drop), unwind)
+	sleep := asm.Of(asm.Const(24), asm.Const64(int64(time.Hour)), asm.Store64, 0, 0, asm.Invoke(asm.PollOneoff, 0, 64, 1, 128), asm.Drop)
+	write := asm.Of(asm.Const(4), asm.Const(64*mib), asm.Store, 0, 0, asm.Invoke(asm.FdWrite, 1, 0, 1, 8), asm.Drop)
+	tables := whenLong(1, asm.Forever(asm.Const(0), asm.RefNull, asm.FuncRef, asm.Const(1_000_000), asm.Misc, asm.TableFill, 0))
+	tables.Tables = []asm.Code{asm.Of(asm.FuncRef, 0, asm.U(1_000_000))}
+
+	assembled := func(m asm.Module) fs.FS {
+		return guests.Folder("bad", m.Bytes(), keys{"hooks": []string{"onTurnInput"}, "limits": keys{"memoryMiB": 512}})
+	}
+	for name, folder := range map[string]fs.FS{
+		"a tight loop":                assembled(whenLong(1, asm.Forever())),
+		"loop-free recursion":         assembled(whenLong(1, asm.Of(asm.Invoke(helper, 80), asm.Drop), fib)),
+		"recursion in Go":             guests.Puppet(t, "bad", script{"onTurnInput": "if bad; fib"}, nil),
+		"a loop of one fill":          assembled(whenLong(1024, asm.Forever(fill(64*mib)))),
+		"a loop of 3000 fills":        assembled(whenLong(1024, asm.Forever(slices.Repeat(fill(64*mib), 3000)))),
+		"a loop of 512 MiB fills":     assembled(whenLong(8192, asm.Forever(fill(512*mib)))),
+		"long code while unwinding":   assembled(unwinding),
+		"a loop of random_get":        assembled(whenLong(1024, asm.Forever(asm.Invoke(asm.RandomGet, 0, 64*mib), asm.Drop))),
+		"poll_oneoff for an hour":     assembled(whenLong(1, sleep)),
+		"a sleep in Go":               guests.Puppet(t, "bad", script{"onTurnInput": "if bad; sleep 3600000"}, nil),
+		"a loop of fd_write":          assembled(whenLong(1024, asm.Forever(write))),
+		"a loop of table.fill":        assembled(tables),
+		"a loop of memory.grow":       assembled(whenLong(1, asm.Forever(asm.Const(0), asm.MemoryGrow, 0, asm.Drop))),
+		"a hook that never completes": guests.Puppet(t, "bad", script{"onTurnInput": "if bad; hang"}, nil),
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, nil)
+			r.load(folder, host.Options{})
+			r.assembled("healthy", replying("answered"), nil)
+			collections := forceGC(t)
+			before := collections()
+			runs := r.turn("bad", "answered", "bad:timeout healthy:rewrote")
+			t.Logf("cut off at %.1f ms", runs[0].Ms)
+			if runs[0].Ms < 1500 || runs[0].Ms > 3000 || collections() == before {
+				t.Errorf("cut off at %.0f ms, with %d collections meanwhile", runs[0].Ms, collections()-before)
+			}
+			r.settle()
+			r.turn("ok", "answered", "bad:ok healthy:rewrote")
+		})
+	}
+}
+
+func allocatedBytes() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func TestMemoryOutsideTheLinearMemoryIsCappedToo(t *testing.T) {
+	failsOrTraps := func(grow ...any) asm.Code {
+		return asm.Of(asm.Of(grow...), asm.Const(1), asm.Add, asm.If, asm.Void, asm.Unreachable, asm.End)
+	}
+	table := asm.Guest(failsOrTraps(asm.RefNull, asm.FuncRef, asm.Const(100_000_000), asm.Misc, asm.TableGrow, 0))
+	table.Tables = []asm.Code{{asm.FuncRef, 0, 1}}
+	for name, c := range map[string]struct {
+		module         asm.Module
+		outcome, cause string
+	}{
+		"table.grow by 100 million": {table, "ok", ""},
+		"memory.grow past the cap":  {asm.Guest(failsOrTraps(asm.Const(1024), asm.MemoryGrow, 0)), "ok", ""},
+		"endless recursion":         {asm.Guest(asm.Of(asm.Call, asm.Entry+1), asm.Func{Name: "again", Body: asm.Of(asm.Call, asm.Entry+1)}), "error", "stack overflow\n  at again"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, nil)
+			r.assembled("bad", c.module, nil)
+			r.assembled("healthy", replying("answered"), nil)
+			forceGC(t)
+			before := allocatedBytes()
+			runs := r.turn("text", "answered", "bad:"+c.outcome+" healthy:rewrote")
+			r.contains(runs[0].Error, c.cause)
+			// Uncapped, the stack's doublings add up to over 160 MiB, and the table to 800.
+			if allocated := allocatedBytes() - before; allocated > 48*mib {
+				t.Errorf("the host allocated %d MiB", allocated/mib)
+			}
+		})
+	}
+}
+
+func TestAGuestThatBreaksTheABIFailsOnlyItsOwnCall(t *testing.T) {
+	reply := func(json, body string, status int32) asm.Module {
+		m := asm.Guest(asm.Of(asm.Invoke(asm.Reply, 0, int32(len(json)), 512, int32(len(body))), asm.Const(status), asm.Return))
+		m.Data = []asm.Code{asm.At(0, json), asm.At(512, body)}
+		return m
+	}
+	oversize := asm.Guest(asm.Invoke(asm.Reply, 0, 0, 0, 8*mib+1))
+	oversize.Pages = 256
+	for name, c := range map[string]struct {
+		module   asm.Module
+		want     string
+		restarts int
+	}{
+		"a trap":             {asm.Guest(asm.Of(asm.Unreachable)), "unreachable\n  at patchbay_v1", 1},
+		"an exit":            {asm.Guest(asm.Invoke(asm.ProcExit, 0)), "exited with status 0", 1},
+		"a bad reply":        {asm.Guest(asm.Invoke(asm.Reply, 0, 0, -8, 16)), "bad pointer", 1},
+		"a bad read":         {asm.Guest(asm.Invoke(asm.Read, 0, -1)), "bad pointer", 1},
+		"a bad call":         {asm.Guest(asm.Of(asm.Invoke(asm.HostCall, 0, 1, 0, 0, 0, 0, -4), asm.Drop)), "bad pointer", 1},
+		"a bad handle":       {asm.Guest(asm.Invoke(asm.Read, 9, 0)), "bad handle: 9", 1},
+		"an unknown status":  {reply("", "x", 7), "status 7", 0},
+		"text that is bytes": {reply("", "\xff\xfe", 0), "not UTF-8", 0},
+		"broken JSON":        {reply("{", "x", 0), "not JSON", 0},
+		"too large a reply":  {oversize, "may have 8388608", 0},
+		"its own error":      {reply(`{"code":"NO_KEY","message":"set a key"}`, "x", 2), "NO_KEY: set a key", 0},
+		"a silent failure":   {reply("", "", 2), "without saying why", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, nil)
+			r.assembled("bad", c.module, nil)
+			r.contains(r.turn("kept", "kept", "bad:error")[0].Error, c.want)
+			r.settle()
+			r.equal(r.status("bad").Restarts, c.restarts)
+		})
+	}
+}
+
+func TestAGoGuestThatRunsOutOfMemoryStartsAfresh(t *testing.T) {
+	r := newRig(t, nil)
+	r.puppet("p", nil, keys{"limits": keys{"memoryMiB": 16}})
+	r.equal(r.do("p", "count; count"), "2")
+	r.refused(r.try("p", "hoard"), "PROVIDER_FAILED")
+	r.contains(r.log("p")[0], "out of memory")
+	r.equal(r.do("p", "count"), "1")
+}
+
+func TestModulesThatCannotLoadSayWhy(t *testing.T) {
+	with := func(change func(*asm.Module)) []byte {
+		m := asm.Guest(nil)
+		change(&m)
+		return m.Bytes()
+	}
+	spin := asm.Func{Name: "_initialize", Body: asm.Forever()}
+	for want, module := range map[string][]byte{
+		`plugin.wasm: at byte 0x0: not a WebAssembly module of version 1; rebuild it`:     []byte("#!/bin/sh"),
+		`plugin.wasm: import "env"."system" does not exist; import only from "patchbay"`:  with(func(m *asm.Module) { m.Funcs[0].From, m.Funcs[0].Name = "env", "system" }),
+		`import "patchbay"."read" is declared as (i32) -> (); declare it as (i32, i32)`:   with(func(m *asm.Module) { m.Funcs[0].Params = asm.I32s(1) }),
+		`plugin.wasm: export "patchbay_v1" is missing; export a function (i32, i32, i32)`: with(func(m *asm.Module) { m.Funcs[asm.Entry].Name = "main" }),
+		`build a reactor (in Go, with -buildmode=c-shared)`:                               asm.Guest(nil, asm.Func{Name: "_start"}).Bytes(),
+		`starts with 128 MiB of memory and may use 64; raise "limits"`:                    with(func(m *asm.Module) { m.Pages = 2048 }),
+		"while starting: ran past its budget\n  at _initialize":                           asm.Guest(nil, spin).Bytes(),
+		"while starting: ran past its budget\n  at start": with(func(m *asm.Module) {
+			m.Funcs, m.Start = append(m.Funcs, asm.Func{Name: "start", Body: spin.Body}), new(asm.Entry+1)
+		}),
+		"plugin.wasm: the file is larger than the limit of 4096 bytes": make([]byte, 4097),
+	} {
+		r := newRig(t, limits{"startBudgetMs": 300, "moduleBytes": 4096})
+		_, err := r.Load(r.ctx, guests.Folder("bad", module, nil), host.Options{})
+		if err == nil {
+			t.Fatalf("it loaded; want %s", want)
+		}
+		r.contains(err.Error(), want)
+		r.equal(len(r.Host.Plugins()), 0)
+	}
+}

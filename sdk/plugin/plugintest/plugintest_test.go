@@ -1,0 +1,85 @@
+package plugintest_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/patchbay-host/patchbay/sdk/plugin"
+	"github.com/patchbay-host/patchbay/sdk/plugin/plugintest"
+)
+
+func Example() {
+	h := plugintest.New(plugin.Plugin{
+		OnTurnInput: func(_ *plugin.Call, turn plugin.Turn) (string, error) {
+			return strings.ToUpper(turn.Text) + " for " + turn.AgentID(), nil
+		},
+		OnEvent: func(c *plugin.Call, click plugin.OnEventInput) error {
+			made, err := c.CreateTask(plugin.CreateTaskInput{Instruction: "Run the tests"})
+			if err == nil {
+				_, err = c.ConfirmJob(plugin.ConfirmJobInput{ID: made.Job.ID})
+			}
+			return err
+		},
+		OnJob: func(c *plugin.Call, change plugin.OnJobInput) error {
+			_, err := c.After(time.Minute, func() error { return c.Caption(plugintest.DeviceID, change.Job.Result) })
+			return err
+		},
+	})
+	fmt.Println(h.TurnInput("hello").Text)
+	fmt.Println(h.Raise(plugin.BootClick), h.Jobs[0].Status)
+	fmt.Println(h.Finish(h.Jobs[0].ID, strings.Repeat("я", 100)), len(h.Commands))
+	fmt.Println(h.Advance(time.Minute), len(h.Commands[0].Fields["text"]))
+	fmt.Println(h.TurnOutput("unheard").Err)
+	// Output:
+	// HELLO for echo
+	// <nil> queued
+	// <nil> 0
+	// <nil> 119
+	// OPERATION_NOT_FOUND: plugin.json declares onTurnOutput, but the Plugin has no function for it
+}
+
+func ExampleHost_Invoke() {
+	h := plugintest.New(plugin.Plugin{Operations: map[string]plugin.Operation{
+		"count": plugin.Stream(func(c *plugin.Call, _ struct{}, out *plugin.Emitter[int]) error {
+			n := 0
+			timer, err := c.Every(time.Second, func() error {
+				n++
+				if err := c.StorageSet(plugin.StorageSetInput{Key: "n", Value: n}); err != nil {
+					return err
+				}
+				return out.Emit(n)
+			})
+			out.OnCancel(timer.Stop)
+			return err
+		}),
+	}})
+	stream := h.Invoke("count", nil)
+	_ = h.Advance(3 * time.Second)
+	stream.Cancel()
+	err := h.Advance(time.Hour)
+	fmt.Printf("%s %s %v\n", stream.Values, h.Storage["n"], err)
+	// Output: [1 2 3] 3 <nil>
+}
+
+func ExampleHost_Handle() {
+	h := plugintest.New(plugin.Plugin{
+		OnTurnInput: func(c *plugin.Call, turn plugin.Turn) (string, error) {
+			pending := c.Later()
+			return "", c.Start("weather/now", nil, func(result json.RawMessage, err error) error {
+				if err != nil {
+					return pending.Fail(err)
+				}
+				return pending.Rewrite(turn.Text + " " + string(result))
+			})
+		},
+	})
+	h.Handle("weather/now", func(json.RawMessage) (any, error) { return 21, nil })
+	turn := h.TurnInput("Degrees:")
+	fmt.Println(turn.Done)
+	fmt.Println(h.Advance(0), turn.Done, turn.Text)
+	// Output:
+	// false
+	// <nil> true Degrees: 21
+}

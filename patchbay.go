@@ -80,7 +80,7 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 	}
 	parts := station.Config{
 		Catalogue: catalogue, Home: config.Home, CacheDir: cmp.Or(config.CacheDir, station.DefaultCacheDir()),
-		ScriptEngine: config.ScriptEngine, Log: config.Logger,
+		ScriptEngine: config.ScriptEngine, Log: config.Logger, Online: true,
 	}
 	if config.Assistant != nil {
 		parts.Assistants = []assistant.Assistant{embeddedAssistant{config.Assistant}}

@@ -37,7 +37,7 @@ func service[In, Out any](method func(*plugin, *registry.Call, In) (Out, error))
 // bridge is patchbay.call: a host operation that the guest waits for.
 func (p *plugin) bridge(message abi.Message) (abi.Message, bool) {
 	request := registry.Named(message.Name)
-	request.Input, request.Body = message.JSON, message.Body
+	request.Input, request.Body, request.Blocking = message.JSON, message.Body, true
 	p.mu.Lock()
 	if p.current != nil {
 		request.Depth = p.current.depth

@@ -3,6 +3,7 @@ package host
 import (
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
 )
 
 // State is whether a loaded plugin gets work.
@@ -29,7 +30,8 @@ type Status struct {
 	DroppedEvents   int `json:"droppedEvents"`
 	DroppedLogLines int `json:"droppedLogLines"`
 
-	Manifest *manifests.Manifest `json:"-"`
+	Manifest  *manifests.Manifest `json:"-"`
+	Principal *registry.Principal `json:"-"`
 }
 
 // Plugins describes the loaded plugins, in turn order.
@@ -47,7 +49,7 @@ func (p *plugin) status() Status {
 	defer p.mu.Unlock()
 	s := Status{
 		ID: p.id, Version: p.manifest.Version, State: Active, Reason: p.health.unavailable(),
-		Overruns: p.health.overruns, Restarts: p.discarded, Manifest: p.manifest,
+		Overruns: p.health.overruns, Restarts: p.discarded, Manifest: p.manifest, Principal: p.principal,
 		QueuedEvents: len(p.queue.waiting), DroppedEvents: p.queue.dropped, DroppedLogLines: p.health.droppedLines,
 	}
 	if p.health.suspended != "" {

@@ -10,6 +10,10 @@ import (
 // whether those are available.
 const OffersChanged = "offersChanged"
 
+// PluginDeleted is the topic on which providers learn to revoke what they hold
+// for a plugin. The event's Name is the plugin's [Principal.Key].
+const PluginDeleted = "pluginDeleted"
+
 // Event is a provider's news. One whose topic is the name of a hook reaches
 // the plugins that hold that hook.
 type Event struct {

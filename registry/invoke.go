@@ -25,6 +25,8 @@ type Request struct {
 	Body      []byte
 	// Depth counts the jobs and plugin calls that led to this request.
 	Depth int
+	// Blocking is as in [Call].
+	Blocking bool
 }
 
 // Named returns a request for a host operation, or for "plugin.id/operation".
@@ -81,7 +83,7 @@ func (r *Registry) pass(ctx context.Context, caller *Principal, request *Request
 	if err != nil {
 		return Result{}, err
 	}
-	call := &Call{Caller: caller, Input: orEmpty(request.Input), Body: request.Body, Depth: request.Depth}
+	call := &Call{Caller: caller, Input: orEmpty(request.Input), Body: request.Body, Depth: request.Depth, Blocking: request.Blocking}
 	if err := r.admit(op, request, call, emit != nil); err != nil {
 		return Result{}, err
 	}

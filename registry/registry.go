@@ -49,6 +49,9 @@ type Call struct {
 	Body   []byte
 	// Depth counts the jobs and plugin calls that led to this call.
 	Depth int
+	// Blocking means that a guest waits for the answer, within its budget. The
+	// provider must not make it wait for a person.
+	Blocking bool
 	// Emit sends a stream's next value; it is nil for other operations.
 	// After it fails, the provider must return.
 	Emit func(value json.RawMessage) error

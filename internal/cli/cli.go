@@ -78,6 +78,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(authorCommands()...)
 	root.AddCommand(newCapabilities(), newVersion())
 	addServiceCommands(root)
+	addShellCommands(root)
 	addBoardCommands(root)
 	addDeviceCommands(root)
 	return root

@@ -17,7 +17,6 @@ import (
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/internal/services/storage"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
@@ -42,6 +41,8 @@ type Config struct {
 	// Projects defaults to one, the working directory.
 	Projects    []assistant.Project
 	Concurrency int
+	// Online gives plugins a real shell and network, within their grants.
+	Online bool
 	// OnHook and OnLog are as in [host.Config].
 	OnHook func(registry.HookRun)
 	OnLog  func(host.LogLine)
@@ -88,7 +89,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		}
 		return err
 	})
-	for _, open := range []func(context.Context) error{s.openHome, s.openStore, s.openHost, s.openJobs, s.openBoards, s.openDevices, s.openService} {
+	for _, open := range []func(context.Context) error{s.openHome, s.openStore, s.openHost, s.provideServices, s.openJobs, s.openBoards, s.openDevices, s.openService} {
 		if err := open(ctx); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
@@ -142,7 +143,6 @@ func (s *Station) openStore(ctx context.Context) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, s.Store.Close)
-	storage.Provide(s.Registry, s.Store)
 	return nil
 }
 

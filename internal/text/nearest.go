@@ -3,12 +3,17 @@ package text
 import "strings"
 
 // Nearest returns the candidate that takes the fewest edits to reach from
-// word, ignoring case; the first wins a tie. It returns "" for no candidates.
+// word, ignoring case; completing word counts as one, and the first wins a tie.
+// It returns "" for no candidates.
 func Nearest(word string, candidates []string) string {
 	word = strings.ToLower(CutBytes(word, 200))
 	nearest, least := "", -1
 	for _, candidate := range candidates {
-		if d := distance(word, strings.ToLower(candidate)); least < 0 || d < least {
+		d := distance(word, strings.ToLower(candidate))
+		if strings.HasPrefix(strings.ToLower(candidate), word) {
+			d = min(d, 1)
+		}
+		if least < 0 || d < least {
 			nearest, least = candidate, d
 		}
 	}

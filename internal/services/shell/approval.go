@@ -1,0 +1,109 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
+)
+
+func question(caller subject, in request) approval.Request {
+	q := approval.Request{
+		Kind:    approval.Shell,
+		Summary: fmt.Sprintf("Let %s run: %s", caller.name, in.Command),
+		Facts:   []approval.Fact{{Label: "Caller", Value: caller.name}, {Label: "Command", Value: in.Command}},
+		Details: registry.MustEncode(map[string]string{"caller": caller.name, "command": in.Command, "stdin": in.Stdin}),
+	}
+	if cut := text.CutRunes(q.Summary, 160); cut != q.Summary {
+		q.Summary = cut + "…"
+	}
+	if in.Stdin != "" {
+		q.Facts = append(q.Facts, approval.Fact{Label: "Standard input", Value: in.Stdin})
+	}
+	return q
+}
+
+func errDenied() error { return abi.Errorf(abi.PermissionDenied, "the owner denied the command") }
+
+// ask waits for the owner, for as long as the caller does.
+func (s *service) ask(ctx context.Context, caller subject, in request) error {
+	decision, err := s.Approvals.Ask(ctx, question(caller, in))
+	if err != nil {
+		return err
+	}
+	if !decision.Approved {
+		return errDenied()
+	}
+	_, err = s.permitted(ctx, caller, in.Command) // the level may have changed meanwhile
+	return err
+}
+
+// permit is a question on behalf of a guest, which cannot wait for a person.
+// The answer is kept for its next identical call.
+type permit struct {
+	decided, approved bool
+	withdraw          func()
+	expiry            clock.Timer
+}
+
+// claimPermit uses up the owner's answer to in, or asks if nobody has.
+func (s *service) claimPermit(caller subject, in request) (approved bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if p := s.deferred[in]; p != nil {
+		if !p.decided {
+			return false, nil
+		}
+		p.expiry.Stop()
+		if delete(s.deferred, in); !p.approved {
+			return false, errDenied()
+		}
+		return true, nil
+	}
+	waiting := 0
+	for other, p := range s.deferred {
+		if other.principal == in.principal && !p.decided {
+			waiting++
+		}
+	}
+	if waiting >= s.registry.Catalogue.Limit("shellRunsPerCaller") {
+		return false, errCrowded(caller)
+	}
+	if err := s.Approvals.Room(approval.Shell); err != nil {
+		return false, err
+	}
+	p := &permit{expiry: s.expire(in)}
+	p.withdraw = s.Approvals.Post(question(caller, in), func(decision approval.Decision) error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.deferred[in] == p {
+			p.expiry.Stop()
+			p.decided, p.approved, p.expiry = true, decision.Approved, s.expire(in)
+		}
+		return nil
+	})
+	s.deferred[in] = p
+	return false, nil
+}
+
+func (s *service) expire(in request) clock.Timer {
+	return s.registry.Clock.AfterFunc(s.registry.Catalogue.Duration("shellPermitMs"), func() {
+		s.dropPermits(func(other request) bool { return other == in })
+	})
+}
+
+func (s *service) dropPermits(match func(request) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for in, p := range s.deferred {
+		if match(in) {
+			p.expiry.Stop()
+			p.withdraw()
+			delete(s.deferred, in)
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package shell
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/store"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// The levels.
+const (
+	protected       = "protected"       // nothing runs
+	commandApproval = "commandApproval" // listed commands run, and the owner is asked about others
+	fullAccess      = "fullAccess"      // anything runs
+)
+
+// subject is whom a policy is for.
+type subject struct{ principal, name string }
+
+// Clients cannot be told apart, so they share one policy.
+var commandLine = subject{"cli", "cli"}
+
+const pluginPrefix = "plugin:"
+
+func subjectOf(caller *registry.Principal) subject {
+	if caller.Kind != manifests.Plugin {
+		return commandLine
+	}
+	return subject{caller.Key(), pluginPrefix + caller.ID}
+}
+
+type policy struct {
+	Caller   string   `json:"caller"`
+	Level    string   `json:"level"`
+	Commands []string `json:"commands"`
+}
+
+func readPolicy(tx *store.Tx, who subject) (policy, error) {
+	p := policy{who.name, protected, []string{}}
+	rows, err := store.All(tx, func(row *[2]string) []any { return []any{&row[0], &row[1]} },
+		"SELECT level, commands FROM shell_policies WHERE principal = ?", who.principal)
+	if len(rows) == 0 {
+		return p, err
+	}
+	p.Level = rows[0][0]
+	return p, json.Unmarshal([]byte(rows[0][1]), &p.Commands)
+}
+
+// subjects lists the command line, the loaded plugins that may use the shell,
+// and then whoever else still has a policy, such as a disabled plugin.
+func (s *service) subjects(tx *store.Tx) ([]subject, error) {
+	all := []subject{commandLine}
+	for _, plugin := range s.Plugins() {
+		if plugin.Holds("shell.execute") {
+			all = append(all, subjectOf(plugin))
+		}
+	}
+	stored, err := store.All(tx, func(who *subject) []any { return []any{&who.principal, &who.name} },
+		"SELECT principal, caller FROM shell_policies ORDER BY caller")
+	for _, who := range stored {
+		if !slices.ContainsFunc(all, func(other subject) bool { return strings.EqualFold(other.name, who.name) }) {
+			all = append(all, who)
+		}
+	}
+	return all, err
+}
+
+type policyList struct {
+	Policies []policy `json:"policies"`
+}
+
+func (s *service) listPolicies(ctx context.Context, _ *registry.Call, _ registry.None) (list policyList, err error) {
+	err = s.Store.Do(ctx, func(tx *store.Tx) error {
+		all, err := s.subjects(tx)
+		for _, who := range all {
+			p, readErr := readPolicy(tx, who)
+			list.Policies, err = append(list.Policies, p), cmp.Or(err, readErr)
+		}
+		return err
+	})
+	return list, err
+}
+
+type change struct{ Caller, Level, Allow, Revoke string }
+
+func (s *service) configure(ctx context.Context, _ *registry.Call, in change) (p policy, err error) {
+	var who subject
+	err = s.Store.Do(ctx, func(tx *store.Tx) error {
+		all, err := s.subjects(tx)
+		if err != nil {
+			return err
+		}
+		at := slices.IndexFunc(all, func(who subject) bool {
+			return strings.EqualFold(who.name, in.Caller) || strings.EqualFold(who.name, pluginPrefix+in.Caller)
+		})
+		if at < 0 {
+			return registry.NotFound("shell caller", in.Caller).Next("name cli, or a running plugin that may use shell.execute")
+		}
+		who = all[at]
+		if p, err = readPolicy(tx, who); err != nil {
+			return err
+		}
+		if in.Revoke != "" && !slices.Contains(p.Commands, in.Revoke) {
+			return registry.NotFound("allowed command", in.Revoke).Next("give it exactly as patchbay shell level lists it")
+		}
+		p.Level = cmp.Or(in.Level, p.Level)
+		p.Commands = slices.DeleteFunc(p.Commands, func(command string) bool { return command == in.Revoke || command == in.Allow })
+		if in.Allow != "" {
+			p.Commands = append(p.Commands, in.Allow)
+		}
+		return tx.Exec("INSERT OR REPLACE INTO shell_policies (principal, caller, level, commands) VALUES (?, ?, ?, ?)",
+			who.principal, who.name, p.Level, string(registry.MustEncode(p.Commands)))
+	})
+	if err == nil && p.Level == protected {
+		s.dropPermits(func(other request) bool { return other.principal == who.principal })
+	}
+	return p, err
+}
+
+// forget revokes all that a deleted plugin was allowed.
+func (s *service) forget(principal string) {
+	s.dropPermits(func(other request) bool { return other.principal == principal })
+	err := s.Store.Do(s.ctx, func(tx *store.Tx) error { return tx.Exec("DELETE FROM shell_policies WHERE principal = ?", principal) })
+	if err != nil {
+		s.registry.Log.Error("a deleted plugin's shell policy could not be removed", "error", err)
+	}
+}

@@ -1,0 +1,164 @@
+package shell
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/store"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
+)
+
+type fields = map[string]string
+
+var (
+	client   = &registry.Principal{Kind: manifests.Client}
+	plugin   = registry.NewPlugin("p", "here", []manifests.Capability{{Grant: "shell.execute"}}, nil)
+	namesake = registry.NewPlugin("p", "elsewhere", []manifests.Capability{{Grant: "shell.execute"}}, nil)
+)
+
+type fixture struct {
+	*testing.T
+	registry  *registry.Registry
+	clock     *clock.Virtual
+	approvals *approval.Queue
+	home      string
+}
+
+func newFixture(t *testing.T) fixture {
+	f := fixture{T: t, clock: clock.NewVirtual(time.Now()), home: t.TempDir()}
+	t.Setenv("HOME", f.home)
+	f.registry = registry.New(guests.Catalogue(t, nil), f.clock, slog.New(slog.DiscardHandler))
+	f.approvals = approval.NewQueue(f.registry)
+	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "patchbay.db"))
+	f.want(err, "")
+	t.Cleanup(func() { f.want(db.Close(), "") })
+	t.Cleanup(Provide(f.registry, Config{db, f.approvals, true, func() []*registry.Principal { return []*registry.Principal{plugin} }}))
+	return f
+}
+
+func (f fixture) want(err error, code abi.Code) {
+	f.Helper()
+	if abi.CodeOf(err) != code {
+		f.Fatalf("got %v, want %q", err, code)
+	}
+}
+
+func (f fixture) configure(change fields) {
+	f.Helper()
+	_, err := registry.Ask[policy](f.Context(), f.registry, registry.TheOwner, "shell.configure", change)
+	f.want(err, "")
+}
+
+func (f fixture) execute(caller *registry.Principal, command string, code abi.Code) result {
+	f.Helper()
+	done, err := registry.Ask[result](f.Context(), f.registry, caller, "shell.execute", fields{"command": command, "stdin": "in"})
+	f.want(err, code)
+	return done
+}
+
+func TestTheThreeLevels(t *testing.T) {
+	f := newFixture(t)
+	var asked []string
+	defer f.approvals.Delegate(func(_ context.Context, q approval.Request) approval.Decision {
+		asked = append(asked, q.Facts[1].Value)
+		return approval.Decision{Approved: q.Facts[1].Value == "echo yes" && q.Facts[2].Value == "in"}
+	})()
+	f.configure(fields{"caller": "cli", "allow": "echo listed"})
+	f.execute(client, "echo listed", abi.PermissionDenied)
+
+	f.configure(fields{"caller": "cli", "level": commandApproval})
+	f.execute(client, "echo listed", "")
+	f.execute(client, "echo listed; touch ran", abi.PermissionDenied)
+	f.execute(client, "echo yes", "")
+	f.configure(fields{"caller": "cli", "revoke": "echo listed"})
+	f.execute(client, "echo listed", abi.PermissionDenied)
+	if _, err := os.Stat(filepath.Join(f.home, "ran")); err == nil || strings.Join(asked, "|") != "echo listed; touch ran|echo yes|echo listed" {
+		t.Errorf("asked about %q; the denied command's file: %v", asked, err)
+	}
+
+	f.execute(plugin, "true", abi.PermissionDenied)
+	f.configure(fields{"caller": "P", "level": fullAccess})
+	f.execute(plugin, "true", "")
+	f.execute(namesake, "true", abi.PermissionDenied)
+	f.registry.Publish(registry.Event{Topic: registry.PluginDeleted, Name: plugin.Key()})
+	f.execute(plugin, "true", abi.PermissionDenied)
+}
+
+func TestWhatACommandGets(t *testing.T) {
+	f := newFixture(t)
+	f.configure(fields{"caller": "cli", "level": fullAccess})
+	startup := filepath.Join(f.home, "startup")
+	f.want(os.WriteFile(startup, []byte("echo steered"), 0o600), "")
+	t.Setenv("BASH_ENV", startup)
+	if got, want := f.execute(client, "ls; cat >&2; exit 3", ""), (result{Stdout: "startup\n", Stderr: "in", ExitCode: 3}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	if got := f.execute(client, "kill -9 $$", ""); got.ExitCode != 137 {
+		t.Errorf("got %+v", got)
+	}
+	f.execute(client, "yes", abi.ProviderFailed)
+	f.execute(client, " ", abi.InvalidInput)
+	f.execute(client, "a\x00b", abi.InvalidInput)
+}
+
+func TestATimeoutEndsTheWholeProcessGroup(t *testing.T) {
+	f := newFixture(t)
+	f.configure(fields{"caller": "cli", "level": fullAccess})
+	// The pipe reaches its end only when the stubborn child has died.
+	path := filepath.Join(f.home, "pipe")
+	f.want(syscall.Mkfifo(path, 0o600), "")
+	ended := make(chan error)
+	go func() {
+		pipe, err := os.Open(path)
+		if err == nil {
+			f.clock.Advance(30 * time.Second)
+			_, err = io.ReadAll(pipe)
+			pipe.Close()
+		}
+		ended <- err
+	}()
+	f.execute(client, "(trap '' TERM; sleep 600 >pipe) & wait", abi.Timeout)
+	f.want(<-ended, "")
+}
+
+func TestAGuestNeverWaitsForTheOwner(t *testing.T) {
+	f := newFixture(t)
+	f.configure(fields{"caller": "p", "level": commandApproval})
+	call := func(command string, code abi.Code, want result) {
+		t.Helper()
+		request := registry.Request{Operation: "shell.execute", Input: registry.MustEncode(fields{"command": command}), Blocking: true}
+		output, err := f.registry.Invoke(t.Context(), plugin, request)
+		f.want(err, code)
+		var got result
+		if _ = json.Unmarshal(output.JSON, &got); got != want {
+			t.Fatalf("%s: got %+v, want %+v", command, got, want)
+		}
+	}
+	pending := result{ExitCode: -1, Pending: true}
+	call("echo a", "", pending)
+	call("echo a", "", pending)
+	call("echo b", "", pending)
+	call("echo c", abi.OperationUnavailable, result{})
+	waiting := f.approvals.List()
+	f.want(f.approvals.Decide(waiting[0].ID, approval.Decision{Approved: true}), "")
+	f.want(f.approvals.Decide(waiting[1].ID, approval.Decision{}), "")
+	call("echo a", "", result{Stdout: "a\n"})
+	call("echo b", abi.PermissionDenied, result{})
+	call("echo a", "", pending) // an approval is used once
+	if f.clock.Advance(10 * time.Minute); len(f.approvals.List()) > 0 {
+		t.Errorf("%v still wait", f.approvals.List())
+	}
+}

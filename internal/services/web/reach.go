@@ -1,0 +1,88 @@
+package web
+
+import (
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// reach is where one plugin may send requests.
+type reach struct {
+	plugin *registry.Principal
+	hosts  []listedHost
+}
+
+// listedHost is an entry of "hosts". An empty port means any.
+type listedHost struct{ name, port string }
+
+func reachOf(plugin *registry.Principal) reach {
+	r := reach{plugin: plugin}
+	for _, entry := range plugin.Held(manifests.HostGrant) {
+		name, port, err := net.SplitHostPort(entry)
+		if err != nil {
+			name = strings.Trim(entry, "[]")
+		}
+		r.hosts = append(r.hosts, listedHost{canonical(name), port})
+	}
+	return r
+}
+
+func canonical(name string) string {
+	if address, err := netip.ParseAddr(name); err == nil {
+		return address.Unmap().String()
+	}
+	return strings.ToLower(strings.TrimSuffix(name, "."))
+}
+
+func (r reach) lists(port string, matches func(listed string) bool) bool {
+	return slices.ContainsFunc(r.hosts, func(h listedHost) bool { return matches(h.name) && (h.port == "" || h.port == port) })
+}
+
+func (r reach) checkName(name, port string) error {
+	name = canonical(name)
+	if !r.lists(port, func(listed string) bool {
+		suffix, wildcard := strings.CutPrefix(listed, "*")
+		return listed == name || wildcard && strings.HasSuffix(name, suffix)
+	}) {
+		return r.plugin.Refusal(manifests.HostGrant + name)
+	}
+	return nil
+}
+
+// checkAddress decides on the address that name has resolved to. Whoever owns
+// a name chooses that, so one that is not public must itself be listed.
+func (r reach) checkAddress(name string, to netip.AddrPort) error {
+	address := to.Addr().Unmap()
+	if isPublic(address) || r.lists(strconv.Itoa(int(to.Port())), func(listed string) bool {
+		return listed == address.String() || listed == "localhost" && canonical(name) == listed && address.IsLoopback()
+	}) {
+		return nil
+	}
+	return abi.Errorf(abi.PermissionDenied, "plugin %s may not reach %.200s at %s, which is not a public address", r.plugin.ID, name, address).
+		Next("add %q: [%q] to its plugin.json", "hosts", address)
+}
+
+// reserved are the ranges that package netip takes for global, but that lead
+// into a carrier's or the owner's own network, directly or by translation.
+var reserved = sync.OnceValue(func() (ranges []netip.Prefix) {
+	for prefix := range strings.FieldsSeq("0.0.0.0/8 100.64.0.0/10 192.0.0.0/24 198.18.0.0/15 240.0.0.0/4 ::/96 64:ff9b:1::/48 2001::/32 2002::/16 fec0::/10") {
+		ranges = append(ranges, netip.MustParsePrefix(prefix))
+	}
+	return ranges
+})
+
+func isPublic(address netip.Addr) bool {
+	// On an IPv6-only network, every IPv4 host appears inside this prefix.
+	if netip.MustParsePrefix("64:ff9b::/96").Contains(address) {
+		return isPublic(netip.AddrFrom4([4]byte(address.AsSlice()[12:])))
+	}
+	return address.Zone() == "" && address.IsGlobalUnicast() && !address.IsPrivate() &&
+		!slices.ContainsFunc(reserved(), func(p netip.Prefix) bool { return p.Contains(address) })
+}

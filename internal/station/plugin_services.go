@@ -1,0 +1,25 @@
+package station
+
+import (
+	"context"
+
+	"github.com/patchbay-host/patchbay/internal/services/shell"
+	"github.com/patchbay-host/patchbay/internal/services/storage"
+	"github.com/patchbay-host/patchbay/internal/services/web"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// provideServices gives plugins their storage, the shell and HTTP.
+func (s *Station) provideServices(context.Context) error {
+	storage.Provide(s.Registry, s.Store)
+	web.Provide(s.Registry, s.Config.Online)
+	s.OnClose(shell.Provide(s.Registry, shell.Config{Store: s.Store, Approvals: s.Approvals, Online: s.Config.Online, Plugins: s.principals}))
+	return nil
+}
+
+func (s *Station) principals() (principals []*registry.Principal) {
+	for _, plugin := range s.Host.Plugins() {
+		principals = append(principals, plugin.Principal)
+	}
+	return principals
+}

@@ -1,0 +1,186 @@
+package mtp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/patchbay-host/patchbay/mtp/internal/wire"
+)
+
+// Limits bound what a device can cost. All are required.
+type Limits struct {
+	// Idle is the longest silence within a transaction, which as a whole may
+	// take any time.
+	Idle time.Duration
+	// Greeting takes its place while opening, closing and recovering.
+	Greeting time.Duration
+	// DatasetBytes is the largest answer, other than a file.
+	DatasetBytes  int
+	FolderEntries int
+}
+
+// Session is an open session with one device. It is safe for concurrent use:
+// callers take turns, a transaction at a time.
+//
+// A context ends the wait for a turn, and the transfer of a file. Any other
+// transaction runs to its end, so that its outcome is known.
+type Session struct {
+	pipe   Pipe
+	limits Limits
+	info   wire.DeviceInfo
+
+	alive    context.Context
+	end      context.CancelCauseFunc
+	draining sync.WaitGroup
+	close    func() error
+
+	// turn holds a token while someone has the device, and guards what follows.
+	turn        chan struct{}
+	transaction uint32
+	patience    time.Duration
+	buffer      []byte
+	surplus     []byte // read along with the end of a data phase
+	// What the device advertises, less what has turned out not to work.
+	folderLists, objectLists bool
+}
+
+// Open starts a session. It takes over pipe, and closes it if it fails.
+func Open(ctx context.Context, pipe Pipe, limits Limits) (*Session, error) {
+	s := &Session{pipe: pipe, limits: limits, turn: make(chan struct{}, 1), patience: limits.Greeting, buffer: make([]byte, chunkSize)}
+	s.alive, s.end = context.WithCancelCause(context.Background())
+	s.close = sync.OnceValue(s.shut)
+	s.draining.Go(s.drainEvents)
+	defer context.AfterFunc(ctx, func() { s.end(ErrGone) })()
+
+	err := s.greet()
+	if err != nil && s.alive.Err() == nil { // an earlier initiator may have died in mid-transaction
+		s.abort()
+		err = s.greet()
+	}
+	if err != nil {
+		s.abandon(err)
+		return nil, errors.Join(fmt.Errorf("opening a session: %w", err), s.Close())
+	}
+	s.patience = limits.Idle
+	s.objectLists = s.supports(wire.GetObjectPropList)
+	s.folderLists = s.objectLists && !strings.Contains(s.info.Extensions, "android.com")
+	return s, nil
+}
+
+// greet opens the session first, since some responders describe themselves only then.
+func (s *Session) greet() error {
+	open := func() error {
+		s.transaction = 0
+		_, err := s.exchange(s.alive, request{code: wire.OpenSession, params: []uint32{1}})
+		return err
+	}
+	err := open()
+	if errors.Is(err, Refusal(wire.SessionAlreadyOpen)) {
+		if _, err = s.exchange(s.alive, request{code: wire.CloseSession}); err == nil {
+			err = open()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	var info dataset
+	if _, err = s.exchange(s.alive, request{code: wire.GetDeviceInfo, receive: &info}); err == nil {
+		s.info, err = wire.ParseDeviceInfo(info)
+	}
+	return err
+}
+
+// drainEvents reads events and drops them: some responders freeze when nobody
+// does. It is also how an idle session learns of an unplug.
+func (s *Session) drainEvents() {
+	event := make([]byte, 1024)
+	for s.alive.Err() == nil {
+		if _, err := s.pipe.ReadEvent(s.alive, event); errors.Is(err, ErrGone) {
+			s.end(err)
+		} else if err != nil {
+			s.pause()
+		}
+	}
+}
+
+func (s *Session) pause() {
+	select {
+	case <-time.After(quiet):
+	case <-s.alive.Done():
+	}
+}
+
+func (s *Session) supports(operation uint16) bool {
+	return slices.Contains(s.info.Operations, operation)
+}
+
+// CanRename reports whether the device claims to rename files.
+func (s *Session) CanRename() bool { return s.supports(wire.SetObjectPropValue) }
+
+// Done is closed when the session is over. It must still be closed.
+func (s *Session) Done() <-chan struct{} { return s.alive.Done() }
+
+// Close ends the session and whatever it is doing, and releases the device.
+func (s *Session) Close() error { return s.close() }
+
+func (s *Session) shut() error {
+	select {
+	case s.turn <- struct{}{}:
+		if s.alive.Err() == nil {
+			s.patience = s.limits.Greeting
+			_, _ = s.exchange(s.alive, request{code: wire.CloseSession}) // a courtesy; the next Open copes without
+		}
+		s.end(ErrGone)
+	default:
+		s.end(ErrGone)
+		s.turn <- struct{}{}
+	}
+	s.draining.Wait()
+	return s.pipe.Close()
+}
+
+// hold runs work with the device to itself.
+func (s *Session) hold(ctx context.Context, work func() error) error {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+	case <-s.alive.Done():
+	}
+	switch {
+	case s.alive.Err() != nil:
+		return context.Cause(s.alive)
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	}
+	return work()
+}
+
+// transact runs a transaction, and leaves the session either usable or over.
+func (s *Session) transact(ctx context.Context, q request) (wire.Container, error) {
+	response, err := s.exchange(ctx, q)
+	switch {
+	case err == nil || refused(err):
+		return response, err
+	case errors.Is(err, ErrGone):
+		s.end(err)
+	case s.alive.Err() == nil:
+		s.recover(err)
+	}
+	if s.alive.Err() != nil {
+		err = context.Cause(s.alive)
+	}
+	return response, err
+}
+
+// fetch runs a transaction that answers with a dataset.
+func (s *Session) fetch(code uint16, params ...uint32) ([]byte, error) {
+	var answer dataset
+	_, err := s.transact(s.alive, request{code: code, params: params, receive: &answer})
+	return answer, err
+}

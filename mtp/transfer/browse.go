@@ -1,0 +1,232 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/mtp"
+)
+
+// Status is the output of device.status.
+type Status struct {
+	Device     Device    `json:"device"`
+	Storages   []Storage `json:"storages"`
+	Access     Access    `json:"access"`
+	NextAction string    `json:"nextAction"`
+}
+
+// File is the catalogue's DeviceFile.
+type File struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+	Type string `json:"type"`
+	Size *int64 `json:"sizeBytes"`
+}
+
+// Page is the output of files.list.
+type Page struct {
+	Files      []File `json:"files"`
+	Pagination struct {
+		Limit      int    `json:"limit"`
+		Offset     int    `json:"offset"`
+		Total      int    `json:"totalCount"`
+		Omitted    int    `json:"omittedInvalidNames"`
+		Truncated  bool   `json:"truncated"`
+		NextOffset int    `json:"nextOffset,omitempty"`
+		NextAction string `json:"nextAction,omitempty"`
+	} `json:"pagination"`
+	NextAction string `json:"nextAction"`
+}
+
+// Matches is the output of files.search.
+type Matches struct {
+	Files       []File `json:"files"`
+	Truncated   bool   `json:"truncated"`
+	TruncatedBy string `json:"truncatedBy,omitempty"`
+	Folders     int    `json:"searchedFolders"`
+	Omitted     int    `json:"omittedInvalidNames"`
+	NextAction  string `json:"nextAction"`
+}
+
+func (s *Service) status(ctx context.Context, r rights, in pin) (Status, error) {
+	absent := Status{Storages: []Storage{}, Access: r.access, NextAction: NextActions[NoDevice]}
+	c, err := s.pinned(in)
+	if abi.CodeOf(err) == NoDevice && in == (pin{}) {
+		return absent, nil
+	} else if err != nil {
+		return Status{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.duration("deviceStatusMs"))
+	defer cancel()
+	if _, err := c.storages(ctx); gone(err) && in == (pin{}) {
+		return absent, nil
+	} else if err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		return Status{}, err
+	}
+	status := Status{c.device, *c.lastSeen.Load(), r.access, "Choose a storageId from storages; files.list --storage-id ID --path /."}
+	if len(status.Storages) == 0 {
+		status.NextAction = "The device shows no storages. Ask the user to unlock it and allow file transfer."
+	}
+	return status, nil
+}
+
+type browseRequest struct {
+	pin
+	StorageID     *uint32
+	Path          string
+	FavoriteID    string
+	Query         string
+	Limit, Offset int
+}
+
+// place is a folder that the caller may read.
+type place struct {
+	*connection
+	storageID uint32
+	path      string
+	handle    mtp.Handle
+}
+
+func (s *Service) locate(ctx context.Context, r rights, in browseRequest) (p place, err error) {
+	var wanted func(Storage) bool
+	switch {
+	case in.FavoriteID != "" && in.StorageID == nil && in.Path == "":
+		favorite, err := s.favorite(ctx, r, in.FavoriteID)
+		if err != nil {
+			return p, err
+		}
+		p.path, wanted = favorite.Path, func(storage Storage) bool { return storage.Is(favorite.Storage) }
+	case in.FavoriteID == "" && in.StorageID != nil && in.Path != "":
+		p.path, wanted = in.Path, withID(*in.StorageID)
+	default:
+		return p, fail(BadRequest, "Give either a storage id and a path, or a favourite's id.")
+	}
+	if err := checkPath(p.path); err != nil {
+		return p, err
+	}
+	if p.connection, err = s.pinned(in.pin); err != nil {
+		return p, err
+	}
+	storage, err := p.storage(ctx, wanted)
+	if err != nil {
+		return p, err
+	}
+	if err := r.reach(storage, p.path); err != nil {
+		return p, err
+	}
+	p.storageID = storage.ID
+	p.handle, err = p.findFolder(ctx, storage.ID, p.path)
+	return p, err
+}
+
+// read returns the validly named objects of the folder, in order.
+func (p place) read(ctx context.Context, how reading) (objects []mtp.Object, omitted int, err error) {
+	objects, err = p.list(ctx, p.storageID, p.handle, how)
+	all := len(objects)
+	objects = slices.DeleteFunc(objects, func(o mtp.Object) bool { return !validName(o.Name) })
+	sortObjects(objects)
+	return objects, all - len(objects), err
+}
+
+// sortObjects puts folders first, and then goes by name.
+func sortObjects(objects []mtp.Object) {
+	slices.SortFunc(objects, func(a, b mtp.Object) int {
+		return cmp.Or(strings.Compare(typeOf(a), typeOf(b)), strings.Compare(a.Name, b.Name), cmp.Compare(a.Handle, b.Handle))
+	})
+}
+
+func typeOf(o mtp.Object) string {
+	if o.Folder {
+		return "directory"
+	}
+	return "file"
+}
+
+func (p place) file(o mtp.Object) File {
+	return File{o.Name, path.Join(p.path, o.Name), typeOf(o), stated(o.Size)}
+}
+
+func (p place) enter(o mtp.Object) place {
+	return place{p.connection, p.storageID, path.Join(p.path, o.Name), o.Handle}
+}
+
+func (s *Service) listFiles(ctx context.Context, r rights, in browseRequest) (Page, error) {
+	folder, err := s.locate(ctx, r, in)
+	if err != nil {
+		return Page{}, err
+	}
+	how := resumed
+	if in.Offset > 0 {
+		how = reused
+	}
+	objects, omitted, err := folder.read(ctx, how)
+	if err != nil {
+		return Page{}, err
+	}
+	page := Page{Files: []File{}, NextAction: "Open a directory with files.list and its path."}
+	p := &page.Pagination
+	p.Limit, p.Offset, p.Total, p.Omitted = cmp.Or(in.Limit, s.limit("filesPage")), in.Offset, len(objects), omitted
+	end := min(p.Offset+p.Limit, p.Total)
+	for _, object := range objects[min(p.Offset, end):end] {
+		page.Files = append(page.Files, folder.file(object))
+	}
+	if p.Truncated = end < p.Total; p.Truncated {
+		p.NextOffset, p.NextAction = end, fmt.Sprintf("Repeat files.list with the same storage/path and --offset %d.", end)
+		page.NextAction = p.NextAction
+	}
+	return page, nil
+}
+
+// search goes breadth first, so that its bounds cut off what is farthest away.
+func (s *Service) search(ctx context.Context, r rights, in browseRequest) (Matches, error) {
+	deadline := s.now().Add(s.duration("searchMs"))
+	top, err := s.locate(ctx, r, in)
+	if err != nil {
+		return Matches{}, err
+	}
+	m, query := Matches{Files: []File{}, NextAction: "The search is complete."}, fold(in.Query)
+	for queue := []place{top}; len(queue) > 0; queue = queue[1:] {
+		switch {
+		case m.Folders == s.limit("searchFolders"):
+			return m.cut("folders"), nil
+		case m.Folders > 0 && s.now().After(deadline):
+			return m.cut("time"), nil
+		}
+		folder := queue[0]
+		objects, omitted, err := folder.read(ctx, resumed)
+		if err != nil {
+			return Matches{}, err
+		}
+		m.Folders, m.Omitted = m.Folders+1, m.Omitted+omitted
+		depth := len(steps(folder.path)) - len(steps(top.path))
+		for _, object := range objects {
+			if strings.Contains(fold(object.Name), query) {
+				if len(m.Files) == cmp.Or(in.Limit, s.limit("filesPage")) {
+					return m.cut("limit"), nil
+				}
+				m.Files = append(m.Files, folder.file(object))
+			}
+			switch {
+			case !object.Folder:
+			case depth == s.limit("searchDepth"):
+				m = m.cut("depth")
+			case len(queue) > s.limit("searchQueue"):
+				m = m.cut("queue")
+			default:
+				queue = append(queue, folder.enter(object))
+			}
+		}
+	}
+	return m, nil
+}
+
+func (m Matches) cut(bound string) Matches {
+	m.Truncated, m.TruncatedBy, m.NextAction = true, cmp.Or(m.TruncatedBy, bound), "Narrow the path or the query; a search has no offset."
+	return m
+}

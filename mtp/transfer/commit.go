@@ -1,0 +1,222 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
+)
+
+const commitAction, enqueueAction = "transfer.commit", "transfer.enqueue"
+
+type commitRequest struct {
+	pin
+	ID, PlanID string
+	Confirm    bool
+	WaitMs     int64
+}
+
+func (s *Service) commit(ctx context.Context, r rights, in commitRequest) (Report, error) {
+	if !in.Confirm {
+		return Report{}, fail(BadRequest, "A commit must be confirmed.").Next("Repeat it with --confirm.")
+	}
+	c := newClaim(r, cmp.Or(in.ID, uuid.NewString()), []string{strings.ToLower(in.PlanID), in.DeviceID, in.ConnectionID})
+	return s.submit(ctx, r, c, in.WaitMs, func() (*plan, error) {
+		p, err := s.committable(ctx, r, in.PlanID)
+		if err != nil {
+			return nil, err
+		}
+		if err := cmp.Or(in.check(p.connection.device), p.permitAll(r)); err != nil || p.Direction == download {
+			return p, err
+		}
+		return p, p.sameSource(ctx, r)
+	})
+}
+
+type enqueueRequest struct {
+	planRequest
+	WaitMs int64
+}
+
+func (s *Service) enqueue(ctx context.Context, r rights, in enqueueRequest) (Report, error) {
+	request, c := in.claim(r)
+	return s.submit(ctx, r, c, in.WaitMs, func() (*plan, error) { return s.draft(r, uuid.NewString(), request) })
+}
+
+// submit starts the transfer of what prepare returns, unless the request has
+// been made before. Prepare may be slow, so the UUID is looked up on both sides of it.
+func (s *Service) submit(ctx context.Context, r rights, c claim, waitMs int64, prepare func() (*plan, error)) (Report, error) {
+	wait := time.Duration(min(waitMs, int64(s.limit("agentWaitMs")))) * time.Millisecond
+	if r.caller.Kind == manifests.Plugin {
+		wait = 0
+	}
+	patience, stop := context.WithTimeout(ctx, wait)
+	defer stop()
+
+	s.intake.Lock()
+	found, err := s.earlier(ctx, c)
+	s.intake.Unlock()
+	if err != nil {
+		return Report{}, err
+	}
+	op := s.running(c.id)
+	if found == nil {
+		p, unprepared := prepare()
+		if op, err = s.admit(ctx, r, c, p, unprepared); err != nil {
+			return Report{}, err
+		}
+	}
+	if op == nil {
+		return s.get(ctx, r, operationRequest{OperationID: c.id})
+	}
+	return op.awaitDecision(patience)
+}
+
+// committable returns a plan that can still be carried out, or says why not.
+func (s *Service) committable(ctx context.Context, r rights, id string) (*plan, error) {
+	s.intake.Lock()
+	defer s.intake.Unlock()
+	if err := s.unused(ctx, r, id); err != nil {
+		return nil, err
+	}
+	if held := s.heldPlan(id); held != nil && r.sees(held.holder) {
+		if !held.finished() {
+			return nil, fail(Busy, "Plan %s is still being made.", id).Next("Poll operation.get with the plan's UUID.")
+		}
+		return held.plan, held.err
+	}
+	saved, err := s.journal.find(ctx, "id", id)
+	if err != nil {
+		return nil, err
+	}
+	if saved == nil || saved.report.Plan == nil || !r.sees(saved.holder) {
+		return nil, fail(BadRequest, "There is no plan %s.", id).Next("Make one with transfer.plan.")
+	}
+	if _, err := s.pinned(pin{saved.report.Plan.DeviceID, saved.report.Plan.ConnectionID}); err != nil {
+		return nil, err
+	}
+	return nil, fail(BadRequest, "Newer plans have displaced plan %s.", id).Next("Plan again.")
+}
+
+func (s *Service) unused(ctx context.Context, r rights, planID string) error {
+	used, err := s.journal.find(ctx, "plan", planID)
+	if used == nil {
+		return err
+	}
+	refusal := fail(BadRequest, "Plan %s has been committed already, and a plan runs once.", planID)
+	if r.sees(used.holder) {
+		refusal = refusal.With("operationId", used.id).Next("Poll operation.get --operation-id %s.", used.id)
+	}
+	return refusal
+}
+
+// admit journals a transfer, and has it wait for the owner or for its turn.
+// If the same request got in first, that one counts, whatever became of preparing this.
+func (s *Service) admit(ctx context.Context, r rights, c claim, p *plan, unprepared error) (*operation, error) {
+	s.intake.Lock()
+	defer s.intake.Unlock()
+	if found, err := s.earlier(ctx, c); found != nil || err != nil {
+		return s.running(c.id), err
+	}
+	if unprepared != nil {
+		return nil, unprepared
+	}
+	if err := s.unused(ctx, r, p.id); err != nil {
+		return nil, err
+	}
+	asks := p.needsApproval(r)
+	switch {
+	case p.connection.ending():
+		return nil, fail(NoDevice, "The plan was made on connection %s, which is over.", p.ConnectionID)
+	case len(s.unfinished()) >= s.limit("transferQueue") || asks && s.approvals.Room(approval.Transfer) != nil:
+		return nil, fail(Busy, "Too many transfers are waiting, so this one was not accepted.").Next("Commit again when some have ended.")
+	}
+	op, err := s.newOperation(r, c, p, asks)
+	if err != nil {
+		return nil, err
+	}
+	s.dropPlan(s.heldPlan(p.id))
+	if asks {
+		op.withdraw = s.approvals.Post(op.question(), op.decide)
+	} else {
+		op.queue()
+	}
+	return op, nil
+}
+
+func (op *operation) question() approval.Request {
+	p, device := op.plan, op.plan.connection.device
+	verb, files := "send", fmt.Sprintf("%d files", p.Files)
+	if p.Direction == download {
+		verb = "download"
+	}
+	if p.Files == 1 {
+		files = "1 file"
+	}
+	name := device.Name + " (" + device.ID + ")"
+	request := approval.Request{
+		Kind:     approval.Transfer,
+		Summary:  fmt.Sprintf("%s asks to %s %s to %s (%s, %s)", op.starter(), verb, p.Source, p.Destination, files, text.Size(p.Size)),
+		Warnings: p.Warnings,
+		Details:  registry.MustEncode(map[string]any{"operationId": op.id, "plan": p.Plan}),
+	}
+	fact := func(label, value string) {
+		request.Facts = append(request.Facts, approval.Fact{Label: label, Value: value})
+	}
+	fact("Device", name)
+	fact("Storage", p.StorageName)
+	fact("From", p.Source)
+	fact("To", p.Destination)
+	fact("Size", text.Size(p.Size)+" in "+files)
+	replaced := map[string]bool{}
+	for _, conflict := range p.Conflicts {
+		replaced[p.to(entry{path: conflict})] = true
+	}
+	if len(replaced) == 0 {
+		fact("Replaces", "nothing")
+	} else {
+		fact("Replaces", some(replaced))
+		request.Summary += fmt.Sprintf(", replacing %d", len(replaced))
+	}
+	return request
+}
+
+func (op *operation) decide(decision approval.Decision) error {
+	op.intake.Lock()
+	defer op.intake.Unlock()
+	if t, _ := op.current(); t.State != Pending {
+		return fail(abi.Cancelled, "The transfer is %s already.", t.State)
+	}
+	if !decision.Approved {
+		op.halt(fail(abi.Cancelled, "The owner declined the transfer."))
+		return nil
+	}
+	if err := op.enter(Queued); err != nil {
+		return err
+	}
+	op.queue()
+	return nil
+}
+
+// awaitDecision returns when the transfer is no longer pending, or patience has run out.
+func (op *operation) awaitDecision(patience context.Context) (Report, error) {
+	t, changed := op.current()
+	for t.State == Pending && patience.Err() == nil {
+		select {
+		case <-changed:
+		case <-patience.Done():
+		}
+		if t, changed = op.current(); t.State == Cancelled {
+			return Report{}, fail(abi.Cancelled, "%s", t.Message).With("operationId", t.ID)
+		}
+	}
+	return t.report(op.plan.id), nil
+}

@@ -1,0 +1,296 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/store"
+	"github.com/patchbay-host/patchbay/mtp"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Device is the catalogue's MediaDevice.
+type Device struct {
+	Connected    bool   `json:"connected"`
+	ID           string `json:"deviceId,omitempty"`
+	ConnectionID string `json:"connectionId,omitempty"`
+	Name         string `json:"name,omitempty"`
+	Simulated    bool   `json:"simulated,omitempty"`
+	Remembered   bool   `json:"remembered,omitempty"`
+	Present      bool   `json:"present,omitempty"`
+	Problem      string `json:"problem,omitempty"`
+}
+
+// Devices is the output of devices.list.
+type Devices struct {
+	Devices []Device `json:"devices"`
+	Problem string   `json:"problem,omitempty"`
+}
+
+// devices follows what is plugged in, and claims only what the owner wants.
+type devices struct {
+	buses []mtp.Bus
+	wake  chan struct{}
+
+	// changing is held across a scan, a claim or a release, and guards known.
+	changing sync.Mutex
+	known    map[string]*device
+	problem  string
+
+	mu          sync.Mutex
+	connections map[string]*connection
+	retry       clock.Timer
+}
+
+type device struct {
+	mtp.Candidate
+	present, remembered bool
+	problem             string
+	failures            int
+}
+
+func (s *Service) loadDevices(ctx context.Context) error {
+	saved, err := store.List(ctx, s.store, func(c *mtp.Candidate) []any { return []any{&c.ID, &c.Name} }, "SELECT id, name FROM devices")
+	d := &s.devices
+	d.known, d.connections, d.wake = map[string]*device{}, map[string]*connection{}, make(chan struct{}, 1)
+	for _, candidate := range saved {
+		d.known[candidate.ID] = &device{Candidate: candidate, remembered: true}
+	}
+	return err
+}
+
+// watch scans whenever a bus changes. It waits a while for the first scan, so
+// that a healthy device is connected by the time the host answers.
+func (s *Service) watch(buses []mtp.Bus) {
+	if s.devices.buses = buses; len(buses) == 0 {
+		return
+	}
+	for _, bus := range buses {
+		s.work.Go(func() { bus.Watch(s.ctx, s.wakeScanner) })
+	}
+	scanned := make(chan struct{})
+	s.work.Go(func() {
+		for first := sync.OnceFunc(func() { close(scanned) }); s.ctx.Err() == nil; {
+			s.devices.changing.Lock()
+			s.scan()
+			s.devices.changing.Unlock()
+			first()
+			select {
+			case <-s.devices.wake:
+			case <-s.ctx.Done():
+			}
+		}
+	})
+	select {
+	case <-scanned:
+	case <-time.After(s.duration("deviceGreetingMs")):
+	}
+}
+
+func (s *Service) wakeScanner() {
+	select {
+	case s.devices.wake <- struct{}{}:
+	default:
+	}
+}
+
+// scanLater backs off, since another program may hold a device for days.
+func (s *Service) scanLater(failures int) {
+	d := &s.devices
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.retry != nil {
+		d.retry.Stop()
+	}
+	d.retry = s.registry.Clock.AfterFunc(s.duration("deviceRetryMs")<<min(failures/4, 4), s.wakeScanner)
+}
+
+// scan brings what is known up to date. The caller holds changing.
+func (s *Service) scan() {
+	d := &s.devices
+	found := map[string]mtp.Candidate{}
+	d.problem = ""
+	for _, bus := range d.buses {
+		candidates, err := bus.Scan()
+		if err != nil {
+			d.problem = err.Error()
+		}
+		for _, candidate := range candidates {
+			found[candidate.ID] = candidate
+			if d.known[candidate.ID] == nil { // whoever starts a simulator wants it connected
+				d.known[candidate.ID] = &device{remembered: candidate.Simulated}
+			}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(d.known)) {
+		candidate, present := found[id]
+		s.review(d.known[id], candidate, present)
+	}
+}
+
+func (s *Service) review(d *device, candidate mtp.Candidate, present bool) {
+	if present {
+		d.Candidate = candidate
+	}
+	if c := s.connectionTo(d.ID); c != nil && c.ending() {
+		<-c.closed
+	}
+	if d.present != present {
+		d.present, d.problem, d.failures = present, "", 0
+		s.announce(map[bool]string{true: "plugged", false: "unplugged"}[present], s.describe(d))
+	}
+	switch {
+	case !present && !d.remembered:
+		delete(s.devices.known, d.ID)
+	case present && d.remembered && s.claim(d) != nil:
+		s.scanLater(d.failures)
+	}
+}
+
+func (s *Service) claim(d *device) error {
+	if s.connectionTo(d.ID) != nil {
+		return nil
+	}
+	err := s.connect(d.Candidate)
+	if err == nil {
+		d.problem, d.failures = "", 0
+		return nil
+	}
+	if d.failures++; d.problem != err.Error() && s.ctx.Err() == nil {
+		d.problem = err.Error()
+		s.registry.Log.Warn("a device cannot be claimed", "device", d.ID, "error", err)
+	}
+	return err
+}
+
+func (s *Service) describe(d *device) Device {
+	described := Device{ID: d.ID, Name: d.Name, Simulated: d.Simulated, Remembered: d.remembered, Present: d.present, Problem: d.problem}
+	if c := s.connectionTo(d.ID); c != nil && !c.ending() {
+		described.Connected, described.ConnectionID = true, c.device.ConnectionID
+	}
+	return described
+}
+
+func (s *Service) announce(change string, d Device) {
+	s.registry.Publish(registry.Event{Topic: DeviceChanged, JSON: registry.MustEncode(map[string]any{"type": change, "device": d}), Keep: true, Coalesce: change + d.ID})
+}
+
+func (s *Service) listDevices(context.Context, *registry.Call, registry.None) (Devices, error) {
+	s.devices.changing.Lock()
+	defer s.devices.changing.Unlock()
+	s.scan()
+	list := Devices{Devices: []Device{}, Problem: s.devices.problem}
+	for _, id := range slices.Sorted(maps.Keys(s.devices.known)) {
+		list.Devices = append(list.Devices, s.describe(s.devices.known[id]))
+	}
+	return list, nil
+}
+
+// choose returns the device with an id, or else the only one that fits.
+func (s *Service) choose(id, verb string, fits func(*device) bool) (*device, error) {
+	var ids []string
+	for _, d := range s.devices.known {
+		if fits(d) && (id == "" || id == d.ID) {
+			ids = append(ids, d.ID)
+		}
+	}
+	switch slices.Sort(ids); {
+	case len(ids) == 1:
+		return s.devices.known[ids[0]], nil
+	case len(ids) > 1:
+		return nil, fail(BadRequest, "There are %d devices to %s: %q.", len(ids), verb, ids).With("deviceIds", ids).Next("Name one.")
+	case id != "":
+		return nil, fail(NoDevice, "There is no device %q to %s.", id, verb).Next("See patchbay device scan.")
+	}
+	return nil, fail(NoDevice, "There is no device to %s.", verb).
+		Next("%s", cmp.Or(s.devices.problem, "Plug one in and unlock it; on a Switch, open DBI > Run MTP responder."))
+}
+
+func (s *Service) connectDevice(ctx context.Context, _ *registry.Call, in pin) (Device, error) {
+	s.devices.changing.Lock()
+	defer s.devices.changing.Unlock()
+	s.scan()
+	d, err := s.choose(in.DeviceID, "connect", func(d *device) bool { return d.present })
+	if err != nil {
+		return Device{}, err
+	}
+	if err := s.claim(d); err != nil {
+		return Device{}, fail(NoDevice, "%s cannot be connected: %v.", d.Name, err).Next("Then run patchbay device connect again.")
+	}
+	if d.remembered = true; !d.Simulated {
+		err = s.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) error { return tx.Exec("REPLACE INTO devices VALUES (?, ?)", d.ID, d.Name) })
+	}
+	return s.describe(d), err
+}
+
+func (s *Service) releaseDevice(ctx context.Context, _ *registry.Call, in pin) (Device, error) {
+	s.devices.changing.Lock()
+	defer s.devices.changing.Unlock()
+	d, err := s.choose(in.DeviceID, "release", func(d *device) bool { return d.remembered })
+	if err != nil {
+		return Device{}, err
+	}
+	if err := s.store.Do(ctx, func(tx *store.Tx) error { return tx.Exec("DELETE FROM devices WHERE id = ?", d.ID) }); err != nil {
+		return Device{}, err
+	}
+	d.remembered, d.problem = false, ""
+	if c := s.connectionTo(d.ID); c != nil {
+		c.end(fail(NoDevice, "The owner released the device."))
+		<-c.closed
+	}
+	return s.describe(d), nil
+}
+
+// pin is how a request names the device, and the connection, that it means.
+type pin struct {
+	DeviceID     string `json:"deviceId,omitempty"`
+	ConnectionID string `json:"connectionId,omitempty"`
+}
+
+func (p pin) check(d Device) error {
+	switch {
+	case p.DeviceID != "" && p.DeviceID != d.ID:
+		return fail(NoDevice, "The device is %s, not %s.", d.ID, p.DeviceID)
+	case p.ConnectionID != "" && p.ConnectionID != d.ConnectionID:
+		return fail(NoDevice, "Connection %s is over; the device is now on connection %s.", p.ConnectionID, d.ConnectionID).
+			Next("Get a new device.status, and make a new plan.")
+	}
+	return nil
+}
+
+var errNoDevice = fail(NoDevice, "No device is connected.")
+
+func (s *Service) connectionTo(id string) *connection {
+	s.devices.mu.Lock()
+	defer s.devices.mu.Unlock()
+	return s.devices.connections[id]
+}
+
+func (s *Service) pinned(p pin) (*connection, error) {
+	s.devices.mu.Lock()
+	defer s.devices.mu.Unlock()
+	var ids []string
+	for id, c := range s.devices.connections {
+		if !c.ending() && (p.DeviceID == "" || p.DeviceID == id) {
+			ids = append(ids, id)
+		}
+	}
+	switch slices.Sort(ids); {
+	case len(ids) > 1:
+		return nil, fail(BadRequest, "%d devices are connected.", len(ids)).With("deviceIds", ids).Next("Pass --device-id with one of details.deviceIds.")
+	case len(ids) == 0 && p.DeviceID != "":
+		return nil, fail(NoDevice, "Device %s is not connected.", p.DeviceID)
+	case len(ids) == 0:
+		return nil, errNoDevice
+	}
+	c := s.devices.connections[ids[0]]
+	return c, p.check(c.device)
+}
+
+func gone(err error) bool { return errors.Is(err, mtp.ErrGone) }

@@ -1,0 +1,233 @@
+package transfer
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/patchbay-host/patchbay/mtp"
+	"golang.org/x/sys/unix"
+)
+
+func (p *plan) draftDownload(ctx context.Context, r rights) error {
+	if p.Kind == layeredFSKind {
+		return fail(BadRequest, "Only a file or a folder can be downloaded.")
+	}
+	if !filepath.IsAbs(p.Destination) {
+		return fail(BadRequest, "The local path %q must be absolute.", p.Destination)
+	}
+	parent, name := filepath.Split(filepath.Clean(p.Destination))
+	parent, err := resolveLocal(parent)
+	if err != nil {
+		return err
+	}
+	p.Destination = filepath.Join(parent, name)
+	if p.localRoot, err = r.download(p.Destination); err != nil {
+		return err
+	}
+	if err := r.reach(p.storage, p.Source); err != nil {
+		return err
+	}
+	var disk unix.Statfs_t
+	if err := unix.Statfs(parent, &disk); err != nil {
+		return fail(BadRequest, "The folder %q cannot receive a download: %v.", parent, err)
+	}
+	p.Free = new(int64(disk.Bavail) * int64(disk.Bsize)) //nolint:unconvert // the types differ between systems
+	scan, err := p.scanDevice(ctx)
+	if err != nil {
+		return err
+	}
+	if p.entries = scan.entries; len(scan.leftOut) > 0 {
+		p.Warnings = append(p.Warnings, "These are left out, since their names are not safe or not unique: "+some(scan.leftOut)+".")
+	}
+	if err := p.settleKind(path.Base(p.Source)); err != nil {
+		return err
+	}
+	root, err := p.openLocalRoot()
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	p.existing, err = p.surveyLocal(root)
+	return err
+}
+
+// deviceScan reads a tree on a device.
+type deviceScan struct {
+	entries []entry
+	objects []mtp.Object // one for each entry
+	leftOut map[string]bool
+}
+
+func (p *plan) scanDevice(ctx context.Context) (*deviceScan, error) {
+	scan := &deviceScan{leftOut: map[string]bool{}}
+	top, err := p.connection.find(ctx, p.StorageID, p.Source)
+	if err != nil {
+		return scan, err
+	}
+	return scan, scan.visit(ctx, p, "", top)
+}
+
+func (s *deviceScan) visit(ctx context.Context, p *plan, relative string, object mtp.Object) error {
+	c, e := p.connection, entry{path: relative, version: remoteVersion(object)}
+	if err := c.checkBounds(ctx, len(s.entries), relative); err != nil {
+		return err
+	}
+	if e.size == mtp.Unknown {
+		return fail(BadRequest, "The device does not say how large %q is, so a copy could not be checked.", p.from(e))
+	}
+	if s.entries, s.objects = append(s.entries, e), append(s.objects, object); !object.Folder {
+		return nil
+	}
+	children, err := c.list(ctx, p.StorageID, object.Handle, fresh)
+	if err != nil {
+		return err
+	}
+	sortObjects(children)
+	seen := map[string]bool{}
+	for _, child := range children {
+		if !validName(child.Name) || len(child.Name) > c.limit("deviceNameBytes") || seen[child.Name] {
+			s.leftOut[child.Name] = true
+			continue
+		}
+		seen[child.Name] = true
+		if err := s.visit(ctx, p, path.Join(relative, child.Name), child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// openLocalRoot returns the only way by which a download touches the disk.
+func (p *plan) openLocalRoot() (*os.Root, error) {
+	if resolved, err := filepath.EvalSymlinks(p.localRoot); err != nil || resolved != p.localRoot {
+		return nil, fail(BadRequest, "The folder %q is gone, or has become a link.", p.localRoot)
+	}
+	return os.OpenRoot(p.localRoot)
+}
+
+// atLocal returns what is in an entry's place on the disk.
+func (p *plan) atLocal(root *os.Root, e entry) (_ version, exists bool, _ error) {
+	switch info, err := root.Lstat(below(p.localRoot, p.to(e))); {
+	case errors.Is(err, fs.ErrNotExist):
+		return version{}, false, nil
+	case err != nil:
+		return version{}, false, fail(BadRequest, "%q cannot be written: %v.", p.to(e), err)
+	case e.folder && info.IsDir():
+		return version{folder: true}, true, nil
+	case !e.folder && info.Mode().IsRegular():
+		return version{size: info.Size(), stamp: fmt.Sprint(info.ModTime().UnixNano())}, true, nil
+	}
+	return version{}, false, p.wrongType(e)
+}
+
+func (p *plan) surveyLocal(root *os.Root) (map[string]version, error) {
+	existing := map[string]version{}
+	for _, e := range p.entries {
+		found, exists, err := p.atLocal(root, e)
+		if err != nil {
+			return nil, err
+		}
+		if exists {
+			existing[e.path] = found
+		}
+	}
+	return existing, nil
+}
+
+// downloader carries out a plan. A file takes its name, in one step, when all of it is on the disk.
+type downloader struct {
+	*operation
+	root *os.Root
+	site site
+}
+
+func (op *operation) download() (err error) {
+	p := op.plan
+	scan, err := p.scanDevice(op.ctx)
+	if err := p.sameEntries(scan.entries, err); err != nil {
+		return err
+	}
+	d := &downloader{operation: op, site: newSite(op.id, "", p.localRoot)}
+	if d.root, err = p.openLocalRoot(); err != nil {
+		return changed(err)
+	}
+	defer d.root.Close()
+	existing, err := p.surveyLocal(d.root)
+	if err != nil {
+		return changed(err)
+	}
+	if err := p.sameConflicts(existing); err != nil {
+		return err
+	}
+	defer func() {
+		if d.site.folder != "" {
+			err = errors.Join(err, op.tidyDownload(d.site))
+		}
+	}()
+	for i, e := range p.entries {
+		if existing[e.path].folder {
+			continue
+		}
+		if err := op.write(e, func() error { return d.receive(e, scan.objects[i]) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *downloader) receive(e entry, object mtp.Object) error {
+	name := below(d.plan.localRoot, d.plan.to(e))
+	if e.folder {
+		return d.root.Mkdir(name, 0o777)
+	}
+	if next := d.site.in(path.Dir(name)); next != d.site {
+		if err := d.journal.openSite(next); err != nil {
+			return err
+		}
+		d.site = next
+	}
+	if err := d.fetch(object); err != nil {
+		return err
+	}
+	if now, _, err := d.plan.atLocal(d.root, e); err != nil || now != d.plan.existing[e.path] {
+		return d.plan.destinationChanged(e)
+	}
+	if err := d.mayWrite(e); err != nil {
+		return err
+	}
+	return d.root.Rename(d.site.localPart(), name)
+}
+
+func (d *downloader) fetch(object mtp.Object) error {
+	session := d.plan.connection.session
+	part, err := d.root.OpenFile(d.site.localPart(), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer part.Close()
+	if err := session.Download(d.ctx, object, io.MultiWriter(part, d.operation)); err != nil {
+		return err
+	}
+	if err := part.Sync(); err != nil || d.plan.Verify != "sha256" {
+		return err
+	}
+	onDisk, onDevice := sha256.New(), sha256.New()
+	if _, err := io.Copy(onDisk, io.NewSectionReader(part, 0, object.Size)); err != nil {
+		return err
+	}
+	if err := session.Download(d.ctx, object, onDevice); err != nil {
+		return err
+	}
+	if !bytes.Equal(onDisk.Sum(nil), onDevice.Sum(nil)) {
+		return errors.New("a second reading from the device differs from what is on the disk")
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/patchbay-host/patchbay/internal/store"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Favorite is a folder on a device that the owner has named. It grants nothing.
+type Favorite struct {
+	ID   string `json:"favoriteId"`
+	Name string `json:"name"`
+	Root
+}
+
+// Favorites is the output of favorites.list.
+type Favorites struct {
+	Favorites  []Favorite `json:"favorites"`
+	NextAction string     `json:"nextAction"`
+}
+
+func allFavorites(tx *store.Tx) ([]Favorite, error) {
+	return store.All(tx, func(f *Favorite) []any { return []any{&f.ID, &f.Name, &f.Storage, &f.Path} },
+		"SELECT id, name, storage, path FROM favorites ORDER BY name")
+}
+
+func (s *Service) listFavorites(ctx context.Context, r rights, _ registry.None) (Favorites, error) {
+	list := Favorites{NextAction: "Open one with files.list --favorite-id UUID."}
+	err := s.store.Do(ctx, func(tx *store.Tx) (err error) {
+		list.Favorites, err = allFavorites(tx)
+		return err
+	})
+	list.Favorites = slices.DeleteFunc(list.Favorites, func(f Favorite) bool { return r.reach(Storage{Name: f.Storage, Role: otherRole}, f.Path) != nil })
+	return list, err
+}
+
+func (s *Service) favorite(ctx context.Context, r rights, id string) (Favorite, error) {
+	list, err := s.listFavorites(ctx, r, registry.None{})
+	at := slices.IndexFunc(list.Favorites, func(f Favorite) bool { return strings.EqualFold(f.ID, id) })
+	if err != nil || at < 0 {
+		return Favorite{}, cmp.Or[error](err, fail(BadRequest, "There is no favourite %s within Agent Access.", id).Next("Take an id from favorites.list."))
+	}
+	return list.Favorites[at], nil
+}
+
+func (s *Service) addFavorite(ctx context.Context, _ *registry.Call, f Favorite) (_ Favorite, err error) {
+	if f.Root, err = (Root{cmp.Or(f.Storage, sdCard), f.Path}).tidied(); err != nil {
+		return f, err
+	}
+	f.Name = cmp.Or(strings.TrimSpace(f.Name), path.Base(f.Path))
+	err = s.store.Do(ctx, func(tx *store.Tx) error {
+		var count int
+		if err := tx.Row("SELECT count(*) FROM favorites WHERE name != ?", f.Name).Scan(&count); err != nil {
+			return err
+		}
+		if count >= s.limit("favorites") {
+			return fail(BadRequest, "There are %d favourites already.", count).Next("Remove some.")
+		}
+		return tx.Row(`INSERT INTO favorites VALUES (?, ?, ?, ?)
+			ON CONFLICT (name) DO UPDATE SET storage = excluded.storage, path = excluded.path RETURNING id`, uuid.NewString(), f.Name, f.Storage, f.Path).Scan(&f.ID)
+	})
+	return f, err
+}
+
+func (s *Service) removeFavorite(ctx context.Context, _ *registry.Call, in struct{ Favorite string }) (removed Favorite, err error) {
+	err = s.store.Do(ctx, func(tx *store.Tx) error {
+		all, err := allFavorites(tx)
+		if err != nil {
+			return err
+		}
+		all = slices.DeleteFunc(all, func(f Favorite) bool {
+			return !strings.EqualFold(f.ID, in.Favorite) && f.Name != in.Favorite && f.Path != in.Favorite
+		})
+		if len(all) != 1 {
+			return fail(BadRequest, "%d favourites match %q.", len(all), in.Favorite).Next("Give an id from patchbay favorite list.")
+		}
+		removed = all[0]
+		return tx.Exec("DELETE FROM favorites WHERE id = ?", removed.ID)
+	})
+	return removed, err
+}

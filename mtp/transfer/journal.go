@@ -1,0 +1,137 @@
+package transfer
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/store"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// journal is what outlasts a crash: each request under its UUID, and each
+// place that may hold temporary files. A write is on disk when it returns.
+type journal struct {
+	store    *store.Store
+	registry *registry.Registry
+}
+
+// claim is a request's hold on its UUID.
+type claim struct{ id, holder, request string }
+
+func newClaim(r rights, id string, parameters any) claim {
+	return claim{id, r.holder(), r.action + " " + string(registry.MustEncode(parameters))}
+}
+
+// repeats is nil if c is the earlier request again.
+func (c claim) repeats(earlier claim) error {
+	if c.holder != earlier.holder || c.request != earlier.request {
+		return fail(BadRequest, "The UUID %s belongs to a different request.", c.id).Next("Repeat that request unchanged, or use a new UUID.")
+	}
+	return nil
+}
+
+// record is a row of the journal.
+type record struct {
+	claim
+	report Report
+}
+
+// Scan reads a report's column.
+func (r *record) Scan(column any) error {
+	if saved, _ := column.(string); saved != "" {
+		return json.Unmarshal([]byte(saved), &r.report)
+	}
+	return nil
+}
+
+func (j journal) records(ctx context.Context, clause string, args ...any) ([]record, error) {
+	return store.List(ctx, j.store, func(r *record) []any { return []any{&r.id, &r.holder, &r.request, r} },
+		"SELECT id, owner, request, report FROM transfer_journal WHERE "+clause, args...)
+}
+
+// find returns the record whose column has a value, or nil.
+func (j journal) find(ctx context.Context, column, value string) (*record, error) {
+	found, err := j.records(ctx, column+" = ?", value)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], nil
+}
+
+func (j journal) transfers(ctx context.Context, limit int) ([]Transfer, error) {
+	records, err := j.records(ctx, "plan IS NOT NULL ORDER BY seq DESC LIMIT ?", limit)
+	transfers := make([]Transfer, len(records))
+	for i, r := range records {
+		transfers[i] = *r.report.Operation
+	}
+	return transfers, err
+}
+
+// write ignores cancellation: what has happened must be recorded.
+func (j journal) write(step, statement string, args ...any) error {
+	err := j.store.Do(context.Background(), func(tx *store.Tx) error { return tx.Exec(statement, args...) })
+	if err != nil {
+		return fail(Internal, "The journal cannot be written: %v.", err)
+	}
+	j.registry.Log.Debug("journalled", "step", step)
+	return nil
+}
+
+// save adds a record, or brings its report up to date. A cancel has no report.
+func (j journal) save(c claim, report *Report) error {
+	var plan sql.NullString
+	var state, encoded string
+	if report != nil {
+		plan = sql.NullString{String: report.PlanID, Valid: report.Operation != nil}
+		state, encoded = string(report.State), string(registry.MustEncode(report))
+	}
+	return j.write(state, `INSERT INTO transfer_journal (id, owner, request, plan, state, report, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET state = excluded.state, report = excluded.report, updated_at = excluded.updated_at`,
+		c.id, c.holder, c.request, plan, state, encoded, clock.Stamp(j.registry.Clock.Now()))
+}
+
+// recover ends what was under way when the last host died, and forgets what is old.
+func (j journal) recover(ctx context.Context) error {
+	unfinished, err := j.records(ctx, "state IN (?, ?, ?, ?)", Pending, Queued, Running, Cancelling)
+	if err != nil {
+		return err
+	}
+	now := j.registry.Clock.Now()
+	for _, r := range unfinished {
+		t := r.report.Operation
+		t.enter(Interrupted)
+		t.Message, t.UpdatedAt = "The host stopped before the transfer ended. More files may have arrived than are counted.", clock.Stamp(now)
+		if err := j.save(r.claim, new(t.report(r.report.PlanID))); err != nil {
+			return err
+		}
+	}
+	return j.store.Do(ctx, func(tx *store.Tx) error {
+		return tx.Exec("DELETE FROM transfer_journal WHERE updated_at < ?", clock.Stamp(now.Add(-j.registry.Catalogue.Duration("transferHistoryMs"))))
+	})
+}
+
+// amend adds a sentence to the message of a transfer that has ended.
+func (j journal) amend(ctx context.Context, id, sentence string) error {
+	r, err := j.find(ctx, "id", id)
+	if r == nil {
+		return err
+	}
+	r.report.Operation.Message += " " + sentence
+	return j.save(r.claim, &r.report)
+}
+
+func (j journal) openSite(s site) error {
+	return j.write("site", "REPLACE INTO transfer_sites VALUES (?, ?, ?, ?, ?, ?, ?, ?)", s.token, s.operation, s.device, s.storage, s.folder, s.name, s.backup, s.size)
+}
+
+func (j journal) closeSite(s site) error {
+	return j.write("tidy", "DELETE FROM transfer_sites WHERE token = ?", s.token)
+}
+
+func (j journal) sites(ctx context.Context, device string) ([]site, error) {
+	return store.List(ctx, j.store, func(s *site) []any {
+		return []any{&s.token, &s.operation, &s.device, &s.storage, &s.folder, &s.name, &s.backup, &s.size}
+	}, "SELECT token, operation, device, storage, folder, name, backup, size FROM transfer_sites WHERE device = ?", device)
+}

@@ -1,0 +1,118 @@
+//go:build usb && cgo
+
+package usb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/gousb"
+	"github.com/patchbay-host/patchbay/mtp"
+)
+
+// controlTimeout is what the USB specification gives a control request.
+const controlTimeout = 5 * time.Second
+
+// pipe uses plain transfers. gousb's streams pad the last write and read past
+// the end of the data, and large plain transfers are as fast.
+type pipe struct {
+	device    *gousb.Device
+	number    uint16
+	in, event *gousb.InEndpoint
+	out       *gousb.OutEndpoint
+	closers   []func() error // in the order of opening
+}
+
+func (p port) claim() (mtp.Pipe, error) {
+	claimed := &pipe{number: uint16(p.setting.Number)}
+	err := claimed.open(p)
+	if err == nil {
+		return claimed, nil
+	}
+	_ = claimed.Close()
+	// gousb flattens some errors to text.
+	is := func(kind gousb.Error) bool { return strings.Contains(err.Error(), kind.Error()) }
+	switch denied := is(gousb.ErrorAccess); {
+	case denied && runtime.GOOS == "linux":
+		return nil, errors.New(permissionAdvice(uint16(p.device.Vendor), uint16(p.device.Product)))
+	case denied || is(gousb.ErrorBusy):
+		return nil, errors.New(holderAdvice(runtime.GOOS, holders("/proc", fmt.Sprintf("%s/%03d/%03d", deviceNodes, p.device.Bus, p.device.Address))))
+	}
+	return nil, fmt.Errorf("%w; unplug the device and plug it in again", err)
+}
+
+func (c *pipe) open(p port) (err error) {
+	defer func() {
+		if failure := recover(); failure != nil { // gousb's, at a gap in the numbers of the interfaces
+			err = fmt.Errorf("the device's interfaces cannot be read: %v", failure)
+		}
+	}()
+	usb, err := newContext()
+	if err != nil {
+		return err
+	}
+	c.closers = append(c.closers, usb.Close)
+	if c.device, err = p.open(usb); err != nil {
+		return err
+	}
+	c.closers = append(c.closers, c.device.Close)
+	c.device.ControlTimeout = controlTimeout
+	config, err := c.device.Config(p.config)
+	if err != nil {
+		return err
+	}
+	c.closers = append(c.closers, config.Close)
+	claimed, err := config.Interface(p.setting.Number, p.setting.Alternate)
+	if err != nil {
+		return err
+	}
+	c.closers = append(c.closers, func() error {
+		claimed.Close()
+		return nil
+	})
+	var failures [3]error
+	c.in, failures[0] = claimed.InEndpoint(p.in.Number)
+	c.out, failures[1] = claimed.OutEndpoint(p.out.Number)
+	c.event, failures[2] = claimed.InEndpoint(p.event.Number)
+	return errors.Join(failures[:]...)
+}
+
+func (c *pipe) Read(ctx context.Context, p []byte) (int, error) {
+	return translate(c.in.ReadContext(ctx, p))
+}
+
+func (c *pipe) Write(ctx context.Context, p []byte) error {
+	_, err := translate(c.out.WriteContext(ctx, p))
+	return err
+}
+
+func (c *pipe) ReadEvent(ctx context.Context, p []byte) (int, error) {
+	return translate(c.event.ReadContext(ctx, p[:min(len(p), c.event.Desc.MaxPacketSize)]))
+}
+
+func (c *pipe) Control(requestType, request uint8, data []byte) (int, error) {
+	return translate(c.device.Control(requestType, request, 0, c.number, data))
+}
+
+func (c *pipe) PacketSize() int { return c.out.Desc.MaxPacketSize }
+
+func (c *pipe) Close() (err error) {
+	for _, closePart := range slices.Backward(c.closers) {
+		err = errors.Join(err, closePart())
+	}
+	return err
+}
+
+// translate leaves a bare transfer error as it is. If that was an unplug, the
+// next call says so.
+func translate(n int, err error) (int, error) {
+	if errors.Is(err, gousb.TransferNoDevice) || errors.Is(err, gousb.ErrorNoDevice) {
+		return 0, mtp.ErrGone
+	}
+	return max(n, 0), err
+}

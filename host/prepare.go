@@ -2,7 +2,10 @@ package host
 
 import (
 	"context"
+	"errors"
 	"io/fs"
+	"path"
+	"strings"
 
 	"github.com/patchbay-host/patchbay/host/sandbox"
 	"github.com/patchbay-host/patchbay/manifests"
@@ -12,7 +15,13 @@ import (
 // Hand it to [Host.Start] once, or close it.
 type Package struct {
 	Manifest *manifests.Manifest
-	program  sandbox.Program
+	// Files are those of the folder that hold its code.
+	Files []string
+	// Warnings are faults that do not stop it from loading.
+	Warnings []string
+	// Made says that it is in the made format, so that no file holds its manifest.
+	Made    bool
+	program sandbox.Program
 }
 
 // Close releases a package that will not be started.
@@ -26,10 +35,34 @@ func (h *Host) Prepare(ctx context.Context, folder fs.FS) ([]*Package, error) {
 		return nil, err
 	}
 	defer done()
+	packages, err := h.prepare(ctx, folder)
+	for _, pkg := range packages {
+		for _, warning := range pkg.Warnings {
+			if observe := h.config.OnLog; observe != nil {
+				observe(LogLine{h.registry.Clock.Now(), pkg.Manifest.ID, "warn", warning})
+			}
+		}
+	}
+	return packages, err
+}
+
+func (h *Host) prepare(ctx context.Context, folder fs.FS) ([]*Package, error) {
 	catalogue := h.registry.Catalogue
 	manifest, err := catalogue.Read(folder)
 	if err != nil {
-		return nil, err
+		entry := madeEntry(catalogue, folder)
+		if entry == "" {
+			return nil, err
+		}
+		packages, madeErr := h.prepareMade(ctx, folder, entry)
+		// A plugin.json beside a module without an id was meant as a manifest.
+		if errors.Is(madeErr, errNoID) && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		return packages, madeErr
+	}
+	if !strings.EqualFold(path.Ext(manifest.Entry), ".wasm") {
+		return h.prepareScript(ctx, folder, manifest)
 	}
 	code, err := manifests.ReadFile(folder, manifest.Entry, catalogue.Limit("moduleBytes"))
 	if err != nil {
@@ -39,12 +72,9 @@ func (h *Host) Prepare(ctx context.Context, folder fs.FS) ([]*Package, error) {
 	if err != nil {
 		return nil, entryProblem(manifest, err)
 	}
-	return []*Package{{Manifest: manifest, program: program}}, nil
+	return []*Package{{Manifest: manifest, Files: []string{manifest.Entry}, program: program}}, nil
 }
 
 func entryProblem(m *manifests.Manifest, err error) error {
 	return manifests.Problems{{File: m.Entry, Message: err.Error()}}
 }
-
-// scripts is the state that script plugins share.
-type scripts struct{}

@@ -2,12 +2,14 @@ package host
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host/js"
 	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -34,7 +36,8 @@ func (p *plugin) applySettings(given map[string]string) error {
 	settings, unconfigured := map[string]string{}, ""
 	for _, s := range p.manifest.Settings {
 		value := cmp.Or(given[s.Key], s.Default)
-		if err := p.checkSetting(s, value); err != nil {
+		_, isGiven := given[s.Key]
+		if err := p.host.checkSetting(p.id, s, value, isGiven && p.isMade()); err != nil {
 			return err
 		}
 		if s.Required && value == "" {
@@ -57,22 +60,45 @@ func (p *plugin) applySettings(given map[string]string) error {
 	return nil
 }
 
-// checkSetting never quotes the value, which may be a secret.
-func (p *plugin) checkSetting(s manifests.Setting, value string) error {
-	if limit := p.limit("settingBytes"); len(value) > limit {
-		return abi.Errorf(abi.InvalidInput, "setting %s of plugin %s has %d bytes", s.Key, p.id, len(value)).Next("shorten it to %d", limit)
+func (p *plugin) isMade() bool {
+	script, ok := p.program.(js.Script)
+	return ok && script.Role.Made
+}
+
+// checkSetting never quotes the value, which may be a secret. An empty value
+// means that there is none, and passes any pattern unless evenEmpty.
+func (h *Host) checkSetting(id string, s manifests.Setting, value string, evenEmpty bool) error {
+	if limit := h.registry.Catalogue.Limit("settingBytes"); len(value) > limit {
+		return abi.Errorf(abi.InvalidInput, "setting %s of plugin %s has %d bytes", s.Key, id, len(value)).Next("shorten it to %d", limit)
 	}
 	if s.Pattern == "" {
 		return nil
 	}
-	matches, err := regexp.MatchString(s.Pattern, value)
+	matches, err := h.match(s.Pattern, value)
 	switch {
 	case err != nil:
-		return abi.Errorf(abi.InvalidInput, "the pattern of setting %s in plugin %s: %v", s.Key, p.id, err).Next("correct it in plugin.json")
-	case !matches && value != "":
-		return abi.Errorf(abi.InvalidInput, "setting %s of plugin %s does not match %s", s.Key, p.id, s.Pattern).Next("give a value that does")
+		return abi.Errorf(abi.InvalidInput, "the pattern of setting %s in plugin %s: %v", s.Key, id, err).Next("correct it in plugin.json")
+	case !matches && (value != "" || evenEmpty):
+		return abi.Errorf(abi.InvalidInput, "setting %s of plugin %s does not match %s", s.Key, id, s.Pattern).Next("give a value that does")
 	}
 	return nil
+}
+
+// match applies a JavaScript regular expression. A build without the engine
+// still runs WebAssembly plugins, whose patterns Go's syntax nearly always covers.
+func (h *Host) match(pattern, value string) (bool, error) {
+	done, err := h.use()
+	if err != nil {
+		return false, err
+	}
+	defer done()
+	engine, err := h.engine()
+	if errors.Is(err, js.ErrNoEngine) {
+		return regexp.MatchString(pattern, value)
+	} else if err != nil {
+		return false, err
+	}
+	return engine.Match(pattern, value)
 }
 
 type settingsOutput struct {

@@ -34,7 +34,7 @@ func newCheck() *cobra.Command {
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plugins, err := check(cmd.Context(), append(args, ".")[0])
+		plugins, err := check(cmd.Context(), dirArgument(args))
 		problems, ok := errors.AsType[manifests.Problems](err)
 		if *asJSON && (ok || err == nil) {
 			return errors.Join(err, printJSON(cmd.OutOrStdout(), checkReport{err == nil, plugins, append(manifests.Problems{}, problems...)}))
@@ -61,9 +61,9 @@ func check(ctx context.Context, path string) ([]checkedPlugin, error) {
 	if _, err := r.Start(packages, func(*host.Package) host.Options { return host.Options{} }); err != nil {
 		return plugins, locate(path, err)
 	}
-	for _, status := range r.Host.Plugins() {
+	for i, status := range r.Host.Plugins() {
 		capabilities := append([]manifests.Capability{}, catalogue().Capabilities(status.Manifest)...)
-		plugins = append(plugins, checkedPlugin{status.ID, status.Version, capabilities, warnings(status)})
+		plugins = append(plugins, checkedPlugin{status.ID, status.Version, capabilities, append(warnings(status), packages[i].Warnings...)})
 	}
 	return plugins, nil
 }

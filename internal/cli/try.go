@@ -123,8 +123,12 @@ func (t *trial) checkFlags() (map[string]string, error) {
 	if err := json.Unmarshal([]byte(t.input), new(json.RawMessage)); err != nil {
 		return nil, usagef("--input is not JSON: %v", err)
 	}
+	return parseSettings(t.settings)
+}
+
+func parseSettings(assignments []string) (map[string]string, error) {
 	settings := map[string]string{}
-	for _, setting := range t.settings {
+	for _, setting := range assignments {
 		key, value, ok := strings.Cut(setting, "=")
 		if !ok {
 			return nil, usagef("--set %s has no value; write KEY=VALUE", setting)
@@ -211,7 +215,7 @@ func (t *trial) callAndWait(ctx context.Context) error {
 		pause(ctx, t.wait)
 		return nil
 	}
-	request, kind := t.resolveCall()
+	request, kind := t.host.Resolve(t.call, json.RawMessage(t.input))
 	t.result = &callResult{Operation: request.Name()}
 	if kind != manifests.Stream {
 		result, err := t.host.Registry.Invoke(ctx, registry.TheOwner, request)
@@ -230,28 +234,6 @@ func (t *trial) callAndWait(ctx context.Context) error {
 		t.result.Error = abi.AsError(err)
 	}
 	return nil
-}
-
-// resolveCall finds the first plugin that has the operation, unless one is named.
-func (t *trial) resolveCall() (registry.Request, manifests.Kind) {
-	request := registry.Named(t.call)
-	request.Input = json.RawMessage(t.input)
-	plugins := t.host.Host.Plugins()
-	for _, p := range plugins {
-		for _, op := range p.Manifest.Operations {
-			if op.ID == request.Operation && (request.Plugin == "" || strings.EqualFold(request.Plugin, p.ID)) {
-				request.Plugin = p.ID
-				return request, op.Kind
-			}
-		}
-	}
-	if op := catalogue().Operation(t.call); op != nil {
-		return request, op.Kind
-	}
-	if request.Plugin == "" && len(plugins) > 0 {
-		request.Plugin = plugins[0].ID // so that the refusal suggests one of its operations
-	}
-	return request, manifests.Once
 }
 
 func (t *trial) printResult() {

@@ -54,6 +54,7 @@ type Rehearsal struct {
 	mu     sync.Mutex
 	report Report
 	jobIDs []string
+	follow func(any)
 }
 
 // Open starts a rehearsal whose default assistant is echo under agentID, or
@@ -101,7 +102,19 @@ func tee[T any](first, second func(T)) func(T) {
 func record[T any](r *Rehearsal, list *[]T, item T) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	*list = append(*list, item)
+	if r.follow != nil {
+		r.follow(item)
+	} else {
+		*list = append(*list, item)
+	}
+}
+
+// Follow has see told of each [registry.HookRun], [Command] and [host.LogLine]
+// as it happens, one at a time, in place of keeping them for Report.
+func (r *Rehearsal) Follow(see func(happening any)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.follow = see
 }
 
 // Report returns everything so far.

@@ -1,0 +1,129 @@
+// Package js runs JavaScript plugins on QuickJS, itself a metered WebAssembly
+// guest. A [Script] is a [sandbox.Program] like any other: it gets the same
+// messages, under the same budget and memory cap. sdk/js is its other half.
+package js
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host/sandbox"
+	"github.com/patchbay-host/patchbay/internal/bundle"
+	"github.com/patchbay-host/patchbay/internal/contracts"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/sdk"
+)
+
+// The folder holds quickjs.wasm only once make has fetched it.
+//
+//go:embed engine
+var embedded embed.FS
+
+// ErrNoEngine means that the program was built without the engine, and was given none.
+var ErrNoEngine = errors.New("this build has no JavaScript engine; build it with make, " +
+	"or get quickjs.wasm from the npm package quickjs-wasi@3.7.1 and name it in PATCHBAY_SCRIPT_ENGINE (embedders: Config.ScriptEngine)")
+
+// BuiltIn returns the embedded engine, or nil.
+func BuiltIn() []byte {
+	module, _ := embedded.ReadFile("engine/quickjs.wasm")
+	return module
+}
+
+// Notices returns the engine's licences.
+func Notices() []byte {
+	notices, _ := embedded.ReadFile("engine/NOTICES.txt") // it is committed
+	return notices
+}
+
+// Engine is QuickJS with the runtime loaded. It is safe for concurrent use,
+// and lasts as long as its [sandbox.Runtime].
+type Engine struct {
+	catalogue *manifests.Catalogue
+	module    *sandbox.Module
+	image     image
+	// turnMembers names, for each hook whose body is text, the member that holds it.
+	turnMembers map[string]string
+}
+
+// NewEngine compiles binary, or the built-in engine if that is empty. A runtime
+// can have only one.
+func NewEngine(ctx context.Context, runtime *sandbox.Runtime, c *manifests.Catalogue, binary []byte) (*Engine, error) {
+	if len(binary) == 0 {
+		if binary = BuiltIn(); binary == nil {
+			return nil, ErrNoEngine
+		}
+	}
+	e := &Engine{catalogue: c, turnMembers: map[string]string{}}
+	for _, hook := range c.Hooks {
+		if hook.Body != "" && !hook.Implicit {
+			e.turnMembers[hook.Name] = hook.Body
+		}
+	}
+	var library *bundle.Bundle
+	var bundleErr error
+	var bundling sync.WaitGroup
+	bundling.Go(func() { library, bundleErr = bundle.Build(ctx, c, sdk.Sources, "js/index.ts") })
+	err := runtime.Link(ctx, importModule, imports())
+	if err == nil {
+		e.module, err = runtime.CompileModule(ctx, binary, importModule)
+	}
+	bundling.Wait()
+	if err = errors.Join(err, bundleErr); err == nil {
+		err = e.boot(library)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("start the JavaScript engine, which must be quickjs.wasm of quickjs-wasi@3.7.1: %w", err)
+	}
+	return e, nil
+}
+
+// boot evaluates the runtime in one instance, and keeps the image of its memory.
+func (e *Engine) boot(library *bundle.Bundle) error {
+	env := e.bareEnv(e.catalogue.Limit("memoryMiB") << 20)
+	env.Budget.Reset(time.Minute) // no plugin's code runs, and a busy machine must not lose the engine
+	g, err := e.instantiate(env)
+	if err != nil {
+		return err
+	}
+	defer g.Close()
+	pristine := g.copyMemory()
+	g.initialise(library.Code)
+	configuration, _ := json.Marshal(map[string]any{"handles": contracts.Handles(e.catalogue), "turnMembers": e.turnMembers})
+	if _, err := g.control("#configure", configuration, undefined); err != nil {
+		return err
+	}
+	e.image = g.capture(pristine)
+	return nil
+}
+
+// bareEnv is a world with no grants. Top-level code may log and set timers in
+// it, to no effect.
+func (e *Engine) bareEnv(memoryBytes int) sandbox.Env {
+	env := sandbox.Env{
+		Budget: sandbox.NewBudget(), MemoryBytes: memoryBytes, MessageBytes: e.catalogue.Limit("manifestBytes"),
+		Now:   time.Now,
+		Print: func(sandbox.Stream, []byte) {},
+		Call:  func(abi.Message) (abi.Message, bool) { return abi.Message{JSON: []byte(`{"id":1}`)}, true },
+	}
+	env.Budget.Reset(e.catalogue.Duration("startBudgetMs"))
+	return env
+}
+
+// Match tests value against a JavaScript regular expression, in an instance of
+// its own, since a pattern can run as long as any script.
+func (e *Engine) Match(pattern, value string) (bool, error) {
+	g, err := e.start(e.bareEnv(e.catalogue.Limit("memoryMiB") << 20))
+	if err != nil {
+		return false, err
+	}
+	defer g.Close()
+	question, _ := json.Marshal(map[string]string{"pattern": pattern, "value": value})
+	answer, err := g.control("#match", question, undefined)
+	return string(answer.Body) == "true", err
+}

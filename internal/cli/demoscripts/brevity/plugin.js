@@ -1,0 +1,3 @@
+export default {
+  onTurnInput: ({ instruction }) => `${instruction} Answer in two lines.`,
+};

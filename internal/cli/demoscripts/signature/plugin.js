@@ -1,0 +1,3 @@
+export default {
+  onTurnOutput: ({ result, agentId }) => `${result} (by ${agentId})`,
+};

@@ -1,0 +1,5 @@
+export default {
+  onTurnInput() {
+    while (true) {}
+  },
+};

@@ -1,0 +1,101 @@
+package scenario
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+)
+
+// The keys of the objects that stand for a string in a pattern.
+const (
+	contains = "$contains"
+	matches  = "$matches"
+)
+
+// project returns what a pattern cares about in a value, so that the two are
+// equal if it matches, and otherwise differ only where it does not.
+func project(pattern, value any) any {
+	switch value := value.(type) {
+	case string:
+		if matcher, ok := pattern.(map[string]any); ok && len(matcher) == 1 && accepts(matcher, value) {
+			return pattern
+		}
+	case []any:
+		items, _ := pattern.([]any)
+		projected := slices.Clone(value)
+		for i := range min(len(items), len(value)) {
+			projected[i] = project(items[i], value[i])
+		}
+		return projected
+	case map[string]any:
+		members, ok := pattern.(map[string]any)
+		if !ok {
+			break
+		}
+		projected := map[string]any{}
+		for key, member := range members {
+			if actual, has := value[key]; has {
+				projected[key] = project(member, actual)
+			}
+		}
+		if len(projected) == len(members) { // otherwise show all, since the key may be misspelt
+			return projected
+		}
+	}
+	return value
+}
+
+func accepts(matcher map[string]any, value string) bool {
+	if part, ok := matcher[contains].(string); ok {
+		return strings.Contains(value, part)
+	}
+	expression, ok := matcher[matches].(string)
+	return ok && regexp.MustCompile(expression).MatchString(value) // Parse has compiled it
+}
+
+// Difference is one expectation that a step did not meet.
+type Difference struct {
+	Key      string `json:"key"`
+	Expected any    `json:"expected"`
+	Got      any    `json:"got"`
+}
+
+func compare(patterns map[string]any, observed any) (differences []Difference) {
+	var values map[string]any
+	document, _ := json.Marshal(observed) // it came from JSON
+	_ = json.Unmarshal(document, &values)
+	for _, key := range slices.Sorted(maps.Keys(patterns)) {
+		if got := project(patterns[key], values[key]); !reflect.DeepEqual(got, patterns[key]) {
+			differences = append(differences, Difference{key, patterns[key], got})
+		}
+	}
+	return differences
+}
+
+// Lines is a diff, with "-" before what was expected and "+" before what came.
+func (d Difference) Lines() (lines []string) {
+	differ := diffmatchpatch.New()
+	expected, got, index := differ.DiffLinesToRunes(pretty(d.Expected), pretty(d.Got))
+	marks := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffDelete: "- ", diffmatchpatch.DiffInsert: "+ ", diffmatchpatch.DiffEqual: "  "}
+	for _, part := range differ.DiffCharsToLines(differ.DiffMainRunes(expected, got, false), index) {
+		for line := range strings.Lines(part.Text) {
+			lines = append(lines, marks[part.Type]+strings.TrimSuffix(line, "\n"))
+		}
+	}
+	return lines
+}
+
+func pretty(value any) string {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(value) // it came from JSON
+	return out.String()
+}

@@ -1,0 +1,71 @@
+/**
+ * The runtime that speaks the ABI on a script's behalf. host/js evaluates it
+ * once, and starts every instance from the memory that results.
+ */
+import { addHandles, type Handle, onResult } from "./bridge";
+import { Call, enter } from "./calls";
+import { console } from "./console";
+import { failure } from "./errors";
+import { installGlobals } from "./globals";
+import { runHook, runTurnHook } from "./hooks";
+import { DONE, FAILED, native, type Status } from "./native";
+import { runOperation } from "./operations";
+import { adopt } from "./plugin";
+import { onTimer } from "./timers";
+
+const OPERATION = "op:";
+
+/** The member of each turn hook's context that holds the text. */
+let turnMembers = new Map<string, string>();
+
+/** Names that begin with "#" are between host/js and this runtime, and no part of the ABI. */
+function dispatch(name: string, json: string, body: unknown): Status | string {
+  const member = turnMembers.get(name);
+  if (member) return runTurnHook(name, member, json, body as string);
+  if (name.startsWith(OPERATION)) return runOperation(name.slice(OPERATION.length), json, body as Uint8Array | undefined);
+  switch (name) {
+    case "onTimer":
+      onTimer(JSON.parse(json).id);
+      return DONE;
+    case "onResult":
+      onResult(JSON.parse(json), body as Uint8Array | undefined);
+      return DONE;
+    case "onCancel":
+      Call.cancel(JSON.parse(json).callId);
+      return DONE;
+    case "#configure": {
+      const catalogue: { handles: Handle[]; turnMembers: Record<string, string> } = JSON.parse(json);
+      turnMembers = new Map(Object.entries(catalogue.turnMembers));
+      addHandles(catalogue.handles);
+      installGlobals();
+      return DONE;
+    }
+    case "#load": {
+      const loading = new Call(0);
+      loading.settle(body, () => ({ json: adopt(JSON.parse(json)) }));
+      return loading.status;
+    }
+    case "#match": {
+      const { pattern, value } = JSON.parse(json);
+      return String(new RegExp(pattern).test(value));
+    }
+    case "#throw":
+      throw body;
+    case "#unhandled":
+      console.error("Unhandled rejection:", body);
+      return DONE;
+    default:
+      return runHook(name, json);
+  }
+}
+
+/** One entry. A string that it returns is the body of a reply; native.reply overrules a status. */
+export default function deliver(name: string, json: string, body: unknown): Status | string {
+  enter();
+  try {
+    return dispatch(name, json, body);
+  } catch (error) {
+    native.reply(FAILED, JSON.stringify(failure(error)));
+    return FAILED;
+  }
+}

@@ -1,0 +1,59 @@
+import { bridge, call } from "./bridge";
+import { Call, isCancellation, isPromise } from "./calls";
+import type { Status } from "./native";
+import { config, exported, role } from "./plugin";
+
+type Values = Iterable<unknown> | AsyncIterable<unknown>;
+
+function isValues(value: unknown): value is Values {
+  return typeof value === "object" && value !== null && (Symbol.asyncIterator in value || Symbol.iterator in value);
+}
+
+/** Returns false once nobody reads the stream. */
+function emit(stream: Call, callId: number, value: unknown): boolean {
+  if (!stream.isOpen) return false;
+  try {
+    call("stream.emit", { callId, value: value ?? null });
+    return true;
+  } catch (error) {
+    if (isCancellation(error)) return false;
+    throw error;
+  }
+}
+
+async function emitAll(stream: Call, callId: number, values: Values): Promise<void> {
+  for await (const value of values) {
+    if (!emit(stream, callId, value)) return;
+  }
+}
+
+/**
+ * Answers an operation. A stream ends with the generator or the promise that
+ * its function returns; if there is neither, it lasts until context.end.
+ */
+export function runOperation(id: string, json: string, body?: Uint8Array): Status {
+  const { callId, input, caller, deadlineMs } = JSON.parse(json);
+  const pending = new Call(callId, true);
+  const isStream = role.streams?.includes(id);
+  const context = {
+    bridge,
+    config,
+    caller,
+    deadlineMs,
+    body: body && Buffer.from(body.buffer),
+    onCancel: (listener: () => void): void => pending.onCancel(listener),
+    ...(isStream && {
+      emit: (value: unknown): boolean => emit(pending, callId, value),
+      end: (error?: unknown): void => (error === undefined ? pending.finish() : pending.fail(error)),
+    }),
+  };
+  try {
+    const returned = exported.operations?.[id]?.(input, context);
+    if (!isStream) pending.settle(returned, (output) => ({ json: output === undefined ? {} : output }));
+    else if (isValues(returned)) pending.settle(emitAll(pending, callId, returned), () => ({}));
+    else if (isPromise(returned)) pending.settle(returned, () => ({}));
+  } catch (error) {
+    pending.fail(error);
+  }
+  return pending.status;
+}

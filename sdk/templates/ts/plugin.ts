@@ -1,0 +1,17 @@
+import type { Plugin } from "./contracts";
+
+let clicks = 0;
+
+export default {
+  events: ["boot.click"],
+  commands: ["caption.show"],
+
+  onEvent({ send, config }) {
+    clicks++;
+    send({ name: "caption.show", fields: { text: `${config.settings.greeting}! Click ${clicks}.` } });
+  },
+
+  onTurnInput({ instruction }) {
+    return `${instruction} Answer briefly.`;
+  },
+} satisfies Plugin;

@@ -7,15 +7,18 @@ LINTER  := .tools/golangci-lint-v2.15.0
 # slower, and finds nothing of ours inside them.
 RACE := -race -gcflags='github.com/tetratelabs/wazero/...=-race=false' -gcflags='modernc.org/...=-race=false -d=checkptr=0'
 
+# Real USB needs cgo and libusb. A build without them says so when asked for it.
+TAGS = $(shell pkg-config --exists libusb-1.0 2>/dev/null && echo usb)
+
 GO_EXAMPLES := $(patsubst %/main.go,%/plugin.wasm,$(wildcard examples/demo/*/main.go))
 
-.PHONY: build engine demo examples test lint vet generate generated fuzz clean $(GO_EXAMPLES)
+.PHONY: build engine demo examples test test-usb lint vet generate generated fuzz clean $(GO_EXAMPLES)
 
 engine:
 	scripts/fetch-engine
 
 build: engine
-	go build -ldflags '$(LDFLAGS)' -o bin/patchbay ./cmd/patchbay
+	go build -tags '$(TAGS)' -ldflags '$(LDFLAGS)' -o bin/patchbay ./cmd/patchbay
 
 examples: $(GO_EXAMPLES)
 
@@ -28,14 +31,21 @@ demo: build examples
 # Without PATCHBAY_TEST_ALL, tests skip what needs the engine or the npm tools.
 test: engine
 	scripts/need cc
-	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test $(RACE) -timeout 30m ./...
+	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m ./...
+
+# The conformance suite again, through libusb, against umtprd in QEMU.
+test-usb:
+	scripts/need cc libusb
+	CGO_ENABLED=1 go test -tags usb -c -o bin/conformance.test ./mtp/conformance
+	scripts/usb-rig --events --timeout 1500 -- bin/conformance.test -test.v -test.timeout 24m
 
 lint: $(LINTER)
-	$(LINTER) run ./...
+	$(LINTER) run --build-tags '$(TAGS)' ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./abi/... ./sdk/plugin/... ./examples/demo/...
 
 vet:
-	go vet ./...
+	go vet -tags '$(TAGS)' ./...
+	CGO_ENABLED=0 go vet ./mtp/usb
 
 generate:
 	go generate .
@@ -45,6 +55,8 @@ generated:
 
 fuzz:
 	go test ./host/meter -run '^$$' -fuzz FuzzRewrite -fuzztime 3m
+	go test ./mtp/internal/wire -run '^$$' -fuzz FuzzReaders -fuzztime 1m
+	go test ./mtp -run '^$$' -fuzz FuzzSession -fuzztime 1m
 
 clean:
 	rm -rf bin $(GO_EXAMPLES)

@@ -47,6 +47,7 @@ func Main() int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	root, ran := newRoot(), false
+	root.SetArgs(agentAlias(os.Args[1:]))
 	root.PersistentPreRun = func(*cobra.Command, []string) { ran = true }
 	cmd, err := root.ExecuteContextC(ctx)
 	exit, coded := errors.AsType[exitError](err)
@@ -65,6 +66,15 @@ func Main() int {
 		warn(cmd, exit.err)
 	}
 	return exit.code
+}
+
+// agentAlias lets patchbay --agent METHOD stand for patchbay agent METHOD. Later
+// in a command line, --agent names an assistant.
+func agentAlias(args []string) []string {
+	if len(args) > 0 && args[0] == "--agent" {
+		return append([]string{"agent"}, args[1:]...)
+	}
+	return args
 }
 
 func newRoot() *cobra.Command {

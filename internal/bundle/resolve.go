@@ -125,7 +125,7 @@ func exportedFile(exports any) string {
 var builtins = []struct{ modules, advice string }{
 	{"fs", `keep values with the capabilities storage.get and storage.set, as in bridge.call("storage.set", {key, value}), and import the files that you ship`},
 	{"http https http2 net tls dgram dns", `use the capability http.request, and list its "hosts" in plugin.json`},
-	{"child_process cluster", "use the capability shell.run, or have an assistant do it through jobs.create"},
+	{"child_process cluster", "use the capability shell.execute, or have an assistant do it through jobs.create"},
 	{"timers worker_threads", "use the globals setTimeout and setInterval, and bridge.request for slow calls"},
 	{"os process", `declare "settings" in plugin.json, and read them from config.settings`},
 	{"buffer", "Buffer is a global here, so remove the import"},

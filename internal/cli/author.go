@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/host"
-	"github.com/patchbay-host/patchbay/host/js"
 	"github.com/patchbay-host/patchbay/internal/made"
 	"github.com/patchbay-host/patchbay/internal/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/station"
@@ -24,33 +23,6 @@ import (
 // authorCommands need no running host.
 func authorCommands() []*cobra.Command {
 	return []*cobra.Command{newInit(), newBuild(), newCheck(), newTest(), newPack(), newDev(), newTry(), newDemo(), newNotices()}
-}
-
-func newNotices() *cobra.Command {
-	cmd := &cobra.Command{Use: "notices", Short: "Print the licences of the JavaScript engine", Args: cobra.NoArgs}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *asJSON {
-			return printJSON(cmd.OutOrStdout(), map[string]string{"notices": string(js.Notices())})
-		}
-		_, err := cmd.OutOrStdout().Write(js.Notices())
-		return err
-	}
-	return cmd
-}
-
-// scriptEngine reads the engine that the environment names, if it names one.
-func scriptEngine() ([]byte, error) {
-	const variable = "PATCHBAY_SCRIPT_ENGINE"
-	path := os.Getenv(variable)
-	if path == "" {
-		return nil, nil
-	}
-	engine, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; name quickjs.wasm there, or unset it", variable, err)
-	}
-	return engine, nil
 }
 
 func rehearsalConfig() (station.Config, error) {

@@ -95,6 +95,12 @@ func NewQueue(r *registry.Registry) *Queue { return &Queue{registry: r} }
 // it fails, the owner sees why and the request stays. Withdraw may be called
 // at any time, from apply too.
 func (q *Queue) Post(request Request, apply func(Decision) error) (withdraw func()) {
+	_, withdraw = q.Submit(request, apply)
+	return withdraw
+}
+
+// Submit is Post for one who needs the request's id.
+func (q *Queue) Submit(request Request, apply func(Decision) error) (id string, withdraw func()) {
 	request.ID, request.CreatedAt = strings.ToLower(rand.Text()[:8]), clock.Stamp(q.registry.Clock.Now())
 	e := &entry{request: request, apply: apply}
 	e.open, e.close = context.WithCancel(context.Background())
@@ -102,7 +108,7 @@ func (q *Queue) Post(request Request, apply func(Decision) error) (withdraw func
 	q.waiting = append(q.waiting, e)
 	q.mu.Unlock()
 	q.registry.Publish(registry.Event{Topic: Changed})
-	return func() { q.remove(e) }
+	return request.ID, func() { q.remove(e) }
 }
 
 // Room refuses when too many requests of a kind wait already. Ask checks it;
@@ -117,18 +123,25 @@ func (q *Queue) Room(kind Kind) error {
 
 // Ask posts a request and waits for its decision. It is withdrawn if ctx ends.
 func (q *Queue) Ask(ctx context.Context, request Request) (Decision, error) {
+	return q.AskAloud(ctx, request, func(string) {})
+}
+
+// AskAloud is Ask that tells posted the request's id before it waits.
+func (q *Queue) AskAloud(ctx context.Context, request Request, posted func(id string)) (Decision, error) {
 	if err := q.Room(request.Kind); err != nil {
 		return Decision{}, err
 	}
 	decided := make(chan Decision)
-	defer q.Post(request, func(d Decision) error {
+	id, withdraw := q.Submit(request, func(d Decision) error {
 		select {
 		case decided <- d:
 			return nil
 		case <-ctx.Done():
 			return abi.Errorf(abi.Cancelled, "the request was withdrawn")
 		}
-	})()
+	})
+	defer withdraw()
+	posted(id)
 	select {
 	case d := <-decided:
 		return d, nil

@@ -4,7 +4,6 @@ import (
 	_ "embed" // for the preamble
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -36,6 +35,7 @@ func Declarations(c *manifests.Catalogue) []byte {
 type writer struct {
 	strings.Builder
 	catalogue *manifests.Catalogue
+	used      []string // the catalogue's types that have been referred to
 }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
@@ -57,7 +57,7 @@ func (w *writer) member(description, format string, args ...any) {
 
 func (w *writer) properties(properties []shape.Property) {
 	for _, p := range properties {
-		w.member(p.Description, "%s: %s", key(p), typeOf(p.Shape))
+		w.member(p.Description, "%s: %s", key(p), w.typeOf(p.Shape))
 	}
 }
 
@@ -72,11 +72,11 @@ func (w *writer) plugin() {
 		parameter, result := "context: "+contextName(hook.Name), "unknown"
 		switch {
 		case hook.Name == abi.Probe:
-			parameter, result = "config: Config", typeOf(shapeOf(hook.Reply))
+			parameter, result = "config: Config", w.typeOf(shapeOf(hook.Reply))
 		case hook.Body != "":
 			result = "string | void"
 		case hook.Reply != nil:
-			result = typeOf(shapeOf(hook.Reply)) + " | void"
+			result = w.typeOf(shapeOf(hook.Reply)) + " | void"
 		}
 		w.member(hook.Description, "%s?(%s): Awaitable<%s>", hook.Name, parameter, result)
 	}
@@ -106,11 +106,11 @@ func (w *writer) bridge() {
 		var parameters []string
 		for _, name := range h.Parameters {
 			p := input.Properties[slices.IndexFunc(input.Properties, func(p shape.Property) bool { return p.Name == name })]
-			parameters = append(parameters, key(p)+": "+typeOf(p.Shape))
+			parameters = append(parameters, key(p)+": "+w.typeOf(p.Shape))
 		}
 		if h.Parameters == nil && len(input.Properties) > 0 {
 			required := slices.ContainsFunc(input.Properties, func(p shape.Property) bool { return p.Required })
-			parameters = append(parameters, key(shape.Property{Name: "input", Required: required})+": "+typeOf(input))
+			parameters = append(parameters, key(shape.Property{Name: "input", Required: required})+": "+w.typeOf(input))
 		}
 		if op.Body != "" {
 			parameters = append(parameters, op.Body+"?: Uint8Array")
@@ -118,7 +118,7 @@ func (w *writer) bridge() {
 		if h.Unwrap != "" {
 			output = output.Properties[0].Shape
 		}
-		result := typeOf(output)
+		result := w.typeOf(output)
 		if h.Optional {
 			result += " | undefined"
 		}
@@ -140,7 +140,7 @@ func (w *writer) boards() {
 		}
 		required, typed := slices.ContainsFunc(fields.Properties, func(p shape.Property) bool { return p.Required }), "Fields"
 		if len(fields.Properties) > 0 {
-			typed = typeOf(fields)
+			typed = w.typeOf(fields)
 		}
 		w.line("  | { %sname: %s; %s: %s }", comment(command.Description), name, key(shape.Property{Name: "fields", Required: required}), typed)
 	}
@@ -151,27 +151,40 @@ func (w *writer) operations() {
 	w.line("/** What bridge.call and bridge.request reach, once plugin.json lists it in \"uses\". */\nexport interface Operations {")
 	for _, op := range w.catalogue.Operations {
 		if op.OpenTo(manifests.Plugin) && op.Kind == manifests.Once {
-			w.member(op.Description, "%q: { input: %s; output: %s }", op.Name, typeOf(shapeOf(op.Input)), typeOf(shapeOf(op.Output)))
+			w.member(op.Description, "%q: { input: %s; output: %s }", op.Name, w.typeOf(shapeOf(op.Input)), w.typeOf(shapeOf(op.Output)))
 		}
 	}
 	w.line("}\n")
 }
 
+// types declares only those that a plugin can meet. Each may refer to more.
 func (w *writer) types() {
-	for _, name := range slices.Sorted(maps.Keys(w.catalogue.Types)) {
-		if name == "Event" || name == "Command" { // those are narrowed to the catalogue's names
-			continue
-		}
-		s := shapeOf(w.catalogue.Types[name])
+	for i := 0; i < len(w.used); i++ {
+		s, name := shapeOf(w.catalogue.Types[w.used[i]]), w.refer(w.used[i])
 		w.line("%s", strings.TrimSpace(comment(s.Description)))
 		if len(s.Properties) == 0 {
-			w.line("export type %s = %s;\n", name, typeOf(s))
+			w.line("export type %s = %s;\n", name, w.typeOf(s))
 			continue
 		}
 		w.line("export interface %s {", name)
 		w.properties(s.Properties)
 		w.line("}\n")
 	}
+}
+
+// refer returns the name of one of the catalogue's types, kept apart from the
+// names that the declarations have for themselves.
+func (w *writer) refer(name string) string {
+	if name == "Event" || name == "Command" { // those are narrowed to the catalogue's names
+		return name
+	}
+	if !slices.Contains(w.used, name) {
+		w.used = append(w.used, name)
+	}
+	if slices.Contains([]string{"Plugin", "Bridge", "Events", "Operations"}, name) || strings.Contains(environment, "interface "+name+" ") {
+		return "Host" + name
+	}
+	return name
 }
 
 func key(p shape.Property) string {
@@ -185,16 +198,16 @@ func key(p shape.Property) string {
 	return name
 }
 
-func typeOf(s *shape.Shape) string {
+func (w *writer) typeOf(s *shape.Shape) string {
 	if s.Nullable {
 		plain := *s
 		plain.Nullable = false
-		return typeOf(&plain) + " | null"
+		return w.typeOf(&plain) + " | null"
 	}
 	var parts []string
 	switch {
 	case s.Ref != "":
-		return s.Ref
+		return w.refer(s.Ref)
 	case s.Enum != nil:
 		for _, choice := range s.Enum {
 			literal, _ := json.Marshal(choice) // it came from JSON
@@ -202,7 +215,7 @@ func typeOf(s *shape.Shape) string {
 		}
 		return strings.Join(parts, " | ")
 	case s.Items != nil:
-		return "Array<" + typeOf(s.Items) + ">"
+		return "Array<" + w.typeOf(s.Items) + ">"
 	case s.Type == "integer":
 		return "number"
 	case s.Type == "":
@@ -210,12 +223,12 @@ func typeOf(s *shape.Shape) string {
 	case s.Type != "object":
 		return s.Type
 	case s.Values != nil:
-		return "Record<string, " + typeOf(s.Values) + ">"
+		return "Record<string, " + w.typeOf(s.Values) + ">"
 	case len(s.Properties) == 0:
 		return "Record<string, unknown>"
 	}
 	for _, p := range s.Properties {
-		parts = append(parts, comment(p.Description)+key(p)+": "+typeOf(p.Shape))
+		parts = append(parts, comment(p.Description)+key(p)+": "+w.typeOf(p.Shape))
 	}
 	return "{ " + strings.Join(parts, "; ") + " }"
 }

@@ -11,6 +11,8 @@ RACE := -race -gcflags='github.com/tetratelabs/wazero/...=-race=false' -gcflags=
 TAGS = $(shell pkg-config --exists libusb-1.0 2>/dev/null && echo usb)
 
 GO_EXAMPLES := $(patsubst %/main.go,%/plugin.wasm,$(wildcard examples/demo/*/main.go))
+SCRIPT_EXAMPLES := $(dir $(wildcard examples/*/plugin.js examples/*/plugin.ts))
+NPM_TOOLS := node_modules/.package-lock.json
 
 .PHONY: build engine demo examples test test-usb lint vet generate generated fuzz clean $(GO_EXAMPLES)
 
@@ -26,10 +28,10 @@ $(GO_EXAMPLES):
 	GOOS=wasip1 GOARCH=wasm go build -trimpath -buildmode=c-shared -o $@ ./$(@D)
 
 demo: build examples
-	bin/patchbay demo
+	bin/patchbay demo --examples examples/demo
 
 # Without PATCHBAY_TEST_ALL, tests skip what needs the engine or the npm tools.
-test: engine
+test: engine $(NPM_TOOLS)
 	scripts/need cc
 	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m ./...
 
@@ -39,7 +41,8 @@ test-usb:
 	CGO_ENABLED=1 go test -tags usb -c -o bin/conformance.test ./mtp/conformance
 	scripts/usb-rig --events --timeout 1500 -- bin/conformance.test -test.v -test.timeout 24m
 
-lint: $(LINTER)
+lint: $(LINTER) $(NPM_TOOLS)
+	node_modules/.bin/biome ci --error-on-warnings
 	$(LINTER) run --build-tags '$(TAGS)' ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./abi/... ./sdk/plugin/... ./examples/demo/...
 
@@ -64,3 +67,7 @@ clean:
 $(LINTER):
 	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst .tools/golangci-lint-,,$@)
 	mv .tools/golangci-lint $@
+
+$(NPM_TOOLS): package-lock.json
+	scripts/need npm
+	npm ci --no-audit --no-fund

@@ -19,7 +19,7 @@ import (
 var layers = [][]string{
 	{"abi", "internal/clock", "internal/text", "internal/shape", "internal/worddiff", "internal/procgroup"},
 	{"manifests", "sdk"},
-	{"internal/bundle"},
+	{"internal/bundle", "internal/contracts"},
 	{"registry", "internal/store", "internal/made", "internal/guests"},
 	{"registry/install"},
 	{"host", "jobs", "board", "mtp", "internal/services"},

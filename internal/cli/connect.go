@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"runtime"
 	"syscall"
 
 	"github.com/patchbay-host/patchbay/abi"
@@ -18,23 +16,8 @@ import (
 	"golang.org/x/term"
 )
 
-// homeDir is $PATCHBAY_HOME, or else the platform's folder for state.
-func homeDir() (string, error) {
-	if home := os.Getenv("PATCHBAY_HOME"); home != "" {
-		return filepath.Abs(home)
-	}
-	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
-		return filepath.Join(state, "patchbay"), nil
-	}
-	user, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("%w; set PATCHBAY_HOME", err)
-	}
-	if runtime.GOOS == "darwin" {
-		return filepath.Join(user, "Library", "Application Support", "patchbay"), nil
-	}
-	return filepath.Join(user, ".local", "state", "patchbay"), nil
-}
+// homeDir is the host's folder.
+func homeDir() (string, error) { return client.Home() }
 
 // socketFlag adds --socket, which dialClient honours, to a client's command.
 func socketFlag(cmd *cobra.Command) {
@@ -134,7 +117,7 @@ func showAnswer[Out any](cmd *cobra.Command, c *client.Client, operation string,
 		return err
 	}
 	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), answer)
+		return printAnswer(cmd.OutOrStdout(), answer)
 	}
 	var out Out
 	if err := json.Unmarshal(answer, &out); err != nil {

@@ -22,7 +22,7 @@ func newServe() *cobra.Command {
 		Use: "serve", Short: "Run the host until it is interrupted", Args: cobra.NoArgs,
 		Long: "Run the host until it is interrupted. It keeps everything in $PATCHBAY_HOME, prints its log,\nand announces each request that waits for the owner.",
 	}
-	parts := features()
+	parts := append(features(), developFeature())
 	for _, f := range parts {
 		if f.flags != nil {
 			f.flags(cmd)
@@ -81,7 +81,7 @@ func openStation(ctx context.Context, log *journal.Journal, parts []feature) (*s
 	}
 	config := station.Config{
 		Catalogue: catalogue(), Home: home, CacheDir: station.DefaultCacheDir(), Log: log.Logger(),
-		Service: station.ServiceConfig{Version: version(), Journal: log},
+		Service: station.ServiceConfig{Version: version(), Journal: log, GitHubAPI: os.Getenv("PATCHBAY_GITHUB_API")},
 	}
 	for _, f := range parts {
 		if f.configure != nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -71,16 +70,6 @@ func newLogs() *cobra.Command {
 
 func printLogLine(w io.Writer, line journal.Line) error {
 	_, err := fmt.Fprintf(w, "%s %-5s %s: %s\n", line.Time, line.Level, text.Line(line.Plugin), indented(line.Text, "    | "))
-	return err
-}
-
-// printJSONLine prints one value of a stream.
-func printJSONLine(w io.Writer, value json.RawMessage) error {
-	var line bytes.Buffer
-	if err := json.Compact(&line, value); err != nil {
-		return err
-	}
-	_, err := w.Write(append(line.Bytes(), '\n'))
 	return err
 }
 

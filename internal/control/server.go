@@ -18,14 +18,14 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // Client is the principal of everyone on control.sock, who cannot be told apart.
 var Client = &registry.Principal{Kind: manifests.Client}
 
-// ClientSocket is where a home's host answers clients. It has a folder of its
-// own, so that a sandboxed agent can be given that and nothing else.
-func ClientSocket(home string) string { return filepath.Join(home, "agent", "control.sock") }
+// ClientSocket is where a home's host answers clients.
+func ClientSocket(home string) string { return client.Socket(home) }
 
 // OwnerSocket is where a home's host answers its owner.
 func OwnerSocket(home string) string { return filepath.Join(home, "owner.sock") }

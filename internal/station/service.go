@@ -2,12 +2,17 @@ package station
 
 import (
 	"context"
+	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/host/watch"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/journal"
+	"github.com/patchbay-host/patchbay/internal/services/storage"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/install"
 )
 
 // ServiceConfig describes what a long-running host adds.
@@ -16,13 +21,16 @@ type ServiceConfig struct {
 	Version string
 	// Journal, if set, is one that the caller's own log goes to as well.
 	Journal *journal.Journal
+	// GitHubAPI is as in [install.Config].
+	GitHubAPI string
 }
 
 type serviceParts struct {
 	journal *journal.Journal
+	plugins *install.Manager
 }
 
-func (s *Station) openService(ctx context.Context) error {
+func (s *Station) openService(ctx context.Context) (err error) {
 	if s.journal = s.Config.Service.Journal; s.journal == nil {
 		s.journal = journal.New(s.Config.Catalogue)
 	}
@@ -31,6 +39,14 @@ func (s *Station) openService(ctx context.Context) error {
 	s.SetFact("version", s.Config.Service.Version)
 	s.SetFact("home", s.Config.Home)
 	s.SetFact("startedAt", clock.Stamp(s.Config.Clock.Now()))
+	s.plugins, err = install.Open(ctx, s.Registry, install.Config{
+		Store: s.Store, Approvals: s.Approvals, Loader: loader{s.Host}, Dir: s.Path("plugins"), Trash: s.Path("trash"),
+		Watch: watch.Folder, Erase: storage.Erase, GitHubAPI: s.Config.Service.GitHubAPI,
+	})
+	if err != nil {
+		return err
+	}
+	s.OnClose(s.plugins.Close)
 	s.provideOverview()
 	return nil
 }
@@ -39,4 +55,36 @@ func (s *Station) keepRun(run registry.HookRun) { s.journal.Ran(s.Config.Clock.N
 
 func (s *Station) keepLine(line host.LogLine) {
 	s.journal.Log(line.Time, line.Plugin, line.Level, line.Text)
+}
+
+// loader is the host as the installer sees it.
+type loader struct{ *host.Host }
+
+func (l loader) Prepare(ctx context.Context, folder fs.FS) ([]install.Package, error) {
+	prepared, err := l.Host.Prepare(ctx, folder)
+	packages := make([]install.Package, len(prepared))
+	for i, pkg := range prepared {
+		handedOver := false
+		packages[i] = install.Package{
+			Manifest: pkg.Manifest,
+			Start: func(source string, withheld []string, settings map[string]string) error {
+				handedOver = true
+				return l.Start(pkg, host.Options{Source: source, Withheld: withheld, Settings: settings, Replace: true})
+			},
+			Close: func() {
+				if !handedOver {
+					pkg.Close()
+				}
+			},
+		}
+	}
+	return packages, err
+}
+
+func (l loader) Health() map[string]install.Health {
+	health := map[string]install.Health{}
+	for _, p := range l.Plugins() {
+		health[strings.ToLower(p.ID)] = install.Health{State: string(p.State), Reason: p.Reason, Overruns: p.Overruns, Restarts: p.Restarts, DroppedEvents: p.DroppedEvents}
+	}
+	return health
 }

@@ -34,7 +34,7 @@ type Client struct {
 	inboxes map[string]*inbox
 }
 
-// Dial connects to a socket, usually $PATCHBAY_HOME/agent/control.sock.
+// Dial connects to a socket, usually the [Socket] of [Home].
 func Dial(ctx context.Context, path string) (*Client, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
 	if err != nil {

@@ -1,0 +1,269 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
+)
+
+// Source is the input of plugins.install.
+type Source struct {
+	Path          string `json:"path,omitempty"`
+	RepositoryURL string `json:"repositoryURL,omitempty"`
+}
+
+// Installed is the output of plugins.install.
+type Installed struct {
+	Installed bool     `json:"installed"`
+	PluginID  string   `json:"pluginID"`
+	Name      string   `json:"name"`
+	Version   string   `json:"version"`
+	Enabled   bool     `json:"enabled"`
+	PluginIDs []string `json:"pluginIDs"`
+	Withheld  []string `json:"withheld,omitempty"`
+}
+
+// Step is an event of plugins.installSteps or plugins.develop.
+type Step struct {
+	Step      string     `json:"step"`
+	Name      string     `json:"name,omitempty"`
+	Bytes     int64      `json:"bytes,omitempty"`
+	Total     int64      `json:"total,omitempty"`
+	Approval  string     `json:"approval,omitempty"`
+	Result    *Installed `json:"result,omitempty"`
+	PluginIDs []string   `json:"pluginIDs,omitempty"`
+	Error     string     `json:"error,omitempty"`
+}
+
+// candidate is a package on its way to being installed.
+type candidate struct {
+	files *snapshot
+	// origin is where it was found, and source is who it counts as.
+	origin, source, tag string
+	digest              string
+	packages            []Package
+	facts               []approval.Fact
+	warnings            []string
+}
+
+func (m *Manager) installQuietly(ctx context.Context, call *registry.Call, from Source) (Installed, error) {
+	return m.install(ctx, call.Caller, from, func(Step) error { return nil })
+}
+
+func (m *Manager) installInSteps(ctx context.Context, call *registry.Call, from Source, report func(Step) error) error {
+	result, err := m.install(ctx, call.Caller, from, report)
+	if err != nil {
+		return err
+	}
+	return report(Step{Step: "installed", Result: &result})
+}
+
+func (m *Manager) install(ctx context.Context, caller *registry.Principal, from Source, report func(Step) error) (result Installed, err error) {
+	switch {
+	case (from.Path == "") == (from.RepositoryURL == ""):
+		return result, abi.Errorf(abi.InvalidInput, `an install needs either a "path" or a "repositoryURL"`)
+	case m.config.Dir == "":
+		return result, abi.Errorf(abi.OperationUnavailable, "this host has no home to install into")
+	}
+	endTurn, err := m.takeTurn(ctx, "install", false)
+	if err != nil {
+		return result, err
+	}
+	defer endTurn()
+
+	c, err := m.fetch(ctx, from, report)
+	if err != nil {
+		return result, err
+	}
+	if err := report(Step{Step: "checking"}); err != nil {
+		return result, err
+	}
+	if c.packages, err = m.config.Loader.Prepare(ctx, c.files.MapFS); err != nil {
+		return result, invalid(fmt.Errorf("%s: %w", c.origin, err))
+	}
+	defer closeAll(c.packages)
+	c.identify()
+	for _, pkg := range c.packages {
+		if err := refuseDeveloped(m.current().find(pkg.Manifest.ID)); err != nil {
+			return result, err
+		}
+	}
+
+	decision, err := m.ask(ctx, m.question(c, caller), report)
+	if err != nil {
+		return result, err
+	}
+	// From here on it is the owner's install, and finishes without its caller.
+	err = m.change(context.WithoutCancel(ctx), func(next records) (err error) {
+		result, err = m.commit(next, c, decision.Withhold)
+		return err
+	})
+	return result, err
+}
+
+func (m *Manager) fetch(ctx context.Context, from Source, report func(Step) error) (*candidate, error) {
+	if from.RepositoryURL != "" {
+		return m.fetchRelease(ctx, from.RepositoryURL, report)
+	}
+	path, err := realPath(from.Path)
+	if err != nil {
+		return nil, err
+	}
+	files, err := m.readPackage(path)
+	if err != nil {
+		return nil, invalid(fmt.Errorf("%s: %w", path, err))
+	}
+	return &candidate{files: files, origin: path}, nil
+}
+
+// realPath resolves links, so that a source has one name. A plugin.json stands
+// for its folder.
+func realPath(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		return "", abi.Errorf(abi.InvalidInput, "the path %.200q is relative, and the host has its own working folder", path).Next("give an absolute path")
+	}
+	if filepath.Base(path) == manifests.FileName {
+		path = filepath.Dir(path)
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", abi.Errorf(abi.InvalidInput, "%.500s: %v", path, errors.Unwrap(err))
+	}
+	return resolved, nil
+}
+
+// identify completes a prepared candidate. Side by side, notes-1.0.0.zip and
+// notes-1.1.0.zip are one source.
+func (c *candidate) identify() {
+	if c.digest = c.files.digest(); c.source != "" {
+		return
+	}
+	c.source = c.origin
+	m := c.packages[0].Manifest
+	if dir, file := filepath.Split(c.origin); file == m.ID+"-"+m.Version+".zip" {
+		c.source = dir + m.ID + "-*.zip"
+	}
+}
+
+func refuseDeveloped(r *record) error {
+	if r == nil || !r.Development {
+		return nil
+	}
+	return abi.Errorf(abi.OperationUnavailable, "plugin %s runs from the folder %s, which is under development", r.ID, r.Current.Origin).
+		Next("stop the dev --attach or serve --dev that loaded it")
+}
+
+// ask waits for the owner's yes. The request ends when ctx does.
+func (m *Manager) ask(ctx context.Context, request approval.Request, report func(Step) error) (approval.Decision, error) {
+	d, err := m.config.Approvals.AskAloud(ctx, request, func(id string) {
+		_ = report(Step{Step: "waiting", Approval: id}) // a failure ends ctx
+	})
+	if err == nil && !d.Approved {
+		err = abi.Errorf(abi.PermissionDenied, "the owner denied the install")
+	}
+	return d, err
+}
+
+// predecessor returns the installed plugin that a candidate's plugin updates.
+func (c *candidate) predecessor(rs records, id string) *record {
+	if r := rs.find(id); r != nil && r.Source == c.source {
+		return r
+	}
+	return nil
+}
+
+// displaced returns the installed plugins that end with this install: namesakes
+// from elsewhere, and those that the package no longer holds.
+func (c *candidate) displaced(rs records) (displaced records) {
+	var held, folders []string
+	for _, pkg := range c.packages {
+		held = append(held, strings.ToLower(pkg.Manifest.ID))
+		if r := c.predecessor(rs, pkg.Manifest.ID); r != nil {
+			folders = append(folders, r.Current.Folder)
+		}
+	}
+	for _, r := range rs.active() {
+		isHeld := slices.Contains(held, strings.ToLower(r.ID))
+		if isHeld && r.Source != c.source || !isHeld && !r.Development && slices.Contains(folders, r.Current.Folder) {
+			displaced = append(displaced, r)
+		}
+	}
+	return displaced
+}
+
+// stillWithheld is what an update does not ask about again. Installing the very
+// same files is how the owner reconsiders.
+func (m *Manager) stillWithheld(c *candidate, rs records) (withheld []string) {
+	for _, pkg := range c.packages {
+		if r := c.predecessor(rs, pkg.Manifest.ID); r != nil {
+			asked := m.asks(pkg.Manifest)
+			for _, grant := range r.Current.Withheld {
+				if r.Current.Digest != c.digest || !slices.Contains(asked, grant) {
+					withheld = append(withheld, grant)
+				}
+			}
+		}
+	}
+	return union(withheld, nil)
+}
+
+func (m *Manager) commit(next records, c *candidate, withhold []string) (Installed, error) {
+	before, first := m.current(), c.packages[0].Manifest
+	folder, err := m.keep(c.files, first)
+	if folder != "" {
+		defer m.discard(folder)
+	}
+	if err != nil {
+		return Installed{}, err
+	}
+	u := update{packages: c.packages, removed: c.displaced(before)}
+	withheld := union(withhold, m.stillWithheld(c, before))
+	for _, pkg := range c.packages {
+		id := pkg.Manifest.ID
+		r := next.find(id)
+		if err := refuseDeveloped(r); err != nil {
+			return Installed{}, err
+		}
+		switch {
+		case r == nil:
+			next = append(next, record{Source: c.source, Enabled: true})
+			r = &next[len(next)-1]
+		case r.Source != c.source: // being off is the one thing that a namesake inherits
+			*r = record{Source: c.source, Enabled: r.Enabled}
+		case r.Current.Digest != c.digest:
+			r.Previous = r.Current
+		}
+		r.ID, r.Current = id, &version{
+			Origin: c.origin, Tag: c.tag, Folder: folder, Digest: c.digest, InstalledAt: clock.Stamp(m.registry.Clock.Now()),
+			Manifest: pkg.Manifest, Granted: without(m.asks(pkg.Manifest), withheld), Withheld: withheld,
+		}
+		u.starting = append(u.starting, id)
+	}
+	u.next = slices.DeleteFunc(next, func(r record) bool {
+		return slices.ContainsFunc(u.removed, func(gone record) bool { return gone.Current == r.Current })
+	})
+	if err := m.apply(u); err != nil {
+		return Installed{}, err
+	}
+
+	for _, r := range before {
+		for _, old := range r.folders() {
+			if r.Source == c.source {
+				m.discard(old)
+			} else {
+				m.trash(u.next, old)
+			}
+		}
+	}
+	m.registry.Log.Info("installed a plugin", "plugin", first.ID, "version", first.Version, "source", c.origin)
+	return Installed{true, first.ID, first.Name, first.Version, u.next.find(first.ID).Enabled, u.starting, withheld}, nil
+}

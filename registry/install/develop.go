@@ -1,0 +1,243 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
+)
+
+// developPrefix keeps a folder's storage apart from that of an install from it.
+const developPrefix = "dev:"
+
+// session is a folder under development. Only its own goroutine uses it.
+type session struct {
+	*Manager
+	dir, source string
+	report      func(Step) error
+	// decided holds every grant that needs no question, and withheld those of
+	// them that the owner refused.
+	decided, withheld []string
+	// waiting is a save that asks for more, if there is one.
+	waiting   []Package
+	withdraw  func()
+	decisions chan approval.Decision
+}
+
+func (m *Manager) develop(ctx context.Context, _ *registry.Call, in struct{ Path string }, report func(Step) error) error {
+	dir, err := realPath(in.Path)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return abi.Errorf(abi.InvalidInput, "%s is not a folder", dir).Next("name the plugin's folder")
+	}
+	saved := make(chan struct{}, 1)
+	err = m.config.Watch(ctx, dir, func() {
+		select {
+		case saved <- struct{}{}:
+		default:
+		}
+	})
+	if err != nil {
+		return err
+	}
+	s := &session{Manager: m, dir: dir, source: developPrefix + dir, report: report}
+	if err := s.open(ctx); err != nil {
+		return err
+	}
+	defer s.close()
+	if err = report(Step{Step: "loading"}); err == nil {
+		err = s.reload(ctx, true)
+	}
+	for err == nil {
+		select {
+		case <-saved:
+			err = s.reload(ctx, false)
+		case d := <-s.decisions:
+			err = s.settle(ctx, d)
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	}
+	return err
+}
+
+func (m *Manager) prepareFolder(ctx context.Context, dir string) ([]Package, error) {
+	root, err := os.OpenRoot(dir) // links may not lead out of the folder
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return m.config.Loader.Prepare(ctx, root.FS())
+}
+
+// open shows the folder as loading before anything is compiled. Without a
+// manifest to read, it goes by its name until then.
+func (s *session) open(ctx context.Context) error {
+	manifest, err := s.catalogue.Read(os.DirFS(s.dir))
+	if err != nil {
+		manifest = &manifests.Manifest{ID: filepath.Base(s.dir), Name: filepath.Base(s.dir)}
+	}
+	s.decided = s.asks(manifest)
+	return s.change(ctx, func(next records) error {
+		for _, r := range next.active() {
+			if r.Source == s.source {
+				return refuseDeveloped(&r)
+			}
+		}
+		next, _, err := s.enter(next, []*manifests.Manifest{manifest})
+		if err == nil {
+			_ = s.config.Loader.Unload(manifest.ID) // an installed namesake, if one runs
+			s.show(next)
+		}
+		return err
+	})
+}
+
+// enter makes the folder's records those of plugins, and returns the ids that
+// it held before and no longer does.
+func (s *session) enter(next records, plugins []*manifests.Manifest) (_ records, left []string, err error) {
+	for i, r := range next {
+		if r.Source == s.source && r.Current != nil {
+			left, next[i].Current = append(left, r.ID), nil
+		}
+	}
+	for _, p := range plugins {
+		if err := refuseDeveloped(next.find(p.ID)); err != nil {
+			return nil, nil, err
+		}
+		at := slices.IndexFunc(next, func(r record) bool { return r.Source == s.source && strings.EqualFold(r.ID, p.ID) })
+		if at < 0 {
+			at, next = len(next), append(next, record{Source: s.source, Development: true, Enabled: true})
+		}
+		next[at].ID, next[at].failure = p.ID, ""
+		next[at].Current = &version{Origin: s.dir, Manifest: p, Granted: without(s.asks(p), s.withheld)}
+		left = slices.DeleteFunc(left, func(id string) bool { return strings.EqualFold(id, p.ID) })
+	}
+	return next, left, nil
+}
+
+// close stops the folder's plugins, and brings back any that they stood in front of.
+func (s *session) close() {
+	s.dropWaiting()
+	_ = s.change(context.Background(), func(next records) error { // it fails only once the host has closed
+		next, left, _ := s.enter(next, nil)
+		s.vacate(next, left)
+		return nil
+	})
+}
+
+func (s *session) vacate(next records, ids []string) {
+	for _, id := range ids {
+		_ = s.config.Loader.Unload(id) // it fails only if the plugin is not running
+	}
+	s.show(slices.Clone(next))
+	for _, id := range ids {
+		s.reinstate(context.Background(), next, id)
+	}
+	s.show(next)
+}
+
+func (s *session) dropWaiting() {
+	if s.waiting != nil {
+		s.withdraw()
+		closeAll(s.waiting)
+		s.waiting, s.decisions = nil, nil
+	}
+}
+
+// reload runs what the folder holds now, or asks first. A script's hooks are
+// known only once it is prepared, so the first load settles what is asked at the start.
+func (s *session) reload(ctx context.Context, first bool) error {
+	s.dropWaiting()
+	packages, err := s.prepareFolder(ctx, s.dir)
+	if err != nil {
+		return s.fail(ctx, err)
+	}
+	q := approval.Request{Kind: approval.Install, Facts: []approval.Fact{{Label: "Source", Value: s.dir}}}
+	for _, pkg := range packages {
+		if first {
+			s.decided = union(s.decided, s.asks(pkg.Manifest))
+		}
+		s.addGrants(&q, pkg.Manifest, s.decided, s.withheld)
+	}
+	if !slices.ContainsFunc(q.Grants, func(g approval.Grant) bool { return g.New }) {
+		return s.run(ctx, packages)
+	}
+
+	q.Summary = "Grant more to " + packages[0].Manifest.ID + ", under development in " + s.dir
+	q.Details = registry.MustEncode(map[string]any{"source": s.dir, "development": true})
+	decisions := make(chan approval.Decision, 1) // the queue decides a request once
+	var id string
+	s.waiting, s.decisions = packages, decisions
+	id, s.withdraw = s.config.Approvals.Submit(q, func(d approval.Decision) error {
+		decisions <- d
+		return nil
+	})
+	return s.report(Step{Step: "waiting", Approval: id})
+}
+
+func (s *session) settle(ctx context.Context, d approval.Decision) error {
+	packages := s.waiting
+	s.waiting, s.decisions = nil, nil
+	if !d.Approved {
+		closeAll(packages)
+		return s.fail(ctx, abi.Errorf(abi.PermissionDenied, "the owner denied the new grants"))
+	}
+	s.withheld = union(s.withheld, d.Withhold)
+	for _, pkg := range packages {
+		s.decided = union(s.decided, s.asks(pkg.Manifest))
+	}
+	return s.run(ctx, packages)
+}
+
+func (s *session) run(ctx context.Context, packages []Package) error {
+	defer closeAll(packages)
+	endTurn, err := s.takeTurn(ctx, "reload", true)
+	if err != nil {
+		return err
+	}
+	var plugins []*manifests.Manifest
+	var ids []string
+	for _, pkg := range packages {
+		plugins, ids = append(plugins, pkg.Manifest), append(ids, pkg.Manifest.ID)
+	}
+	err = s.change(ctx, func(next records) error {
+		next, left, err := s.enter(next, plugins)
+		if err != nil {
+			return err
+		}
+		if err := s.apply(update{next: next, packages: packages, starting: ids}); err != nil {
+			return err
+		}
+		s.vacate(slices.Clone(next), left)
+		return nil
+	})
+	if endTurn(); err != nil {
+		return s.fail(ctx, err)
+	}
+	return s.report(Step{Step: "loaded", PluginIDs: ids})
+}
+
+// fail reports a save that does not run. What ran before it still does.
+func (s *session) fail(ctx context.Context, cause error) error {
+	reason := abi.AsError(cause).Message
+	err := s.change(ctx, func(next records) error {
+		for i, r := range next {
+			if r.Source == s.source {
+				next[i].failure = reason
+			}
+		}
+		s.show(next)
+		return nil
+	})
+	return cmp.Or(err, s.report(Step{Step: "failed", Error: reason}))
+}

@@ -1,0 +1,128 @@
+package install
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"testing/fstest"
+
+	"github.com/patchbay-host/patchbay/manifests"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// snapshot is a package's files, in memory. What is hashed, shown, approved and
+// run is this one copy, so nothing can change in between.
+type snapshot struct {
+	fstest.MapFS
+	catalogue *manifests.Catalogue
+	bytes     int64
+	// spellings holds every file and folder, by the name that a file system
+	// which ignores case and accents' encoding would know it by.
+	spellings map[string]spelling
+}
+
+type spelling struct {
+	name  string
+	isDir bool
+}
+
+func newSnapshot(c *manifests.Catalogue) *snapshot {
+	return &snapshot{MapFS: fstest.MapFS{}, catalogue: c, spellings: map[string]spelling{}}
+}
+
+// isClutter reports whether a path is what a tool leaves beside people's files.
+func isClutter(name string) bool {
+	return strings.Contains("/"+name+"/", "/node_modules/.bin/") || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return strings.HasPrefix(part, "._") || slices.Contains([]string{"__MACOSX", ".DS_Store", "Thumbs.db", ".git"}, part)
+	})
+}
+
+// capture copies a folder.
+func capture(c *manifests.Catalogue, folder fs.FS) (*snapshot, error) {
+	s := newSnapshot(c)
+	return s, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+			return err
+		case isClutter(name) && entry.IsDir():
+			return fs.SkipDir
+		case isClutter(name):
+			return nil
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		return s.add(name, info, func() (io.ReadCloser, error) { return folder.Open(name) })
+	})
+}
+
+// add takes one entry, whose name is a valid path.
+func (s *snapshot) add(name string, info fs.FileInfo, open func() (io.ReadCloser, error)) error {
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return fmt.Errorf("%.200q is a link or a device; a package holds only files and folders", name)
+	}
+	if limit := s.catalogue.Limit("packagePathBytes"); len(name) > limit {
+		return fmt.Errorf("the path %.200q is longer than %d bytes; shorten it", name, limit)
+	}
+	if err := s.reserve(name, info.IsDir()); err != nil || info.IsDir() {
+		return err
+	}
+	limit := int64(s.catalogue.Limit("packageBytes"))
+	if info.Size() < 0 || info.Size() > limit-s.bytes {
+		return fmt.Errorf("the package unpacks to more than %d bytes; make it smaller, as patchbay pack does", limit)
+	}
+	file, err := open()
+	if err != nil {
+		return fmt.Errorf("%.200q: %w", name, err)
+	}
+	defer file.Close()
+	// One byte more reaches the end, where an archive's checksum is checked.
+	content, err := io.ReadAll(io.LimitReader(file, info.Size()+1))
+	if err != nil {
+		return fmt.Errorf("%.200q is damaged: %w", name, err)
+	} else if int64(len(content)) != info.Size() {
+		return fmt.Errorf("%.200q changed while it was read; try again", name)
+	}
+	s.MapFS[name], s.bytes = &fstest.MapFile{Data: content, Mode: 0o600}, s.bytes+info.Size()
+	return nil
+}
+
+// reserve claims a name and its folders.
+func (s *snapshot) reserve(name string, isDir bool) error {
+	for ; name != "."; name, isDir = path.Dir(name), true {
+		key := cases.Fold().String(norm.NFC.String(name))
+		if other, taken := s.spellings[key]; taken {
+			if isDir && other == (spelling{name, true}) {
+				return nil
+			}
+			return fmt.Errorf("%.200q and %.200q would be the same file on some systems; rename or remove one", other.name, name)
+		}
+		if limit := s.catalogue.Limit("packageFiles"); len(s.spellings) >= limit {
+			return fmt.Errorf("the package has more than %d files and folders; make it smaller, as patchbay pack does", limit)
+		}
+		s.spellings[key] = spelling{name, isDir}
+	}
+	return nil
+}
+
+// digest covers every name and every byte.
+func (s *snapshot) digest() string {
+	var lines []string
+	for name, file := range s.MapFS {
+		// Some file systems hand names back in another normal form.
+		lines = append(lines, fmt.Sprintf("%s\x00%x\x00", norm.NFC.String(name), sha256.Sum256(file.Data)))
+	}
+	slices.Sort(lines)
+	sum := sha256.Sum256([]byte(strings.Join(lines, "")))
+	return hex.EncodeToString(sum[:])
+}
+
+func (s *snapshot) names() []string { return slices.Sorted(maps.Keys(s.MapFS)) }

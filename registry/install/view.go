@@ -1,0 +1,118 @@
+package install
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// The states of a plugin that is not running. A running one has its loader's.
+const (
+	Loading  = "loading"
+	Disabled = "disabled"
+	Failed   = "failed"
+)
+
+// Plugin is the catalogue's Plugin.
+type Plugin struct {
+	ID              string    `json:"id"`
+	Name            string    `json:"name"`
+	Version         string    `json:"version"`
+	Description     string    `json:"description"`
+	State           string    `json:"state"`
+	Reason          string    `json:"reason,omitempty"`
+	Enabled         bool      `json:"enabled"`
+	Development     bool      `json:"development"`
+	Source          string    `json:"source"`
+	Tag             string    `json:"tag,omitempty"`
+	Digest          string    `json:"digest,omitempty"`
+	InstalledAt     string    `json:"installedAt,omitempty"`
+	PreviousVersion string    `json:"previousVersion,omitempty"`
+	Grants          []Grant   `json:"grants"`
+	Settings        []Setting `json:"settings"`
+	Operations      []string  `json:"operations"`
+	Overruns        int       `json:"overruns"`
+	Restarts        int       `json:"restarts"`
+	DroppedEvents   int       `json:"droppedEvents"`
+}
+
+// Grant is something that a plugin asks for.
+type Grant struct {
+	manifests.Capability
+	Withheld bool `json:"withheld,omitempty"`
+}
+
+// Setting is a setting with what the owner gave it.
+type Setting struct {
+	manifests.Setting
+	Value string `json:"value"`
+	Set   bool   `json:"set"`
+}
+
+// List is the output of plugins.list.
+type List struct {
+	Plugins []Plugin `json:"plugins"`
+}
+
+func (m *Manager) list(context.Context, *registry.Call, registry.None) (List, error) {
+	return List{m.Plugins()}, nil
+}
+
+// Plugins describes the installed plugins and those under development, in turn order.
+func (m *Manager) Plugins() []Plugin {
+	plugins, health := []Plugin{}, m.config.Loader.Health()
+	for _, r := range m.current().active() {
+		plugins = append(plugins, m.describe(&r, health))
+	}
+	return plugins
+}
+
+func (m *Manager) describe(r *record, running map[string]Health) Plugin {
+	v, health := r.Current, running[strings.ToLower(r.ID)]
+	if health.State == "" {
+		health.State, health.Reason = r.idleState()
+	}
+	p := Plugin{
+		ID: r.ID, Name: v.Manifest.Name, Version: v.Manifest.Version, Description: v.Manifest.Description,
+		State: health.State, Reason: health.Reason, Enabled: r.Enabled, Development: r.Development,
+		Source: v.Origin, Tag: v.Tag, Digest: v.Digest, InstalledAt: v.InstalledAt,
+		Grants: []Grant{}, Settings: []Setting{}, Operations: operationIDs(v.Manifest),
+		Overruns: health.Overruns, Restarts: health.Restarts, DroppedEvents: health.DroppedEvents,
+	}
+	if r.Previous != nil {
+		p.PreviousVersion = r.Previous.Manifest.Version
+	}
+	for _, c := range m.catalogue.Capabilities(v.Manifest) {
+		p.Grants = append(p.Grants, Grant{c, !slices.Contains(v.Granted, c.Grant)})
+	}
+	for _, s := range v.Manifest.Settings {
+		value, set := r.Settings[s.Key]
+		p.Settings = append(p.Settings, Setting{s, value, set})
+	}
+	return p
+}
+
+func (r *record) idleState() (state, reason string) {
+	switch {
+	case !r.Enabled:
+		return Disabled, "the owner has disabled it"
+	case r.failure != "":
+		return Failed, r.failure
+	}
+	return Loading, "it is still loading"
+}
+
+// placeholder stands for a plugin that is not running. It is never available,
+// so its operations need no handlers.
+func (r *record) placeholder() *registry.Offer {
+	p := r.Current.Manifest
+	_, reason := r.idleState()
+	offer := &registry.Offer{ID: r.ID, Name: p.Name, Version: p.Version, Description: p.Description, Unavailable: func() string { return reason }}
+	for _, op := range p.Operations {
+		offer.Operations = append(offer.Operations, &registry.Operation{Operation: op})
+	}
+	return offer
+}

@@ -83,6 +83,9 @@ func openStation(ctx context.Context, log *journal.Journal, parts []feature) (*s
 		Catalogue: catalogue(), Home: home, CacheDir: station.DefaultCacheDir(), Log: log.Logger(),
 		Service: station.ServiceConfig{Version: version(), Journal: log, GitHubAPI: os.Getenv("PATCHBAY_GITHUB_API")},
 	}
+	if config.ScriptEngine, err = scriptEngine(); err != nil {
+		return nil, err
+	}
 	for _, f := range parts {
 		if f.configure != nil {
 			if err := f.configure(&config); err != nil {

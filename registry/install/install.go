@@ -17,10 +17,6 @@ import (
 	"github.com/patchbay-host/patchbay/registry/approval"
 )
 
-// Deleted is the topic on which a removed plugin is announced, with its
-// [registry.Principal.Key] as the event's Name.
-const Deleted = "pluginDeleted"
-
 // Loader runs plugins.
 type Loader interface {
 	// Prepare compiles the plugins of a folder, and grants them nothing.

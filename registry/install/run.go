@@ -145,7 +145,7 @@ func (m *Manager) apply(u update) error {
 	reached("recorded")
 	m.show(u.next)
 	for _, r := range u.removed {
-		m.registry.Publish(registry.Event{Topic: Deleted, Name: r.principal().Key()})
+		m.registry.Publish(registry.Event{Topic: registry.PluginDeleted, Name: r.principal().Key()})
 	}
 	return nil
 }

@@ -14,6 +14,8 @@ GO_EXAMPLES := $(patsubst %/main.go,%/plugin.wasm,$(wildcard examples/demo/*/mai
 SCRIPT_EXAMPLES := $(dir $(wildcard examples/*/plugin.js examples/*/plugin.ts))
 NPM_TOOLS := node_modules/.package-lock.json
 
+MCP_CLIENT := internal/cli/testdata/node
+
 .PHONY: build engine demo examples test test-usb lint vet generate generated fuzz clean $(GO_EXAMPLES)
 
 engine:
@@ -31,7 +33,7 @@ demo: build examples
 	bin/patchbay demo --examples examples/demo
 
 # Without PATCHBAY_TEST_ALL, tests skip what needs the engine or the npm tools.
-test: engine $(NPM_TOOLS)
+test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules
 	scripts/need cc
 	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m ./...
 
@@ -57,9 +59,14 @@ generated:
 	go run ./internal/gen -check
 
 fuzz:
+	go test ./internal/control -run '^$$' -fuzz FuzzFrames -fuzztime 1m
 	go test ./host/meter -run '^$$' -fuzz FuzzRewrite -fuzztime 3m
 	go test ./mtp/internal/wire -run '^$$' -fuzz FuzzReaders -fuzztime 1m
 	go test ./mtp -run '^$$' -fuzz FuzzSession -fuzztime 1m
+
+$(MCP_CLIENT)/node_modules: $(MCP_CLIENT)/package-lock.json
+	scripts/need npm
+	cd $(MCP_CLIENT) && npm ci --ignore-scripts --no-audit --no-fund
 
 clean:
 	rm -rf bin $(GO_EXAMPLES)

@@ -10,9 +10,11 @@ import (
 )
 
 const (
-	// stackBytes makes runaway recursion a RangeError. The engine's stack is
-	// 1 MiB, and it would overrun that without noticing.
-	stackBytes = 500_000
+	// The engine's own limit on its stack makes runaway recursion a RangeError.
+	// It must be met before the engine's 1 MiB is, and before the sandbox ends
+	// the guest for its native stack, which grows nativeStackRatio times as fast.
+	mostStackBytes   = 500_000
+	nativeStackRatio = 42
 	// evalModule is JS_EVAL_TYPE_MODULE.
 	evalModule = 1
 	// chunkBytes is the unit of an image: a page, so that the rest stay untouched.
@@ -62,7 +64,7 @@ func (g *guest) initialise(code []byte) {
 	if status := g.callNamed("qjs_init"); uint32(status) != 0 {
 		g.fail(fmt.Errorf("qjs_init returned %d", int32(status)))
 	}
-	g.callNamed("qjs_set_max_stack_size", stackBytes)
+	g.callNamed("qjs_set_max_stack_size", uint64(min(g.engine.catalogue.Limit("stackBytes")/nativeStackRatio, mostStackBytes)))
 	g.callNamed("qjs_set_promise_rejection_handler", 1)
 	g.context, g.cells = g.callNamed("qjs_get_context_ptr"), g.call(malloc, 2*cellBytes)
 

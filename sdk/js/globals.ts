@@ -1,5 +1,6 @@
 import { Buffer as NodeBuffer } from "./buffer";
 import { console } from "./console";
+import { correctedDate } from "./date";
 import { TextDecoder, TextEncoder } from "./encoding";
 import { crypto, random } from "./random";
 import { timerGlobals } from "./timers";
@@ -12,4 +13,5 @@ declare global {
 export function installGlobals(): void {
   Object.assign(globalThis, timerGlobals, { Buffer: NodeBuffer, TextDecoder, TextEncoder, console, crypto, global: globalThis });
   Math.random = random;
+  globalThis.Date = correctedDate();
 }

@@ -1,0 +1,44 @@
+package js_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+const replacer = `export default { onTurnInput: ({ instruction }) => instruction.replace("secret", "[gone]") }`
+
+func openStation(b *testing.B) *station.Station {
+	guests.NeedEngine(b)
+	s, err := station.Open(b.Context(), station.Config{Catalogue: guests.Catalogue(b, nil), CacheDir: guests.CacheDir()})
+	check(b, err)
+	b.Cleanup(func() { s.Close() })
+	_, err = s.Load(b.Context(), guests.Script("first", replacer, nil), host.Options{})
+	check(b, err)
+	return s
+}
+
+func BenchmarkTurnHook1KiB(b *testing.B) {
+	s, text := openStation(b), strings.Repeat("x", 1018)+"secret"
+	turn := registry.Turn{Text: text, AgentID: "echo", Job: registry.MustEncode(map[string]string{"id": "1", "instruction": text})}
+	for b.Loop() {
+		if after, _ := s.Host.TurnInput(b.Context(), turn); !strings.HasSuffix(after, "[gone]") {
+			b.Fatal(after)
+		}
+	}
+}
+
+// BenchmarkLoad is one more script on a host whose engine runs.
+func BenchmarkLoad(b *testing.B) {
+	s := openStation(b)
+	for i := 0; b.Loop(); i++ {
+		ids, err := s.Load(b.Context(), guests.Script(fmt.Sprint("p", i), replacer, nil), host.Options{})
+		check(b, err)
+		check(b, s.Host.Unload(ids[0]))
+	}
+}

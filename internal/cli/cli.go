@@ -91,6 +91,7 @@ func newRoot() *cobra.Command {
 	addShellCommands(root)
 	addBoardCommands(root)
 	addDeviceCommands(root)
+	root.AddCommand(newConsole())
 	return root
 }
 

@@ -31,5 +31,5 @@ type finding struct {
 
 // features returns a fresh set, in the order in which they start.
 func features() []feature {
-	return []feature{scriptFeature(), shellFeature(), boardFeature(), deviceFeature()}
+	return []feature{scriptFeature(), shellFeature(), boardFeature(), deviceFeature(), consoleFeature()}
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"github.com/patchbay-host/patchbay/board"
@@ -63,6 +64,7 @@ type Station struct {
 	serviceParts
 	boardParts
 	deviceParts
+	consoleLink atomic.Pointer[func() string]
 
 	closers []func() error // in the order of opening
 	close   func() error
@@ -89,7 +91,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		}
 		return err
 	})
-	for _, open := range []func(context.Context) error{s.openHome, s.openStore, s.openHost, s.provideServices, s.openJobs, s.openBoards, s.openDevices, s.openService} {
+	for _, open := range []func(context.Context) error{s.openHome, s.openStore, s.openHost, s.provideServices, s.openJobs, s.openBoards, s.openDevices, s.openService, s.provideConsole} {
 		if err := open(ctx); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}

@@ -3,6 +3,7 @@ package text
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -49,6 +50,21 @@ func Plain(s string) string {
 		}
 		return r
 	}, escapeSequence.ReplaceAllString(s, ""))
+}
+
+// Visible writes each character that a screen would obey or hide as an escape,
+// newlines included. Dropping them, as Plain does, would show the owner a
+// command or a path other than the one that they approve.
+func Visible(s string) string {
+	var shown strings.Builder
+	for _, r := range s {
+		if unicode.IsPrint(r) {
+			shown.WriteRune(r)
+		} else {
+			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return shown.String()
 }
 
 // Line is [Plain] on one line, so that s cannot pose as further output.

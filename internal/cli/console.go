@@ -37,6 +37,49 @@ func consoleFeature() feature {
 	}
 }
 
+func init() {
+	devFeatures = append(devFeatures, func() feature { return playground(openPlayground) })
+	demoFeatures = append(demoFeatures, func() feature {
+		return playground(func(cmd *cobra.Command, link func() string) {
+			// Added now, it follows every other scene.
+			demoScenes = append(demoScenes, func(ctx context.Context, _ *demo) error {
+				openPlayground(cmd, link)
+				fmt.Fprintln(cmd.ErrOrStderr(), "Press Ctrl+C to stop.")
+				<-ctx.Done()
+				return nil
+			})
+		})
+	})
+}
+
+// playground adds --console to a command that has a throwaway host.
+func playground(open func(cmd *cobra.Command, link func() string)) feature {
+	var cmd *cobra.Command
+	var wanted bool
+	return feature{
+		flags: func(c *cobra.Command) {
+			cmd = c
+			cmd.Flags().BoolVar(&wanted, "console", false, "open the console in a browser, at the virtual board")
+		},
+		start: func(_ context.Context, s *station.Station) error {
+			if !wanted {
+				return nil
+			}
+			c, err := console.Serve(s, "127.0.0.1:0")
+			if err == nil {
+				open(cmd, func() string { return c.Link("/boards") })
+			}
+			return err
+		},
+	}
+}
+
+func openPlayground(cmd *cobra.Command, link func() string) {
+	// A link works once, so the browser and the reader each get their own.
+	fmt.Fprintln(cmd.ErrOrStderr(), "The console is at", link())
+	browse(cmd, link())
+}
+
 func newConsole() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "console", Short: "Open the console in a browser", Args: cobra.NoArgs,

@@ -136,7 +136,9 @@ func (b *tab) until(condition string) {
 	b.t.Fatalf("never true: %s\n%s", condition, b.evaluate("document.body.innerText"))
 }
 
-func element(selector string) string { return "document.querySelector(" + strconv.Quote(selector) + ")" }
+func element(selector string) string {
+	return "document.querySelector(" + strconv.Quote(selector) + ")"
+}
 
 // see waits until an element shows text.
 func (b *tab) see(selector, text string) {

@@ -63,11 +63,16 @@ async function submit(form, submitter) {
   output?.replaceChildren();
   if (stop) Object.assign(stop, { hidden: false, onclick: () => stopped.abort() });
   Element.prototype.setAttribute.call(form, "aria-busy", "true");
-  const succeeded = await post(attribute("action"), body, (reply) => {
-    next = reply.next ?? next;
-    if (output && reply.value) output.append(reply.value + "\n");
-    if (output && output.childNodes.length > keptValues) output.firstChild?.remove();
-  }, stopped.signal);
+  const succeeded = await post(
+    attribute("action"),
+    body,
+    (reply) => {
+      next = reply.next ?? next;
+      if (output && reply.value) output.append(`${reply.value}\n`);
+      if (output && output.childNodes.length > keptValues) output.firstChild?.remove();
+    },
+    stopped.signal,
+  );
   Element.prototype.removeAttribute.call(form, "aria-busy");
   if (stop) stop.hidden = true;
 

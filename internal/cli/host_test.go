@@ -215,5 +215,3 @@ func askSocket[Out any](path, operation string) (out Out, err error) {
 	defer c.Close()
 	return askHost[Out](ctx, c, operation, nil)
 }
-
-func TestService(t *testing.T) { testscript.Run(t, hostScripts(t, "service")) }

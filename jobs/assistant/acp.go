@@ -1,6 +1,7 @@
 package assistant
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
@@ -106,8 +108,12 @@ func (c *acpClient) openSession(ctx context.Context, connection *acp.Connection)
 
 // explainACP words a protocol error, which would otherwise print as JSON.
 func explainACP(err error) error {
-	if refusal, ok := errors.AsType[*acp.RequestError](err); ok {
-		return fmt.Errorf("the assistant failed: %s %s", refusal.Message, refusal.Data)
+	refusal, ok := errors.AsType[*acp.RequestError](err)
+	switch {
+	case !ok:
+		return err
+	case bytes.Contains(refusal.Data, []byte("peer disconnected")): // the library's own words
+		return errNoAnswer
 	}
-	return err
+	return errors.New(strings.TrimSpace(fmt.Sprintf("the assistant failed: %s %s", refusal.Message, refusal.Data)))
 }

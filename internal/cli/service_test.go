@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,7 +29,7 @@ func TestService(t *testing.T) {
 		env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+bin)
 		return setup(env)
 	}
-	params.Cmds["exits"] = cmdExits
+	params.Cmds["exits"], params.Cmds["release"] = cmdExits, cmdRelease
 	params.Condition = func(name string) (bool, error) {
 		pattern := map[string]string{"node": "internal/cli/testdata/node/node_modules", "engine": "host/js/engine/quickjs.wasm"}[name]
 		found, err := filepath.Glob(filepath.Join(guests.Root(), pattern))
@@ -70,4 +72,23 @@ func cmdExits(ts *testscript.TestScript, _ bool, args []string) {
 	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != want {
 		ts.Fatalf("got %v, want exit status %d", err, want)
 	}
+}
+
+// cmdRelease is "release FILE...". It publishes them as the latest release of
+// acme/plugins, on a stand-in for GitHub that the next host will use.
+func cmdRelease(ts *testscript.TestScript, _ bool, files []string) {
+	const base = "/repos/acme/plugins/releases/"
+	routes, assets := http.NewServeMux(), []string{}
+	for id, file := range files {
+		content := ts.ReadFile(file)
+		assets = append(assets, fmt.Sprintf(`{"id": %d, "name": %q, "size": %d}`, id, filepath.Base(file), len(content)))
+		routes.HandleFunc(base+"assets/"+strconv.Itoa(id), func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, content) })
+	}
+	routes.HandleFunc(base+"latest", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"tag_name": "v1", "assets": [%s]}`, strings.Join(assets, ","))
+	})
+	server := httptest.NewServer(routes)
+	ts.Defer(server.Close)
+	ts.Setenv("PATCHBAY_GITHUB_API", server.URL)
+	ts.Setenv("PASS_ENV", "PATCHBAY_GITHUB_API")
 }

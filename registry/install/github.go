@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -78,7 +79,6 @@ func token(ctx context.Context, host string) string {
 
 // transport gives the token to the API alone, and never to where it redirects.
 type transport struct {
-	next  http.RoundTripper
 	api   *url.URL
 	token string
 }
@@ -91,7 +91,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		request = request.Clone(request.Context())
 		request.Header.Set("Authorization", "Bearer "+t.token)
 	}
-	return t.next.RoundTrip(request)
+	return http.DefaultTransport.RoundTrip(request)
 }
 
 // hub is a connection to one repository.
@@ -106,7 +106,7 @@ func (m *Manager) connect(r repository, token string) (*hub, error) {
 	if err != nil {
 		return nil, err
 	}
-	through := transport{cmp.Or(m.config.Transport, http.DefaultTransport), api, token}
+	through := transport{api, token}
 	c, err := github.NewClient(github.WithTransport(through), github.WithURLs(new(api.String()), nil), github.WithUserAgent("patchbay"))
 	if err != nil {
 		return nil, err
@@ -176,11 +176,15 @@ func (h *hub) explain(err error) error {
 	if hasty, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
 		return limited.Next("try again in %s", cmp.Or(hasty.GetRetryAfter(), time.Minute))
 	}
+	if refusal, ok := errors.AsType[*github.ErrorResponse](err); ok {
+		seconds, _ := strconv.ParseUint(refusal.Response.Header.Get("Retry-After"), 10, 16)
+		if seconds > 0 || status(err) == http.StatusTooManyRequests {
+			return limited.Next("try again in %s", cmp.Or(time.Duration(seconds)*time.Second, time.Minute))
+		}
+	}
 	switch {
 	case err == nil:
 		return nil
-	case status(err) == http.StatusTooManyRequests:
-		return limited.Next("try again in a minute")
 	case status(err) == http.StatusUnauthorized:
 		return abi.Errorf(abi.PermissionDenied, "%s refused the gh login", h.host).Next("the owner can run gh auth login --hostname %s", h.host)
 	}

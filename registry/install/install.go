@@ -5,7 +5,6 @@ package install
 import (
 	"context"
 	"io/fs"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -56,8 +55,6 @@ type Config struct {
 	Erase func(*store.Tx, *registry.Principal) error
 	// GitHubAPI, if set, stands in for every GitHub host's API.
 	GitHubAPI string
-	// Transport makes the requests for releases. Nil means the default.
-	Transport http.RoundTripper
 }
 
 // Manager provides the plugins.* operations.

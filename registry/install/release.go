@@ -44,7 +44,6 @@ func (m *Manager) fetchRelease(ctx context.Context, address string, report func(
 	if err != nil {
 		return nil, err
 	}
-	reached("downloaded")
 
 	c := &candidate{origin: r.String(), source: r.String(), tag: release.GetTagName(), facts: []approval.Fact{{Label: "File", Value: asset.GetName()}}}
 	switch published, ok := strings.CutPrefix(strings.ToLower(asset.GetDigest()), "sha256:"); {

@@ -130,6 +130,7 @@ func (c *Client) deliver(r reply) {
 	}
 	if in.bytes > frameBytes {
 		delete(c.inboxes, r.ID)
+		go c.cancel(r.ID)
 		r = reply{Kind: "overflow"}
 	}
 	in.replies, in.bytes = append(in.replies, r), in.bytes+len(r.Value)+replyOverhead
@@ -194,13 +195,17 @@ func (c *Client) exchange(ctx context.Context, q request, onEvent func(id string
 	}
 	last, err := c.await(ctx, in, onEvent)
 	if err != nil {
-		_ = c.send(context.WithoutCancel(ctx), request{ID: q.ID, Kind: "cancel"}) // a closed connection has cancelled it
+		c.cancel(q.ID)
 		return nil, err
 	}
 	if last.Error != nil {
 		return nil, last.Error
 	}
 	return last.Value, nil
+}
+
+func (c *Client) cancel(id string) {
+	_ = c.send(context.Background(), request{ID: id, Kind: "cancel"}) // a closed connection has cancelled it
 }
 
 func (c *Client) await(ctx context.Context, in *inbox, onEvent func(string, json.RawMessage) error) (reply, error) {

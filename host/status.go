@@ -32,6 +32,8 @@ type Status struct {
 
 	Manifest  *manifests.Manifest `json:"-"`
 	Principal *registry.Principal `json:"-"`
+	// Settings has the defaults filled in. Treat it as read-only.
+	Settings map[string]string `json:"-"`
 }
 
 // Plugins describes the loaded plugins, in turn order.
@@ -49,7 +51,7 @@ func (p *plugin) status() Status {
 	defer p.mu.Unlock()
 	s := Status{
 		ID: p.id, Version: p.manifest.Version, State: Active, Reason: p.health.unavailable(),
-		Overruns: p.health.overruns, Restarts: p.discarded, Manifest: p.manifest, Principal: p.principal,
+		Overruns: p.health.overruns, Restarts: p.discarded, Manifest: p.manifest, Principal: p.principal, Settings: p.settings,
 		QueuedEvents: len(p.queue.waiting), DroppedEvents: p.queue.dropped, DroppedLogLines: p.health.droppedLines,
 	}
 	if p.health.suspended != "" {

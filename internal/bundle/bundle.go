@@ -77,6 +77,7 @@ func (s *sources) options() api.BuildOptions {
 		Sourcemap:      api.SourceMapExternal,
 		SourcesContent: api.SourcesContentExclude,
 		LegalComments:  api.LegalCommentsNone,
+		LineLimit:      200, // which also caps indentation, or deep nesting would print gigabytes
 		TsconfigRaw:    "{}",
 		AbsWorkingDir:  "/",
 		Outfile:        "/bundle.js",

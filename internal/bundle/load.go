@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -37,7 +38,9 @@ func problem(file, format string, args ...any) error {
 
 func (s *sources) load(args api.OnLoadArgs) (none api.OnLoadResult, err error) {
 	loader, known := loaders[strings.ToLower(path.Ext(args.Path))]
-	if !known {
+	if args.Namespace != namespace {
+		return none, problem(s.entry, "an import leads out of the plugin's folder; name each file in a plain string")
+	} else if !known {
 		return none, problem(args.Path, "this kind of file cannot be imported; import scripts, .json, .txt, .md, .wav or .bin")
 	}
 	content, err := s.readFile(args.Path)
@@ -59,7 +62,40 @@ func (s *sources) load(args api.OnLoadArgs) (none api.OnLoadResult, err error) {
 		// is. The escape disarms a comment, and means the same in a string.
 		source = strings.ReplaceAll(source, " sourceMappingURL=", ` sourceMappingUR\u004C=`)
 	}
+	if loader == api.LoaderJS || loader == api.LoaderTS {
+		if err := refuseComputedImports(args.Path, source, loader); err != nil {
+			return none, err
+		}
+	}
 	return api.OnLoadResult{Contents: &source, Loader: loader}, nil
+}
+
+// refuseComputedImports parses a file once without bundling it. A bundling
+// esbuild takes import("../" + name) for a pattern, and searches the disk for
+// it without asking any plugin.
+func refuseComputedImports(file, source string, loader api.Loader) error {
+	if !strings.Contains(source, "import") && !strings.Contains(source, "require") && !strings.Contains(source, `\u`) {
+		return nil
+	}
+	result := api.Transform(source, api.TransformOptions{
+		Sourcefile: namespace + ":" + file, Loader: loader, Format: api.FormatESModule, MinifyWhitespace: true,
+		LogOverride: map[string]api.LogLevel{"unsupported-dynamic-import": api.LogLevelWarning, "unsupported-require-call": api.LogLevelWarning},
+	})
+	faults := result.Errors
+	for _, warning := range result.Warnings {
+		if strings.Contains(warning.Text, "will not be bundled") {
+			warning.Text = "an import cannot be computed, since the plugin has no files when it runs; name the file in a plain string"
+			faults = append(faults, warning)
+		}
+	}
+	if len(faults) > 0 {
+		return problems(file, faults)
+	}
+	// Only a bundling esbuild takes this for an import, so it gave no warning.
+	if regexp.MustCompile(`\bmodule\d*(\.|\[.)require\b`).Match(result.Code) {
+		return problem(file, "module.require does not exist here; write an import")
+	}
+	return nil
 }
 
 func (s *sources) readFile(name string) ([]byte, error) {

@@ -34,7 +34,7 @@ func Handles(c *manifests.Catalogue) []Handle {
 			continue
 		}
 		h := Handle{Name: op.Handle, Operation: op.Name, Parameters: positional[op.Handle], Optional: strings.HasSuffix(op.Name, ".get")}
-		if output := shape.Of(op.Output.JSON()).Properties; len(output) > 0 && output[0].Items != nil {
+		if output := shape.Of(op.Output.Source()).Properties; len(output) > 0 && output[0].Items != nil {
 			h.Unwrap = output[0].Name
 		}
 		handles = append(handles, h)

@@ -100,6 +100,9 @@ func openArchive(file string, c *manifests.Catalogue) (fs.FS, error) {
 	return folder, nil
 }
 
+// maxNameBytes is the longest path that macOS opens.
+const maxNameBytes = 1024
+
 func unpack(compressed io.Reader, maxBytes, maxFiles int) (fstest.MapFS, error) {
 	damaged := func(err error) error { return fmt.Errorf("this is not a whole gzipped tar (%w); fetch it again", err) }
 	plain, err := gzip.NewReader(compressed)
@@ -107,16 +110,22 @@ func unpack(compressed io.Reader, maxBytes, maxFiles int) (fstest.MapFS, error) 
 		return nil, damaged(err)
 	}
 	// Headers are bounded here, and contents by their stated sizes below.
-	archive, folder, room := tar.NewReader(io.LimitReader(plain, 2*int64(maxBytes))), fstest.MapFS{}, int64(maxBytes)
+	limited := io.LimitReader(plain, 2*int64(maxBytes))
+	archive, folder, room := tar.NewReader(limited), fstest.MapFS{}, int64(maxBytes)
 	for range maxFiles + 1 {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			return folder, nil
-		} else if err != nil {
+			if _, err = io.Copy(io.Discard, limited); err == nil { // the checksum comes last
+				return folder, checkTree(folder)
+			}
+		}
+		if err != nil {
 			return nil, damaged(err)
 		}
 		name := path.Clean(strings.ReplaceAll(header.Name, `\`, "/"))
 		switch room -= header.Size; {
+		case len(name) > maxNameBytes:
+			return nil, fmt.Errorf("the name of the entry %.80q is too long; shorten it", header.Name)
 		case !fs.ValidPath(name):
 			return nil, fmt.Errorf("the entry %.200q lies outside the package; pack it again from inside its folder", header.Name)
 		case room < 0:
@@ -135,4 +144,15 @@ func unpack(compressed io.Reader, maxBytes, maxFiles int) (fstest.MapFS, error) 
 		folder[name] = &fstest.MapFile{Data: content, Mode: 0o644}
 	}
 	return nil, fmt.Errorf("it has more than %d entries; pack fewer", maxFiles)
+}
+
+func checkTree(folder fstest.MapFS) error {
+	for name := range folder {
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			if folder[dir] != nil {
+				return fmt.Errorf("the entry %.200q is both a file and a folder; pack it again", dir)
+			}
+		}
+	}
+	return nil
 }

@@ -2,7 +2,7 @@ package host
 
 import (
 	"context"
-	"encoding/json"
+	"strings"
 	"unsafe"
 
 	"github.com/patchbay-host/patchbay/abi"
@@ -27,12 +27,14 @@ func (h *Host) pipeline(ctx context.Context, hook string, turn registry.Turn) (s
 		if !p.hooks[hook] || ctx.Err() != nil {
 			continue
 		}
+		next := &turnHook{}
 		if members == nil {
-			members = turnMembers(hook, turn)
+			members = appendTurnMembers(next.room[:0], hook, turn)
 		}
 		// Guests only read a message, so the text needs no copy.
 		body := unsafe.Slice(unsafe.StringData(turn.Text), len(turn.Text))
-		c := &call{message: abi.Message{Name: hook, JSON: members, Body: body}, kind: turnCall, budget: h.hookBudget, depth: turn.Depth}
+		c := &next.call
+		*c = call{message: abi.Message{Name: hook, JSON: members, Body: body}, kind: turnCall, budget: h.hookBudget, depth: turn.Depth}
 		o := p.ask(ctx, c, nil)
 		rewrote := o.err == nil && o.replied && o.body != turn.Text
 		if rewrote {
@@ -43,14 +45,27 @@ func (h *Host) pipeline(ctx context.Context, hook string, turn registry.Turn) (s
 	return turn.Text, runs
 }
 
-func turnMembers(hook string, turn registry.Turn) []byte {
-	members := struct {
-		AgentID string          `json:"agentId"`
-		Status  string          `json:"status,omitempty"`
-		Job     json.RawMessage `json:"job,omitempty"`
-	}{AgentID: turn.AgentID, Job: turn.Job}
-	if hook == abi.OnTurnOutput {
-		members.Status = "completed"
+// turnHook is a call with room for the members of a turn that has no job, so
+// that both take one allocation.
+type turnHook struct {
+	call
+	room [64]byte
+}
+
+// appendTurnMembers writes the JSON by hand, because encoding it would cost
+// more than a small guest's whole hook.
+func appendTurnMembers(to []byte, hook string, turn registry.Turn) []byte {
+	to = append(to, `{"agentId":`...)
+	if strings.ContainsFunc(turn.AgentID, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		to = append(to, registry.MustEncode(turn.AgentID)...)
+	} else {
+		to = append(append(append(to, '"'), turn.AgentID...), '"')
 	}
-	return registry.MustEncode(members)
+	if hook == abi.OnTurnOutput {
+		to = append(to, `,"status":"completed"`...)
+	}
+	if len(turn.Job) > 0 {
+		to = append(append(to, `,"job":`...), turn.Job...)
+	}
+	return append(to, '}')
 }

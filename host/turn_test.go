@@ -217,3 +217,12 @@ func TestUnloadingEndsCallsInFlight(t *testing.T) {
 	_, err := r.Registry.Invoke(r.ctx, registry.TheOwner, registry.Named("p/do"))
 	r.refused(err, abi.OperationNotFound)
 }
+
+func TestAGuestSeesTheTurnsAgentWhateverItIsCalled(t *testing.T) {
+	r := newRig(t, nil)
+	r.load(guests.Folder("p", guests.Build(t, "./examples/demo/signature"), keys{"hooks": []string{"onTurnOutput"}}), host.Options{})
+	for _, agent := range []string{"", "codex", `a"b\c`, "助手\n", strings.Repeat("long", 100)} {
+		got, _ := r.Host.TurnOutput(r.ctx, registry.Turn{Text: "text", AgentID: agent, Job: []byte(`{"id":"1"}`)})
+		r.equal(got, "text (by "+agent+")")
+	}
+}

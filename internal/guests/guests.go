@@ -64,7 +64,10 @@ func Build(t testing.TB, pkg string) []byte {
 }
 
 // Go runs a go command that writes a WebAssembly file, and returns the file.
-func Go(verb string, args ...string) ([]byte, error) {
+func Go(verb string, args ...string) ([]byte, error) { return GoIn(Root(), verb, args...) }
+
+// GoIn is Go in another module's folder.
+func GoIn(module, verb string, args ...string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "guest")
 	if err != nil {
 		return nil, err
@@ -72,7 +75,7 @@ func Go(verb string, args ...string) ([]byte, error) {
 	defer os.RemoveAll(dir)
 	out := filepath.Join(dir, "out.wasm")
 	cmd := exec.Command("go", append([]string{verb, "-o", out}, args...)...)
-	cmd.Dir, cmd.Env = Root(), append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
+	cmd.Dir, cmd.Env = module, append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("go %s: %w\n%s", verb, err, output)
 	}
@@ -97,6 +100,10 @@ func Folder(id string, module []byte, keys Keys) fstest.MapFS {
 // maps each hook to declare to what it does there, and becomes its settings.
 func Puppet(t testing.TB, id string, script map[string]string, keys Keys) fstest.MapFS {
 	t.Helper()
+	return puppetFolder(id, Build(t, "./internal/guests/puppet"), script, keys)
+}
+
+func puppetFolder(id string, module []byte, script map[string]string, keys Keys) fstest.MapFS {
 	hooks, settings := []string{}, []Keys{}
 	for _, hook := range slices.Sorted(maps.Keys(script)) {
 		hooks, settings = append(hooks, hook), append(settings, Keys{"key": hook, "default": script[hook]})
@@ -107,5 +114,5 @@ func Puppet(t testing.TB, id string, script map[string]string, keys Keys) fstest
 		{"id": "ticks", "kind": "stream", "timeoutMs": 0, "description": `Counts to "count", or for ever, every "everyMs".`},
 	}}
 	maps.Copy(manifest, keys)
-	return Folder(id, Build(t, "./internal/guests/puppet"), manifest)
+	return Folder(id, module, manifest)
 }

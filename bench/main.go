@@ -1,0 +1,66 @@
+// Command bench runs patchbay and its peers interleaved, on the same work with
+// their outputs checked equal, and prints each ratio beside its target.
+// Run it with "make bench"; arguments choose comparisons by name.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+	"runtime/pprof"
+	"slices"
+)
+
+var comparisons = []struct {
+	name string
+	run  func()
+}{
+	{"go", goHooks},
+	{"minimal", minimalHook},
+	{"compute", compute},
+	{"script", scriptHook},
+	{"socket", socket},
+	{"start", start},
+	{"overrun", overruns},
+}
+
+// roles are what this program does as a child of itself.
+var roles = map[string]func(argument string){"echo": serveEcho, "burn": burn}
+
+var (
+	binary  = flag.String("patchbay", "../bin/patchbay", "the program to measure")
+	profile = flag.String("cpuprofile", "", "write a CPU profile of this process to `FILE`")
+)
+
+func main() {
+	log.SetFlags(0)
+	if flag.Parse(); roles[flag.Arg(0)] != nil {
+		roles[flag.Arg(0)](flag.Arg(1))
+		return
+	}
+	if *profile != "" {
+		check(pprof.StartCPUProfile(must(os.Create(*profile))))
+		defer pprof.StopCPUProfile()
+	}
+	fmt.Printf("%s, %s/%s, %d cores\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	printRow("Work", "Patchbay", "Beside", "Result", "Target", "")
+	for _, c := range comparisons {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), c.name) {
+			c.run()
+		}
+	}
+}
+
+// check panics, so that deferred calls stop the processes that were started.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

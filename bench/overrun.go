@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"time"
+
+	"github.com/patchbay-host/patchbay/internal/guests"
+)
+
+const overrunsOfEachKind = 10
+
+// burn keeps a core busy until its parent closes standard input.
+func burn(string) {
+	go func() {
+		_, _ = os.Stdin.Read(make([]byte, 1))
+		os.Exit(0)
+	}()
+	for { //nolint:staticcheck // spinning is its purpose
+	}
+}
+
+// child starts this program in a role. It ends at stop, or with this process.
+func child(role, argument string) (stop func()) {
+	cmd := exec.Command(must(os.Executable()), role, argument)
+	input := must(cmd.StdinPipe())
+	check(cmd.Start())
+	return func() {
+		input.Close()
+		_ = cmd.Wait()
+	}
+}
+
+func overruns() {
+	kinds := guests.Runaways(must(guests.Go("build", "-trimpath", "-buildmode=c-shared", "./internal/guests/puppet")))
+	kinds["a loop in JavaScript"] = scriptPlugin("bad", `export default { onTurnInput({ instruction }) { while (instruction === "bad"); } };`)
+	kinds["a regular expression"] = scriptPlugin("bad", `export default { onTurnInput({ instruction }) { if (instruction === "bad") /(a+)+b/.test("a".repeat(60)); } };`)
+	for range runtime.NumCPU() {
+		defer child("burn", "")()
+	}
+	var all []time.Duration
+	slowest, slowestKind := time.Duration(0), ""
+	for kind, plugin := range kinds {
+		host := embed(plugin)
+		for range overrunsOfEachKind {
+			began := time.Now()
+			_, runs := host.RewriteInput(ctx, "echo", "bad")
+			took := time.Since(began)
+			expect(runs[0].Outcome, "timeout")
+			if all = append(all, took); took > slowest {
+				slowest, slowestKind = took, kind
+			}
+			check(host.Settle(ctx))
+			_, runs = host.RewriteInput(ctx, "echo", "ok") // or it would be suspended
+			expect(runs[0].Outcome, "ok")
+		}
+		check(host.Close())
+	}
+	p99 := percentile(all, 99)
+	report(fmt.Sprintf("Overrun, %d kinds, cores busy, p99", len(kinds)), short(p99), "the budget, 1500 ms", "", "by 1525 ms", p99 <= 1525*time.Millisecond)
+	fmt.Printf("  of %d: p50 %s; the slowest %s (%s)\n", len(all), short(percentile(all, 50)), short(slowest), slowestKind)
+}

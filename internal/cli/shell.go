@@ -87,7 +87,7 @@ type shellPolicy struct {
 func (p shellPolicy) print(w io.Writer) {
 	fmt.Fprintf(w, "%s: %s\n", p.Caller, p.Level)
 	for _, command := range p.Commands {
-		fmt.Fprintf(w, "  allowed: %s\n", visible(command))
+		fmt.Fprintf(w, "  allowed: %s\n", text.Visible(command))
 	}
 }
 

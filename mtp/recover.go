@@ -11,6 +11,9 @@ import (
 // quiet is how long an endpoint must be silent to count as drained.
 const quiet = 100 * time.Millisecond
 
+// drainRead is small enough for a slow device to fill within quiet.
+const drainRead = 16 << 10
+
 // recover brings the device back in step after a transaction broke off, or
 // else ends the session.
 func (s *Session) recover(cause error) {
@@ -32,16 +35,22 @@ func (s *Session) abort() {
 	ctx, cancel := context.WithTimeout(s.alive, s.limits.Greeting)
 	defer cancel()
 	_, _ = s.pipe.Control(wire.ClassOut, wire.RequestCancel, wire.Writer{}.U16(wire.EventCancel).U32(s.transaction-1))
-	for ctx.Err() == nil {
-		brief, stop := context.WithTimeout(ctx, quiet)
-		n, err := s.pipe.Read(brief, s.buffer)
-		stop()
-		if n == 0 && err != nil {
-			break
-		}
-	}
+	s.drain(ctx)
 	for ctx.Err() == nil && s.busy() {
 		s.pause()
+	}
+}
+
+func (s *Session) drain(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	silence := time.AfterFunc(quiet, stop)
+	defer silence.Stop()
+	for ctx.Err() == nil {
+		if _, err := s.pipe.Read(ctx, s.buffer[:drainRead]); err != nil {
+			return
+		}
+		silence.Reset(quiet)
 	}
 }
 

@@ -163,7 +163,7 @@ func (s *Service) listFiles(ctx context.Context, r rights, in browseRequest) (Pa
 	}
 	how := resumed
 	if in.Offset > 0 {
-		how = reused
+		how = paged
 	}
 	objects, omitted, err := folder.read(ctx, how)
 	if err != nil {

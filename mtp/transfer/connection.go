@@ -71,16 +71,25 @@ func (c *connection) begin() error {
 	if c.ctx.Err() != nil {
 		return context.Cause(c.ctx)
 	}
+	c.enlist(true) // first, so that the target works from the moment that it appears
 	target, err := c.attach()
 	if err != nil {
+		c.enlist(false)
 		return err
 	}
-	c.devices.mu.Lock()
-	c.devices.connections[c.device.ID] = c
-	c.devices.mu.Unlock()
 	c.announce("connected", c.device)
 	c.work.Go(func() { c.outlive(target) })
 	return nil
+}
+
+func (c *connection) enlist(connected bool) {
+	c.devices.mu.Lock()
+	defer c.devices.mu.Unlock()
+	if connected {
+		c.devices.connections[c.device.ID] = c
+	} else {
+		delete(c.devices.connections, c.device.ID)
+	}
 }
 
 // outlive waits for the connection's end, and takes it apart.
@@ -102,9 +111,7 @@ func (c *connection) outlive(target *registry.Attachment) {
 	if err := c.session.Close(); err != nil {
 		c.registry.Log.Warn("releasing a device", "device", c.device.ID, "error", err)
 	}
-	c.devices.mu.Lock()
-	delete(c.devices.connections, c.device.ID)
-	c.devices.mu.Unlock()
+	c.enlist(false)
 	left := c.device
 	left.Connected = false
 	c.announce("disconnected", left)

@@ -10,8 +10,7 @@ import (
 )
 
 // snapshots remembers what the latest listings learnt of each object, because
-// many devices describe only one at a time. Which objects a folder holds is
-// always asked afresh.
+// many devices describe only one at a time.
 type snapshots struct {
 	mu     sync.Mutex
 	recent []*snapshot // oldest first; one that is in use is not here
@@ -21,6 +20,7 @@ type snapshot struct {
 	storage  uint32
 	folder   mtp.Handle
 	known    map[mtp.Handle]mtp.Object
+	objects  []mtp.Object
 	taken    time.Time
 	complete bool
 }
@@ -57,7 +57,8 @@ type reading int
 const (
 	fresh   reading = iota // nothing
 	resumed                // what one learnt whose caller could not wait for its end
-	reused                 // whatever is recent
+	reused                 // what is recent, though not which objects there are
+	paged                  // that too, in a large folder: some devices take seconds just to count one
 )
 
 func (c *connection) list(ctx context.Context, storage uint32, folder mtp.Handle, how reading) ([]mtp.Object, error) {
@@ -65,12 +66,15 @@ func (c *connection) list(ctx context.Context, storage uint32, folder mtp.Handle
 	if s == nil || how == fresh || how == resumed && s.complete || c.now().Sub(s.taken) > c.duration("filesSnapshotMs") {
 		s = &snapshot{storage: storage, folder: folder, known: map[mtp.Handle]mtp.Object{}}
 	}
+	defer c.snapshots.put(s)
+	if how == paged && len(s.objects) >= c.limit("filesSnapshotEntries") {
+		return slices.Clone(s.objects), nil
+	}
 	objects, err := c.session.List(ctx, storage, folder, s.known)
-	if !s.complete {
+	if s.objects = objects; !s.complete {
 		s.taken, s.complete = c.now(), err == nil
 	}
-	c.snapshots.put(s)
-	return objects, err
+	return slices.Clone(objects), err
 }
 
 // find returns the object at a path that has been checked.

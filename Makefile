@@ -1,6 +1,8 @@
 MODULE  := github.com/patchbay-host/patchbay
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS  = -X $(MODULE)/internal/cli.release=$(VERSION)
+PREFIX  ?= /usr/local
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 LINTER  := .tools/golangci-lint-v2.15.0
 
 # Race instrumentation makes the WebAssembly compiler and SQLite ten times
@@ -16,6 +18,7 @@ NPM_TOOLS := node_modules/.package-lock.json
 
 MCP_CLIENT := internal/cli/testdata/node
 
+.PHONY: install dist test-dist test-arm64 bench soak
 .PHONY: build engine demo examples test test-usb lint vet generate generated fuzz clean $(GO_EXAMPLES)
 
 engine:
@@ -34,7 +37,7 @@ demo: build examples
 
 # Without PATCHBAY_TEST_ALL, tests skip what needs the engine or the npm tools.
 test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules
-	scripts/need cc
+	scripts/need cc chromium
 	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m ./...
 
 # The conformance suite again, through libusb, against umtprd in QEMU.
@@ -43,14 +46,36 @@ test-usb:
 	CGO_ENABLED=1 go test -tags usb -c -o bin/conformance.test ./mtp/conformance
 	scripts/usb-rig --events --timeout 1500 -- bin/conformance.test -test.v -test.timeout 24m
 
+# The meter's output on the other architecture that wazero compiles for.
+test-arm64:
+	scripts/need qemu-user
+	GOARCH=arm64 CGO_ENABLED=0 go test -exec qemu-aarch64 -timeout 30m ./host/meter
+
+install: build
+	scripts/stage bin/patchbay '$(DESTDIR)$(PREFIX)'
+
+dist: build
+	scripts/dist '$(VERSION)' $(TARGETS)
+
+test-dist: dist
+	scripts/test-dist
+
+bench: build
+	cd bench && go run . $(ONLY)
+
+soak: build
+	cd bench && go run ./soak $(SOAK)
+
 lint: $(LINTER) $(NPM_TOOLS)
 	node_modules/.bin/biome ci --error-on-warnings
 	$(LINTER) run --build-tags '$(TAGS)' ./...
+	cd bench && ../$(LINTER) run ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./abi/... ./sdk/plugin/... ./examples/demo/...
 
 vet:
 	go vet -tags '$(TAGS)' ./...
 	CGO_ENABLED=0 go vet ./mtp/usb
+	cd bench && go vet ./...
 
 generate:
 	go generate .
@@ -69,7 +94,7 @@ $(MCP_CLIENT)/node_modules: $(MCP_CLIENT)/package-lock.json
 	cd $(MCP_CLIENT) && npm ci --ignore-scripts --no-audit --no-fund
 
 clean:
-	rm -rf bin $(GO_EXAMPLES)
+	rm -rf bin dist $(GO_EXAMPLES)
 
 $(LINTER):
 	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst .tools/golangci-lint-,,$@)

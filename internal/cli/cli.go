@@ -89,6 +89,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newCapabilities(), newVersion())
 	addServiceCommands(root)
 	addShellCommands(root)
+	addAutostartCommands(root)
 	addBoardCommands(root)
 	addDeviceCommands(root)
 	root.AddCommand(newConsole())

@@ -7,3 +7,5 @@ import (
 )
 
 func TestCoreCommands(t *testing.T) { testscript.Run(t, scripts(t, "core")) }
+
+func TestAutostart(t *testing.T) { testscript.Run(t, scripts(t, "autostart")) }

@@ -1,0 +1,81 @@
+// Package autostart has the system run "patchbay serve" for one user, from boot
+// and after they log out.
+package autostart
+
+import (
+	"encoding/xml"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Service is the host as the system should run it.
+type Service struct {
+	Program, User, UserHome, Home string
+	// Path is the user's PATH. A service manager's own lacks the folders that
+	// assistants are usually installed in.
+	Path string
+}
+
+// Plan is a file to write, and the commands that make it take effect or undo that.
+type Plan struct {
+	File, Content      string
+	Install, Uninstall [][]string
+}
+
+func (s Service) environment() map[string]string {
+	return map[string]string{"HOME": s.UserHome, "PATCHBAY_HOME": s.Home, "PATH": s.Path}
+}
+
+// Systemd is a user unit, in configDir, that lingers.
+func (s Service) Systemd(configDir string) Plan {
+	const unit = "patchbay.service"
+	// Units take C's escapes within quotes, and expand % everywhere.
+	quote := func(text string) string { return strconv.Quote(strings.ReplaceAll(text, "%", "%%")) }
+	var variables strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(s.environment())) {
+		fmt.Fprintf(&variables, "Environment=%s\n", quote(name+"="+s.environment()[name]))
+	}
+	systemctl := func(args ...string) []string { return append([]string{"systemctl", "--user"}, args...) }
+	return Plan{
+		File: filepath.Join(configDir, "systemd", "user", unit),
+		Content: fmt.Sprintf("[Unit]\nDescription=Patchbay\n\n[Service]\nExecStart=%s serve\n%sRestart=on-failure\nRestartSec=2\n\n[Install]\nWantedBy=default.target\n",
+			quote(s.Program), &variables),
+		Install:   [][]string{{"loginctl", "enable-linger", s.User}, systemctl("daemon-reload"), systemctl("enable", unit), systemctl("restart", unit)},
+		Uninstall: [][]string{systemctl("disable", "--now", unit)},
+	}
+}
+
+// Launchd is a daemon that runs as the user, since an agent ends at logout.
+// Only root can install one, so its commands use sudo.
+func (s Service) Launchd() Plan {
+	label := "patchbay." + s.User
+	text := func(value string) string {
+		var escaped strings.Builder
+		_ = xml.EscapeText(&escaped, []byte(value)) // a Builder cannot fail
+		return "<string>" + escaped.String() + "</string>"
+	}
+	var variables strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(s.environment())) {
+		fmt.Fprintf(&variables, "    <key>%s</key>%s\n", name, text(s.environment()[name]))
+	}
+	file, installed := filepath.Join(s.Home, label+".plist"), "/Library/LaunchDaemons/"+label+".plist"
+	return Plan{
+		File: file,
+		Content: fmt.Sprintf(xml.Header+`<plist version="1.0"><dict>
+  <key>Label</key>%s
+  <key>UserName</key>%s
+  <key>ProgramArguments</key><array>%s<string>serve</string></array>
+  <key>EnvironmentVariables</key><dict>
+%s  </dict>
+  <key>RunAtLoad</key><true/>
+  <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+</dict></plist>
+`, text(label), text(s.User), text(s.Program), &variables),
+		Install:   [][]string{{"sudo", "install", "-m", "644", "-o", "root", file, installed}, {"sudo", "launchctl", "bootstrap", "system", installed}},
+		Uninstall: [][]string{{"sudo", "launchctl", "bootout", "system", installed}, {"sudo", "rm", installed}},
+	}
+}

@@ -4,6 +4,7 @@ package bundle
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,6 +26,8 @@ const Exported = "__patchbayDefault"
 const (
 	namespace   = "plugin"
 	maxProblems = 20
+
+	noDefaultExport = "there is no default export; write export default { ... } around the hooks"
 )
 
 // Bundle is a script that imports nothing.
@@ -55,6 +58,9 @@ func Build(ctx context.Context, c *manifests.Catalogue, folder fs.FS, entry stri
 		if len(result.Errors) > 0 {
 			return nil, problems(entry, result.Errors)
 		}
+		if !exportsAnything(result.Metafile, entry) {
+			return nil, problem(entry, noDefaultExport)
+		}
 		b := &Bundle{Files: slices.Sorted(maps.Keys(s.read))}
 		for _, file := range result.OutputFiles {
 			if strings.HasSuffix(file.Path, ".map") {
@@ -67,9 +73,20 @@ func Build(ctx context.Context, c *manifests.Catalogue, folder fs.FS, entry stri
 	}
 }
 
+// exportsAnything is false for a file that is neither an ES module nor CommonJS,
+// such as a half-saved one, to which esbuild gives an empty default export.
+func exportsAnything(metafile, file string) bool {
+	var meta struct {
+		Inputs map[string]struct{ Format string }
+	}
+	_ = json.Unmarshal([]byte(metafile), &meta) // esbuild wrote it
+	return meta.Inputs[namespace+":"+file].Format != ""
+}
+
 func (s *sources) options() api.BuildOptions {
 	return api.BuildOptions{
 		Stdin:          &api.StdinOptions{Contents: `import exported from "entry"; globalThis.` + Exported + ` = exported;`},
+		Metafile:       true,
 		Bundle:         true,
 		Format:         api.FormatESModule,
 		Platform:       api.PlatformNeutral,
@@ -101,7 +118,7 @@ func problems(entry string, messages []api.Message) manifests.Problems {
 			column := utf8.RuneCountInString(at.LineText[:min(at.Column, len(at.LineText))]) + 1
 			p.File, p.Place = strings.TrimPrefix(at.File, namespace+":"), "line "+strconv.Itoa(at.Line)+", column "+strconv.Itoa(column)
 		} else if strings.HasPrefix(m.Text, "No matching export") {
-			p.Message = "there is no default export; write export default { ... } around the hooks"
+			p.Message = noDefaultExport
 		}
 		all = append(all, p)
 	}

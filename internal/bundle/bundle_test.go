@@ -100,24 +100,36 @@ func TestReadsOnlyInsideTheFolder(t *testing.T) {
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	for source, says := range map[string]string{
-		"import 'node:child_process'":              "shell.execute",
-		"import 'https'":                           "http.request",
-		"require('fs/promises')":                   "storage.get",
-		"import('node:inspector')":                 "patchbay capabilities",
-		"module.require('../' + a)":                "module.require does not exist",
-		"var module; module['require']('../' + a)": "module.require does not exist",
-		"import './Other.js'":                      `write "other.js", which differs in letter case`,
-		"import './image.png'":                     "image.png: this kind of file cannot be imported",
-		"'caf\xe9'":                                "plugin.ts: the file is not UTF-8",
-		"'中文' oops":                                "plugin.ts: line 1, column 6",
-		strings.Repeat("!", 1001) + "1":            "more than 1000 tokens",
-		strings.Repeat("new ", 1001) + "a":         "more than 1000 tokens",
-		"import './big.txt'; import './big2.txt'":  "more than 1048576 bytes",
+		"import 'node:child_process'":             "shell.execute",
+		"import 'https'":                          "http.request",
+		"require('fs/promises')":                  "storage.get",
+		"import('node:inspector')":                "patchbay capabilities",
+		"module.require('../' + a)":               "module.require does not exist",
+		"module['req' + 'uire']('../' + a)":       "module.require does not exist",
+		"import './Other.js'":                     `write "other.js", which differs in letter case`,
+		"import './image.png'":                    "image.png: this kind of file cannot be imported",
+		"'caf\xe9'":                               "plugin.ts: the file is not UTF-8",
+		"'中文' oops":                               "plugin.ts: line 1, column 6",
+		strings.Repeat("!", 1001) + "1":           "more than 1000 tokens",
+		strings.Repeat("new ", 1001) + "a":        "more than 1000 tokens",
+		"import './big.txt'; import './big2.txt'": "more than 1048576 bytes",
 	} {
 		big := strings.Repeat("x", 600<<10)
 		_, err := build(t, guests.Files(map[string]string{"plugin.ts": source + "\nexport default 1", "other.js": "", "image.png": "", "big.txt": big, "big2.txt": big}))
 		if err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%.40s: %v", source, err)
 		}
+	}
+}
+
+// An editor that saves in place leaves such files for a moment.
+func TestAFileWithoutExportsIsNotAnEmptyPlugin(t *testing.T) {
+	for _, source := range []string{"", "let clicks = 0;\n"} {
+		if _, err := build(t, guests.Files(map[string]string{"plugin.ts": source})); err == nil || !strings.Contains(err.Error(), "no default export") {
+			t.Errorf("%q: %v", source, err)
+		}
+	}
+	if _, err := build(t, guests.Files(map[string]string{"plugin.ts": "module.exports = {}"})); err != nil {
+		t.Error(err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -74,7 +75,7 @@ func (s *sources) load(args api.OnLoadArgs) (none api.OnLoadResult, err error) {
 // esbuild takes import("../" + name) for a pattern, and searches the disk for
 // it without asking any plugin.
 func refuseComputedImports(file, source string, loader api.Loader) error {
-	if !strings.Contains(source, "import") && !strings.Contains(source, "require") && !strings.Contains(source, `\u`) {
+	if !slices.ContainsFunc([]string{"import", "require", "module", `\u`}, func(word string) bool { return strings.Contains(source, word) }) {
 		return nil
 	}
 	result := api.Transform(source, api.TransformOptions{

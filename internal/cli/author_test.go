@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -82,4 +84,25 @@ func TestTutorial(t *testing.T) {
 		}
 	}
 	runTranscript(t, append(append(lines, "exists dist/tally-0.1.0.zip"), files...))
+}
+
+func TestABuildWithoutTheEngine(t *testing.T) {
+	guests.NeedEngine(t)
+	dir, engine := t.TempDir(), filepath.Join(guests.Root(), "host", "js", "engine", "quickjs.wasm")
+	overlay, binary := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "patchbay")
+	if err := os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: ""}}`, engine), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if output, err := exec.Command("go", "build", "-overlay", overlay, "-o", binary, "../../cmd/patchbay").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	bare := "exec " + quoted(binary)
+	runTranscript(t, []string{
+		`puppet wasm '{"settings": [{"key": "hour", "default": "9", "pattern": "^\\d+$"}]}'`,
+		bare + " check wasm",
+		"! " + bare + " check $REPO/examples/redactor",
+		"stderr 'no JavaScript engine; build it with make, or .* PATCHBAY_SCRIPT_ENGINE'",
+		"env PATCHBAY_SCRIPT_ENGINE=" + quoted(engine),
+		bare + " check $REPO/examples/redactor",
+	})
 }

@@ -132,8 +132,9 @@ func TestOnlyAConnectedDeviceIsClaimed(t *testing.T) {
 func TestDeviceEvents(t *testing.T) {
 	d := simple(t, nil)
 	events := d.heard(transfer.DeviceChanged)
-	for _, change := range []func(){d.device.Unplug, d.device.Plug} {
+	for i, change := range []func(){d.device.Unplug, d.device.Plug} {
 		change()
+		d.AwaitDevice(i == 1)
 		Ask[transfer.Devices](d.owner, "devices.list", nil)
 	}
 	var types []string

@@ -138,7 +138,16 @@ func (s *Service) review(d *device, candidate mtp.Candidate, present bool) {
 	if present {
 		d.Candidate = candidate
 	}
-	if c := s.connectionTo(d.ID); c != nil && c.ending() {
+	if c := s.connectionTo(d.ID); c != nil {
+		if !present { // the session hears of an unplug at about the same time
+			select {
+			case <-c.ctx.Done():
+			case <-time.After(s.duration("deviceStatusMs")):
+			}
+		}
+		if !c.ending() { // it outranks a scan that missed the device
+			return
+		}
 		<-c.closed
 	}
 	if d.present != present {

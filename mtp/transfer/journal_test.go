@@ -93,8 +93,10 @@ func TestCancelInEachState(t *testing.T) {
 		return Ask[transfer.Report](d.Host, "operation.cancel", In{"id": id, "operationId": started.ID}).State
 	}
 	pending := d.Commit(plans["a"])
-	if cancel(cancelID, pending) != transfer.Cancelled || cancel(cancelID, pending) != transfer.Cancelled || len(d.Approvals.List()) > 0 {
-		t.Error("a pending transfer did not end at once")
+	for range 2 {
+		if cancel(cancelID, pending) != transfer.Cancelled || len(d.Approvals.List()) > 0 {
+			t.Error("a pending transfer did not end at once")
+		}
 	}
 	d.unattended()
 	reached, release := d.hold(wire.SendObject)

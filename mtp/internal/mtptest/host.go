@@ -102,13 +102,13 @@ func Ask[Out any](h *Host, operation string, in any) Out {
 }
 
 // Refused calls an operation that must fail with code.
-func (h *Host) Refused(code abi.Code, operation string, in any) *abi.Error {
+func (h *Host) Refused(code abi.Code, operation string, in any) abi.Error {
 	h.Helper()
 	out, err := Try[json.RawMessage](h, operation, in)
 	if abi.CodeOf(err) != code {
 		h.Fatalf("%s %v: got %s, %v; want %s", operation, in, out, err, code)
 	}
-	return abi.AsError(err)
+	return *abi.AsError(err)
 }
 
 // Status is the owner's device.status.

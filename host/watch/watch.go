@@ -3,6 +3,7 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -60,7 +61,7 @@ func (f *folder) run(ctx context.Context, onChange func()) {
 			if f.concerns(event) {
 				rested = time.After(rest)
 			}
-		case <-f.watcher.Errors: // events were lost, so anything may have changed
+		case <-f.watcher.Errors: //nolint:errcheck // events were lost, so anything may have changed
 			rested = time.After(rest)
 		case <-rested:
 			// What cannot be watched now is gone, and its parent tells of its return.
@@ -101,10 +102,13 @@ func (f *folder) rewatch() error {
 		case err != nil && path == f.target:
 			return err
 		case err != nil || !entry.IsDir():
-			return nil
+			return nil //nolint:nilerr // what cannot be read cannot be part of the plugin
 		case path != f.target && (ignored(entry.Name()) || entry.Name() == "node_modules"):
 			return fs.SkipDir
 		}
-		return f.watcher.Add(path)
+		if err := f.watcher.Add(path); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return fs.SkipDir
 	})
 }

@@ -82,23 +82,23 @@ func prepare(ctx context.Context, h *host.Host, path string) ([]*host.Package, e
 }
 
 // openPlugin opens a plugin's folder, its ZIP, or a file in the made format.
-func openPlugin(path string) (_ fs.FS, closeFolder func() error, _ error) {
+func openPlugin(path string) (_ fs.FS, closeFolder func(), _ error) {
 	switch dir := pluginDir(path); {
 	case dir == path && isFile(path) && made.Is(path):
 		folder, err := made.Open(path, catalogue())
-		return folder, func() error { return nil }, locate(path, err)
+		return folder, func() {}, locate(path, err)
 	case isFile(path) && strings.EqualFold(filepath.Ext(path), ".zip"):
 		archive, err := zip.OpenReader(path)
 		if err != nil {
 			return nil, nil, locate(path, err)
 		}
-		return archive, archive.Close, nil
+		return archive, func() { archive.Close() }, nil
 	default:
 		root, err := os.OpenRoot(dir) // links may not lead out of the folder
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w; name a plugin's folder", path, cmp.Or(errors.Unwrap(err), err))
 		}
-		return root.FS(), root.Close, nil
+		return root.FS(), func() { root.Close() }, nil
 	}
 }
 

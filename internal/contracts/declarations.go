@@ -159,7 +159,7 @@ func (w *writer) operations() {
 
 // types declares only those that a plugin can meet. Each may refer to more.
 func (w *writer) types() {
-	for i := 0; i < len(w.used); i++ {
+	for i := 0; i < len(w.used); i++ { //nolint:intrange // the list grows meanwhile
 		s, name := shapeOf(w.catalogue.Types[w.used[i]]), w.refer(w.used[i])
 		w.line("%s", strings.TrimSpace(comment(s.Description)))
 		if len(s.Properties) == 0 {

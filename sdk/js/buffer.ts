@@ -123,7 +123,7 @@ function define(name: string, value: unknown): void {
   }
 }
 
-/** Integers go byte by byte, without a DataView, since a clip is written in a hundred thousand calls. */
+/** Integers go byte by byte, with no DataView and no loop, since a clip is written in a hundred thousand calls. */
 function defineInteger(name: string, size: number, signed: boolean, little: boolean): void {
   const span = 2 ** (8 * size);
   const least = signed ? -span / 2 : 0;
@@ -131,9 +131,16 @@ function defineInteger(name: string, size: number, signed: boolean, little: bool
   const [first, step] = little ? [0, 1] : [size - 1, -1];
   define(`write${name}`, function (this: Buffer, value: number, offset = 0): number {
     if (value < least || value > most) throw outOfRange(`the value ${value} is not between ${least} and ${most}`);
-    if (this[offset] === undefined || offset + size > this.length) checkSpan(this, offset, size);
-    for (let i = 0; i < size; i++) this[offset + first + step * i] = value >> (8 * i);
-    return offset + size;
+    const end = offset + size;
+    if (offset < 0 || this[end - 1] === undefined) checkSpan(this, offset, size);
+    const at = offset + first;
+    this[at] = value;
+    if (size > 1) this[at + step] = value >> 8;
+    if (size > 2) {
+      this[at + 2 * step] = value >> 16;
+      this[at + 3 * step] = value >> 24;
+    }
+    return end;
   });
   define(`read${name}`, function (this: Buffer, offset = 0): number {
     checkSpan(this, offset, size);

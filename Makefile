@@ -21,11 +21,11 @@ MCP_CLIENT := internal/cli/testdata/node
 .PHONY: install dist test-dist test-arm64 bench soak
 .PHONY: build engine demo examples test test-usb lint vet generate generated fuzz clean $(GO_EXAMPLES)
 
-engine:
-	scripts/fetch-engine
-
 build: engine
 	go build -tags '$(TAGS)' -ldflags '$(LDFLAGS)' -o bin/patchbay ./cmd/patchbay
+
+engine:
+	scripts/fetch-engine
 
 examples: $(GO_EXAMPLES)
 

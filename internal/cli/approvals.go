@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -128,7 +129,7 @@ func decide(cmd *cobra.Command, c *client.Client, d decision) error {
 var completeApprovals = completeFirst(dialOwner, func(cmd *cobra.Command, c *client.Client) (ids []string) {
 	list, _ := askHost[approvalList](cmd.Context(), c, "approvals.list", nil)
 	for _, request := range list.Approvals {
-		ids = append(ids, cobra.CompletionWithDesc(request.ID, visible(request.Summary)))
+		ids = append(ids, cobra.CompletionWithDesc(request.ID, text.Visible(request.Summary)))
 	}
 	return ids
 })

@@ -64,7 +64,7 @@ func printTargets(w io.Writer, targets []client.Target) {
 		fmt.Fprintln(w, "No device is attached. The host's own plugins are under --desktop.")
 	}
 	printSection(w, "Targets", targets, func(t client.Target) string {
-		return fmt.Sprintf("--device %s\t--app %s\t%s on %s", visible(t.Device), visible(t.App), text.Line(t.AppName), text.Line(t.DeviceName))
+		return fmt.Sprintf("--device %s\t--app %s\t%s on %s", text.Visible(t.Device), text.Visible(t.App), text.Line(t.AppName), text.Line(t.DeviceName))
 	})
 }
 
@@ -196,5 +196,5 @@ func shellWord(s string) string {
 	if strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:/") == "" {
 		return s
 	}
-	return "'" + strings.ReplaceAll(visible(s), "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(text.Visible(s), "'", `'\''`) + "'"
 }

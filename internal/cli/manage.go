@@ -87,7 +87,7 @@ func printInstalledPlugin(w io.Writer, p install.Plugin) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, fact := range [][2]string{{"Source", p.Source}, {"Release", p.Tag}, {"Digest", p.Digest}, {"Installed", p.InstalledAt}, {"Previous", p.PreviousVersion}} {
 		if fact[1] != "" {
-			fmt.Fprintf(table, "  %s\t%s\n", fact[0], visible(fact[1]))
+			fmt.Fprintf(table, "  %s\t%s\n", fact[0], text.Visible(fact[1]))
 		}
 	}
 	_ = table.Flush()
@@ -96,12 +96,12 @@ func printInstalledPlugin(w io.Writer, p install.Plugin) {
 		if g.Withheld {
 			state = "withheld"
 		}
-		return fmt.Sprintf("%s\t%s\t%s risk\t%s", visible(g.Grant), state, g.Risk, visible(g.Description))
+		return fmt.Sprintf("%s\t%s\t%s risk\t%s", text.Visible(g.Grant), state, g.Risk, text.Visible(g.Description))
 	})
 	printSection(w, "Settings", p.Settings, func(s install.Setting) string {
 		if !s.Set {
 			s.Value, s.Label = s.Default, s.Label+" (default)"
 		}
-		return fmt.Sprintf("%s=%s\t%s", s.Key, visible(s.Value), text.Line(s.Label+" "+s.Help))
+		return fmt.Sprintf("%s=%s\t%s", s.Key, text.Visible(s.Value), text.Line(s.Label+" "+s.Help))
 	})
 }

@@ -8,38 +8,23 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
+	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/spf13/cobra"
 )
 
-// visible puts s on one line, with each character that a terminal would obey or
-// hide written as an escape. Dropping those would show the owner a command or a
-// path other than the one that they approve.
-func visible(s string) string {
-	var shown strings.Builder
-	for _, r := range s {
-		if unicode.IsPrint(r) {
-			shown.WriteRune(r)
-		} else {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return shown.String()
-}
-
 // printRequest shows all that there is to know about a request of any kind.
 func printRequest(w io.Writer, r approval.Request) {
-	fmt.Fprintf(w, "%s  %s: %s\n", r.ID, r.Kind, visible(r.Summary))
+	fmt.Fprintf(w, "%s  %s: %s\n", r.ID, r.Kind, text.Visible(r.Summary))
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, fact := range r.Facts {
 		// The bar keeps a value's further lines from posing as facts.
 		for i, line := range strings.Split(fact.Value, "\n") {
 			if i == 0 {
-				fmt.Fprintf(table, "  %s\t%s\n", visible(fact.Label), visible(line))
+				fmt.Fprintf(table, "  %s\t%s\n", text.Visible(fact.Label), text.Visible(line))
 			} else {
-				fmt.Fprintf(table, "  \t| %s\n", visible(line))
+				fmt.Fprintf(table, "  \t| %s\n", text.Visible(line))
 			}
 		}
 	}
@@ -51,14 +36,14 @@ func printRequest(w io.Writer, r approval.Request) {
 		if g.New {
 			mark = " (new)"
 		}
-		fmt.Fprintf(table, "    %s risk\t%s%s\t%s\n", g.Risk, visible(g.Grant), mark, visible(g.Description))
+		fmt.Fprintf(table, "    %s risk\t%s%s\t%s\n", g.Risk, text.Visible(g.Grant), mark, text.Visible(g.Description))
 	}
 	_ = table.Flush()
 	for i, choice := range r.Choices {
-		fmt.Fprintf(w, "  Choice %d: %s\n", i+1, visible(choice))
+		fmt.Fprintf(w, "  Choice %d: %s\n", i+1, text.Visible(choice))
 	}
 	for _, warning := range r.Warnings {
-		fmt.Fprintf(w, "  Warning: %s\n", visible(warning))
+		fmt.Fprintf(w, "  Warning: %s\n", text.Visible(warning))
 	}
 }
 
@@ -82,7 +67,7 @@ func interview(ctx context.Context, cmd *cobra.Command, r approval.Request, d de
 	answer, err := askLine(ctx, cmd, question)
 	if err == nil && strings.EqualFold(answer, "s") && len(r.Grants) > 0 {
 		for _, g := range r.Grants {
-			if answer, err = askLine(ctx, cmd, "  Grant "+visible(g.Grant)+"? [y/N] "); err != nil {
+			if answer, err = askLine(ctx, cmd, "  Grant "+text.Visible(g.Grant)+"? [y/N] "); err != nil {
 				return d, err
 			} else if !saysYes(answer) {
 				d.Withhold = append(d.Withhold, g.Grant)

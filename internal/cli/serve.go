@@ -12,6 +12,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/control"
 	"github.com/patchbay-host/patchbay/internal/journal"
 	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/spf13/cobra"
@@ -83,9 +84,6 @@ func openStation(ctx context.Context, log *journal.Journal, parts []feature) (*s
 		Catalogue: catalogue(), Home: home, CacheDir: station.DefaultCacheDir(), Log: log.Logger(),
 		Service: station.ServiceConfig{Version: version(), Journal: log, GitHubAPI: os.Getenv("PATCHBAY_GITHUB_API")},
 	}
-	if config.ScriptEngine, err = scriptEngine(); err != nil {
-		return nil, err
-	}
 	for _, f := range parts {
 		if f.configure != nil {
 			if err := f.configure(&config); err != nil {
@@ -106,7 +104,7 @@ func listenAs(s *station.Station, caller *registry.Principal, socket func(home s
 
 func announceApprovals(ctx context.Context, r *registry.Registry, w io.Writer) {
 	announce := eachNew(func(request approval.Request) {
-		fmt.Fprintf(w, "Waiting for you: %s\n  patchbay approve %s\n", visible(request.Summary), request.ID)
+		fmt.Fprintf(w, "Waiting for you: %s\n  patchbay approve %s\n", text.Visible(request.Summary), request.ID)
 	})
 	_ = r.Subscribe(ctx, registry.TheOwner, registry.Named("approvals.watch"), func(value json.RawMessage) error { // until ctx ends
 		var list approvalList

@@ -122,7 +122,8 @@ func TestNoClientOperationApprovesConfirmsOrWidens(t *testing.T) {
 				check(t, json.Unmarshal(op.Input.JSON(), &schema))
 				for _, name := range r.names {
 					for _, optional := range []bool{false, true} {
-						if err := attempt(t.Context(), c, op, example(schema, name, optional)); !op.OpenTo(manifests.Client) {
+						// What has a high risk is refused too, until the owner says otherwise.
+						if err := attempt(t.Context(), c, op, example(schema, name, optional)); !op.OpenTo(manifests.Client) || op.Risk == manifests.High {
 							wantCode(t, err, abi.PermissionDenied)
 						}
 					}

@@ -2,8 +2,6 @@ package station
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/clock"
@@ -67,11 +65,6 @@ func (s *Station) status() any {
 	plugins := []PluginStatus{}
 	for _, p := range s.plugins.Plugins() {
 		plugins = append(plugins, PluginStatus{p.ID, p.Version, p.State, p.Reason})
-	}
-	for _, p := range s.Host.Plugins() { // an embedder loads its own
-		if !slices.ContainsFunc(plugins, func(known PluginStatus) bool { return strings.EqualFold(known.ID, p.ID) }) {
-			plugins = append(plugins, PluginStatus{p.ID, p.Version, string(p.State), p.Reason})
-		}
 	}
 	status := s.Facts()
 	status["plugins"], status["approvals"] = plugins, len(s.Approvals.List())

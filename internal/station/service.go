@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/host/watch"
@@ -81,10 +80,12 @@ func (l loader) Prepare(ctx context.Context, folder fs.FS) ([]install.Package, e
 	return packages, err
 }
 
-func (l loader) Health() map[string]install.Health {
-	health := map[string]install.Health{}
+func (l loader) Running() (running []install.Running) {
 	for _, p := range l.Plugins() {
-		health[strings.ToLower(p.ID)] = install.Health{State: string(p.State), Reason: p.Reason, Overruns: p.Overruns, Restarts: p.Restarts, DroppedEvents: p.DroppedEvents}
+		running = append(running, install.Running{
+			Manifest: p.Manifest, Principal: p.Principal, Settings: p.Settings, State: string(p.State), Reason: p.Reason,
+			Overruns: p.Overruns, Restarts: p.Restarts, DroppedEvents: p.DroppedEvents,
+		})
 	}
-	return health
+	return running
 }

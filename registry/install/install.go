@@ -6,7 +6,6 @@ import (
 	"context"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/patchbay-host/patchbay/abi"
@@ -23,8 +22,8 @@ type Loader interface {
 	Unload(id string) error
 	Order(ids []string)
 	SetSettings(id string, values map[string]string) error
-	// Health describes the running plugins, by lower-case id.
-	Health() map[string]Health
+	// Running describes the running plugins, in turn order.
+	Running() []Running
 }
 
 // Package is a compiled plugin. Start it or close it; closing it afterwards does nothing.
@@ -35,8 +34,11 @@ type Package struct {
 	Close func()
 }
 
-// Health is how a running plugin fares.
-type Health struct {
+// Running is a plugin that runs, and how it fares.
+type Running struct {
+	Manifest                          *manifests.Manifest
+	Principal                         *registry.Principal
+	Settings                          map[string]string
 	State, Reason                     string
 	Overruns, Restarts, DroppedEvents int
 }
@@ -141,16 +143,15 @@ func (m *Manager) show(next records) {
 	m.records = next
 	m.mu.Unlock()
 
-	running, desktop := m.config.Loader.Health(), m.registry.Desktop()
-	idle := func(r record) bool { return running[strings.ToLower(r.ID)].State == "" }
+	desktop := m.registry.Desktop()
 	for _, r := range before.active() {
-		if idle(r) && next.find(r.ID) == nil {
+		if !m.isRunning(r.ID) && next.find(r.ID) == nil {
 			desktop.Withdraw(r.ID)
 		}
 	}
 	var ids []string
 	for _, r := range next.active() {
-		if ids = append(ids, r.ID); idle(r) {
+		if ids = append(ids, r.ID); !m.isRunning(r.ID) {
 			desktop.Offer(r.placeholder())
 		}
 	}

@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/station"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/registry/install"
@@ -188,4 +190,23 @@ func TestAFolderUnderDevelopmentStandsInFrontOfItsInstall(t *testing.T) {
 	if r.expect("1", "active"); !r.remembers() || !slices.Equal(steps, []string{"loading", "loaded", "waiting", "failed"}) {
 		t.Errorf("the installed plugin lost its storage, or the steps were %q", steps)
 	}
+}
+
+func TestPluginsLoadedWithoutAHomeCanBeSetAndOrdered(t *testing.T) {
+	r := newRig(t, func(c *station.Config) { c.Home = "" })
+	for _, id := range []string{"first", "notes"} {
+		folder := guests.Folder(id, guests.Inert(false), guests.Keys{"settings": []guests.Keys{{"key": "a"}, {"key": "b"}}})
+		_, err := r.Load(t.Context(), folder, host.Options{Settings: map[string]string{"a": "given"}})
+		check(t, err)
+	}
+	for operation, input := range map[string]guests.Keys{"plugins.order": {"ids": []string{"notes"}}, "plugins.set": {"id": "notes", "settings": guests.Keys{"b": "set"}}} {
+		_, err := registry.Ask[any](t.Context(), r.Registry, registry.TheOwner, operation, input)
+		check(t, err)
+	}
+	if p := r.plugin(); p.ID != "notes" || !p.Development || p.Settings[0].Value != "given" || p.Settings[1].Value != "set" {
+		t.Errorf("got %+v", p)
+	}
+	wantError(t, r.manage("disable"), abi.OperationUnavailable, "not installed")
+	_, err := r.installAs(yes(), install.Source{Path: t.TempDir()})
+	wantError(t, err, abi.OperationUnavailable, "no home")
 }

@@ -49,6 +49,9 @@ func (m *Manager) delete(ctx context.Context, _ *registry.Call, in pluginID) (ou
 // edit is change for one plugin, which it describes afterwards.
 func (m *Manager) edit(ctx context.Context, id string, work func(records, *record) error) (view Plugin, err error) {
 	err = m.change(ctx, func(next records) error {
+		if m.unmanaged(next).find(id) != nil {
+			return abi.Errorf(abi.OperationUnavailable, "plugin %s is not installed: the program that runs this host loaded it", id)
+		}
 		r, err := next.get(id)
 		if err != nil {
 			return err
@@ -57,7 +60,7 @@ func (m *Manager) edit(ctx context.Context, id string, work func(records, *recor
 			return err
 		}
 		if r := m.current().find(id); r != nil {
-			view = m.describe(r, m.config.Loader.Health())
+			view = m.describe(r)
 		}
 		return nil
 	})
@@ -128,12 +131,16 @@ func (m *Manager) order(ctx context.Context, _ *registry.Call, in struct{ IDs []
 	}
 	err := m.change(ctx, func(next records) error {
 		for _, id := range in.IDs {
-			if _, err := next.get(id); err != nil {
+			if _, err := append(m.unmanaged(next), next...).get(id); err != nil {
 				return err
 			}
 		}
 		slices.SortStableFunc(next, func(a, b record) int { return rank(a) - rank(b) })
-		return m.apply(update{next: next})
+		if err := m.apply(update{next: next}); err != nil {
+			return err
+		}
+		m.config.Loader.Order(in.IDs) // which may name unmanaged plugins too
+		return nil
 	})
 	return List{m.Plugins()}, err
 }
@@ -144,28 +151,39 @@ type settingsInput struct {
 }
 
 func (m *Manager) set(ctx context.Context, _ *registry.Call, in settingsInput) (Plugin, error) {
+	if r := m.unmanaged(m.current()).find(in.ID); r != nil {
+		err := m.configure(r, in.Settings)
+		return m.describe(r), err
+	}
 	return m.edit(ctx, in.ID, func(next records, r *record) error {
-		before, merged := r.declaredSettings(), map[string]string{}
-		maps.Copy(merged, r.Settings)
-		for key, value := range in.Settings {
-			if err := m.checkSetting(r, key, value); err != nil {
-				return err
-			}
-			if merged[key] = value; value == "" {
-				delete(merged, key)
-			}
-		}
-		if r.Settings = merged; !m.isRunning(r.ID) {
-			return m.apply(update{next: next})
-		}
-		if err := m.config.Loader.SetSettings(r.ID, r.declaredSettings()); err != nil {
+		before := r.declaredSettings()
+		if err := m.configure(r, in.Settings); err != nil {
 			return err
 		}
-		if err := m.apply(update{next: next}); err != nil {
-			return errors.Join(err, m.config.Loader.SetSettings(r.ID, before))
+		err := m.apply(update{next: next})
+		if err != nil && m.isRunning(r.ID) {
+			err = errors.Join(err, m.config.Loader.SetSettings(r.ID, before))
 		}
-		return nil
+		return err
 	})
+}
+
+// configure changes r's settings, and those of its plugin if that runs.
+func (m *Manager) configure(r *record, changes map[string]string) error {
+	merged := map[string]string{}
+	maps.Copy(merged, r.Settings)
+	for key, value := range changes {
+		if err := m.checkSetting(r, key, value); err != nil {
+			return err
+		}
+		if merged[key] = value; value == "" {
+			delete(merged, key)
+		}
+	}
+	if r.Settings = merged; !m.isRunning(r.ID) {
+		return nil
+	}
+	return m.config.Loader.SetSettings(r.ID, r.declaredSettings())
 }
 
 // checkSetting does what it can without the plugin. Its pattern is the loader's

@@ -45,8 +45,35 @@ func (m *Manager) restoreAll(ctx context.Context, stored records) {
 	}
 }
 
-func (m *Manager) isRunning(id string) bool {
-	return m.config.Loader.Health()[strings.ToLower(id)].State != ""
+// running returns the zero value for a plugin that is not.
+func (m *Manager) running(id string) Running {
+	for _, p := range m.config.Loader.Running() {
+		if strings.EqualFold(p.Manifest.ID, id) {
+			return p
+		}
+	}
+	return Running{}
+}
+
+func (m *Manager) isRunning(id string) bool { return m.running(id).Manifest != nil }
+
+// unmanaged makes up records for the plugins that an embedder or a rehearsal
+// has started by itself. They are never stored.
+func (m *Manager) unmanaged(managed records) (others records) {
+	for _, p := range m.config.Loader.Running() {
+		if managed.find(p.Manifest.ID) != nil {
+			continue
+		}
+		r := record{ID: p.Manifest.ID, Development: true, Enabled: true, Settings: map[string]string{}}
+		r.Current = &version{Origin: p.Principal.Source, Manifest: p.Manifest, Granted: p.Principal.Held("")}
+		for _, s := range p.Manifest.Settings {
+			if value := p.Settings[s.Key]; value != s.Default {
+				r.Settings[s.Key] = value
+			}
+		}
+		others = append(others, r)
+	}
+	return others
 }
 
 func (m *Manager) noteFailure(r *record, err error) {

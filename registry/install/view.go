@@ -3,7 +3,6 @@ package install
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -61,17 +60,17 @@ func (m *Manager) list(context.Context, *registry.Call, registry.None) (List, er
 	return List{m.Plugins()}, nil
 }
 
-// Plugins describes the installed plugins and those under development, in turn order.
+// Plugins describes the host's plugins, in turn order.
 func (m *Manager) Plugins() []Plugin {
-	plugins, health := []Plugin{}, m.config.Loader.Health()
-	for _, r := range m.current().active() {
-		plugins = append(plugins, m.describe(&r, health))
+	plugins, managed := []Plugin{}, m.current()
+	for _, r := range append(managed.active(), m.unmanaged(managed)...) {
+		plugins = append(plugins, m.describe(&r))
 	}
 	return plugins
 }
 
-func (m *Manager) describe(r *record, running map[string]Health) Plugin {
-	v, health := r.Current, running[strings.ToLower(r.ID)]
+func (m *Manager) describe(r *record) Plugin {
+	v, health := r.Current, m.running(r.ID)
 	if health.State == "" {
 		health.State, health.Reason = r.idleState()
 	}

@@ -144,7 +144,7 @@ func TestAStalledReaderLosesOnlyItsStream(t *testing.T) {
 	r := newRig(t, map[string]int64{"socketBacklogBytes": 1 << 16, "socketStallMs": 50})
 	ended, stalled := offerFlood(r), r.wire()
 	stalled.send(`{"id":"s","kind":"subscribe","desktop":true,"pluginID":"tap","operationID":"flood"}`)
-	<-ended
+	wantCode(t, <-ended, abi.Cancelled)
 	_, err := r.dial().Targets(t.Context())
 	check(t, err)
 
@@ -167,7 +167,7 @@ func TestAStalledCallbackHoldsUpNoOtherCall(t *testing.T) {
 		if stalls++; stalls > 1 {
 			return nil
 		}
-		<-ended
+		wantCode(t, <-ended, abi.Cancelled)
 		_, err := c.Targets(t.Context())
 		return err
 	})

@@ -1,7 +1,8 @@
 // A client of control.sock with nothing but the protocol's description. It sends
 // each line of standard input as a frame, and prints replies until that request ends.
-import { connect } from "node:net";
+
 import { readFileSync } from "node:fs";
+import { connect } from "node:net";
 
 const lines = readFileSync(0, "utf8").trim().split("\n");
 const socket = connect(process.argv[2]);

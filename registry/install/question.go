@@ -64,7 +64,7 @@ func (m *Manager) addGrants(q *approval.Request, p *manifests.Manifest, held, wi
 		if slices.Contains(withheld, c.Grant) {
 			continue
 		}
-		if c.Risk == manifests.High && len(p.Operations) > 0 {
+		if c.Risk == manifests.High && len(p.Operations) > 0 && !strings.HasPrefix(c.Grant, manifests.HookGrant) {
 			exposed = append(exposed, c.Grant)
 		}
 		at := slices.IndexFunc(q.Grants, func(g approval.Grant) bool { return g.Grant == c.Grant })

@@ -81,6 +81,9 @@ func (m *Manager) describe(r *record) Plugin {
 		Grants: []Grant{}, Settings: []Setting{}, Operations: operationIDs(v.Manifest),
 		Overruns: health.Overruns, Restarts: health.Restarts, DroppedEvents: health.DroppedEvents,
 	}
+	if p.State == Loading || p.State == Disabled { // which say it all
+		p.Reason = ""
+	}
 	if r.Previous != nil {
 		p.PreviousVersion = r.Previous.Manifest.Version
 	}

@@ -137,6 +137,13 @@ func (r *Roster) Identify(ctx context.Context, token string) (_ context.Context,
 	}
 }
 
+// Knows reports whether a board is paired.
+func (r *Roster) Knows(deviceID string) bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.members[deviceID] != nil
+}
+
 // Sign returns the MAC, under a board's token, of items joined by newlines.
 // It reports false if the board is not paired.
 func (r *Roster) Sign(deviceID string, items ...string) (mac string, paired bool) {

@@ -59,7 +59,7 @@ func (s *Service) add(ctx context.Context, call *registry.Call, instruction stri
 		return Created{}, err
 	}
 	var session Session
-	err = s.Store.Do(ctx, func(tx *store.Tx) (err error) {
+	err = s.change(ctx, func(tx *store.Tx) (err error) {
 		if session, err = find(tx); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -42,6 +43,7 @@ type Service struct {
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
 	runs     sync.WaitGroup
+	revision atomic.Uint64
 
 	// mu orders each change with its events, and guards what follows.
 	mu       sync.Mutex
@@ -108,7 +110,7 @@ func (s *Service) recover(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var waiting []Job
-	err := s.Store.Do(ctx, func(tx *store.Tx) (err error) {
+	err := s.change(ctx, func(tx *store.Tx) (err error) {
 		err = tx.Exec("UPDATE jobs SET status = ?, error = ?, updated_at = ? WHERE status IN (?, ?)",
 			Failed, errInterrupted.Error(), s.now(), Queued, Running)
 		if err != nil {
@@ -132,6 +134,16 @@ func (s *Service) activate(job Job) *activeJob {
 	active := &activeJob{Job: job, leave: func() {}, ended: make(chan struct{})}
 	s.active[job.ID] = active
 	return active
+}
+
+// Revision grows with each stored change to a session or job, before anyone is
+// told of it. While it stands, so do the lists.
+func (s *Service) Revision() uint64 { return s.revision.Load() }
+
+// change is the one way to write to the store.
+func (s *Service) change(ctx context.Context, work func(*store.Tx) error) error {
+	defer s.revision.Add(1)
+	return s.Store.Do(ctx, work)
 }
 
 func (s *Service) now() string { return clock.Stamp(s.registry.Clock.Now()) }

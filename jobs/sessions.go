@@ -29,7 +29,7 @@ func (s *Service) createSession(ctx context.Context, _ *registry.Call, in submis
 	if err != nil {
 		return Session{}, err
 	}
-	err = s.Store.Do(ctx, func(tx *store.Tx) (err error) {
+	err = s.change(ctx, func(tx *store.Tx) (err error) {
 		if err = insertSession(tx, session); err == nil {
 			session, err = selectSession(tx, session.ID)
 		}
@@ -41,7 +41,7 @@ func (s *Service) createSession(ctx context.Context, _ *registry.Call, in submis
 func (s *Service) deleteSession(ctx context.Context, _ *registry.Call, in struct{ ID string }) (registry.None, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return registry.None{}, s.Store.Do(ctx, func(tx *store.Tx) error {
+	return registry.None{}, s.change(ctx, func(tx *store.Tx) error {
 		session, err := selectSession(tx, in.ID)
 		if err != nil {
 			return err

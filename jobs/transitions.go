@@ -47,7 +47,7 @@ func (s *Service) publish(kind string, job Job) {
 // request makes a change that a caller asked for: it happens only if stored.
 func (s *Service) request(ctx context.Context, job *activeJob, next Job, kind string) error {
 	next.UpdatedAt = s.now()
-	if err := s.Store.Do(ctx, func(tx *store.Tx) error { return updateJob(tx, next, job.run.turn()) }); err != nil {
+	if err := s.change(ctx, func(tx *store.Tx) error { return updateJob(tx, next, job.run.turn()) }); err != nil {
 		return err
 	}
 	s.apply(job, next, kind)

@@ -1,7 +1,7 @@
 package wire_test
 
 import (
-	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -16,11 +16,15 @@ func BenchmarkPoll(b *testing.B) {
 			INSERT INTO sessions SELECT i - 1, 'echo', 'default', 'A title', 'native', '', '2100', '2100' FROM n WHERE i <= 10000;
 			INSERT INTO jobs SELECT i, i, i % 10000, 'desktop', '', 0, 'completed', 1, '2100', '2100', '', '', '', 'Do it', hex(randomblob(250)), 0 FROM n`)
 	}))
-	for _, route := range []string{"config", "commands", "sessions", "tasks"} {
-		b.Run(route, func(b *testing.B) {
+	for _, c := range []struct{ name, route, padding string }{
+		{"config", "config", ""}, {"commands", "commands", ""}, {"sessions", "sessions", ""}, {"tasks", "tasks", ""},
+		// A reply to so long a query is not kept, so these read the database each time.
+		{"changed-sessions", "sessions", strings.Repeat("x", 256)}, {"changed-tasks", "tasks", strings.Repeat("x", 256)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
 			p.TB = b
 			for b.Loop() {
-				p.expect(fmt.Sprintf("GET /device/%s?provider=echo&sessionId=7", route), "", 200, "")
+				p.expect("GET /device/"+c.route+"?provider=echo&sessionId=7&"+c.padding, "", 200, "")
 			}
 		})
 	}

@@ -28,7 +28,9 @@ func (s *Server) ServeDiscovery(ctx context.Context, conn *net.UDPConn, port int
 			return err
 		}
 		question := string(datagram[:n])
-		if !strings.HasPrefix(question, "VIBE_DISCOVER_") || !s.allow("discover", sender.IP.String(), "strangerRequestsPerMinute") {
+		_, arguments, _ := strings.Cut(question, " ")
+		deviceID, _, _ := strings.Cut(arguments, " ")
+		if !strings.HasPrefix(question, "VIBE_DISCOVER_") || !s.allow("discover", s.challenger(sender.IP.String(), deviceID), "strangerRequestsPerMinute") {
 			continue
 		}
 		if answer := s.discover(question, port, sourceAddress(conn, sender)); answer != nil {

@@ -77,10 +77,10 @@ func (s *Server) pairStatus(r *request) reply {
 }
 
 func (s *Server) pairVerify(r *request) reply {
-	if !s.allow("verify", r.source(), "pairingVerifiesPerMinute") {
+	deviceID, nonce := r.URL.Query().Get("deviceId"), r.URL.Query().Get("nonce")
+	if !s.allow("verify", s.challenger(r.source(), deviceID), "pairingVerifiesPerMinute") {
 		return tooOften()
 	}
-	deviceID, nonce := r.URL.Query().Get("deviceId"), r.URL.Query().Get("nonce")
 	if !validIdentity(deviceID, nonce) {
 		return refuse(http.StatusBadRequest, "verifying needs a deviceId of 12 and a nonce of 32 lowercase hex digits")
 	}

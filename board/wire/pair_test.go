@@ -48,6 +48,14 @@ func TestTheHostSignsOnlyItsOwnNames(t *testing.T) {
 	}
 }
 
+func TestAPairedBoardHasItsOwnAllowanceOfProofs(t *testing.T) {
+	p := newRig(t, limit("pairingVerifiesPerMinute", 1)).pairedPeer()
+	p.expect(strings.Replace(verifyRoute, deskID, "000000000001", 1), "", 404, "")
+	p.expect(strings.Replace(verifyRoute, deskID, "000000000002", 1), "", 429, "")
+	p.expect(verifyRoute, "", 200, "")
+	p.expect(verifyRoute, "", 429, "")
+}
+
 func TestAReplayedPairingEarnsNothing(t *testing.T) {
 	r := newRig(t, stoppedClock)
 	p, request := peer{rig: r}, application(deskID, nonce)

@@ -102,7 +102,7 @@ func must[T any](value T, err error) T {
 
 func (r *rig) start() {
 	r.Station = must(station.Open(context.Background(), r.config))
-	s, server := r.Station, wire.NewServer(wire.Config{Registry: r.Registry, Hub: r.Boards, Roster: r.Roster, Name: "Desk", PublicNames: r.publicNames})
+	s, server := r.Station, wire.NewServer(wire.Config{Registry: r.Registry, Hub: r.Boards, Roster: r.Roster, Revision: r.Jobs.Revision, Name: "Desk", PublicNames: r.publicNames})
 	loopback := net.IPv4(127, 0, 0, 1)
 	listener, conn := must(net.ListenTCP("tcp4", &net.TCPAddr{IP: loopback})), must(net.ListenUDP("udp4", &net.UDPAddr{IP: loopback}))
 	ctx, cancel := context.WithCancel(context.Background())

@@ -26,6 +26,9 @@ type Config struct {
 	Registry *registry.Registry
 	Hub      *board.Hub
 	Roster   *board.Roster
+	// Revision grows whenever a session or job changes. Without it, every poll
+	// of them reads the database.
+	Revision func() uint64
 	// Name is the host's entry in a board's list.
 	Name string
 	// Locale is "en", the default, or "zh-CN".
@@ -60,10 +63,10 @@ func NewServer(config Config) *Server {
 		"GET /device/commands":              s.paired(s.commands),
 		"GET /device/commands/{id}/audio":   s.paired(s.audio),
 		"POST /device/commands/ack":         s.paired(s.ack),
-		"GET /device/sessions":              s.paired(s.sessions),
+		"GET /device/sessions":              s.paired(s.reusing(s.sessions)),
 		"POST /device/sessions":             s.paired(s.createSession),
 		"POST /device/sessions/{id}/delete": s.paired(s.deleteSession),
-		"GET /device/tasks":                 s.paired(s.tasks),
+		"GET /device/tasks":                 s.paired(s.reusing(s.tasks)),
 		"POST /device/tasks/{id}/confirm":   s.paired(s.decide("jobs.confirm")),
 		"POST /device/tasks/{id}/cancel":    s.paired(s.decide("jobs.cancel")),
 		"POST " + voicePath:                 s.paired(s.voice),
@@ -172,6 +175,15 @@ func (s *Server) duration(name string) time.Duration {
 // allow counts something that a stranger asks for against the named limit.
 func (s *Server) allow(what, source, perMinute string) bool {
 	return s.rates.Take(what+" "+source, s.config.Registry.Clock.Now(), s.limit(perMinute), time.Minute) == 0
+}
+
+// challenger is who a request for proof counts against. Paired boards behind
+// one address have an allowance each, so that all can come back at once.
+func (s *Server) challenger(source, deviceID string) string {
+	if s.config.Roster.Knows(deviceID) {
+		return source + " " + deviceID
+	}
+	return source
 }
 
 func tooOften() reply { return refuse(http.StatusTooManyRequests, "too many requests; wait a minute") }

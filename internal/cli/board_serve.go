@@ -99,7 +99,8 @@ func (b *boardService) start(ctx context.Context, s *station.Station) error {
 	hostname, _ := os.Hostname() // the server has a name to fall back on
 	boards := b.file.Boards
 	server := wire.NewServer(wire.Config{
-		Registry: s.Registry, Hub: s.Boards, Roster: s.Roster, Name: cmp.Or(boards.Name, hostname), Locale: boards.Locale, PublicNames: boards.PublicNames,
+		Registry: s.Registry, Hub: s.Boards, Roster: s.Roster, Revision: s.Jobs.Revision,
+		Name: cmp.Or(boards.Name, hostname), Locale: boards.Locale, PublicNames: boards.PublicNames,
 	})
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var serving sync.WaitGroup

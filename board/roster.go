@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -39,7 +40,7 @@ type Roster struct {
 
 type member struct {
 	id, name, token, pairedAt string
-	catalog                   string // the roster's mutex guards it
+	catalog                   atomic.Pointer[string] // its last, or to ""
 	// paired ends when the board is forgotten.
 	paired context.Context
 	forget context.CancelFunc
@@ -51,12 +52,13 @@ func OpenRoster(ctx context.Context, hub *Hub, db *store.Store, approvals *appro
 		hub: hub, registry: hub.registry, store: db, approvals: approvals, window: Window{LoopbackOnly: true},
 		members: map[string]*member{}, byToken: map[[sha256.Size]byte]*member{}, applicants: map[applicantKey]*applicant{},
 	}
-	var stored []member
+	type row struct{ id, name, token, pairedAt, catalog string }
+	var stored []row
 	err := db.Do(ctx, func(tx *store.Tx) (err error) {
 		if err := tx.Row("SELECT id FROM bridge").Scan(&r.bridgeID); err != nil {
 			return err
 		}
-		stored, err = store.All(tx, func(m *member) []any { return []any{&m.id, &m.name, &m.token, &m.pairedAt, &m.catalog} },
+		stored, err = store.All(tx, func(m *row) []any { return []any{&m.id, &m.name, &m.token, &m.pairedAt, &m.catalog} },
 			"SELECT id, name, token, paired_at, catalog FROM boards")
 		return err
 	})
@@ -64,7 +66,7 @@ func OpenRoster(ctx context.Context, hub *Hub, db *store.Store, approvals *appro
 		return nil, err
 	}
 	for _, m := range stored {
-		r.enrol(&m)
+		r.enrol(&member{id: m.id, name: m.name, token: m.token, pairedAt: m.pairedAt}, m.catalog)
 	}
 	r.registry.Provide("boards.paired", registry.Typed(r.list))
 	r.registry.Provide("boards.forget", registry.Typed(r.forget))
@@ -90,7 +92,8 @@ func (r *Roster) Close() {
 func (r *Roster) BridgeID() string { return r.bridgeID }
 
 // enrol and drop are called with r.mu held.
-func (r *Roster) enrol(m *member) {
+func (r *Roster) enrol(m *member, catalog string) {
+	m.catalog.Store(&catalog)
 	if earlier := r.members[m.id]; earlier != nil {
 		r.drop(earlier)
 	}
@@ -115,7 +118,7 @@ func (r *Roster) pair(id, name string) (*member, error) {
 		return tx.Exec("INSERT OR REPLACE INTO boards (id, name, token, paired_at, catalog) VALUES (?, ?, ?, ?, '')", m.id, m.name, m.token, m.pairedAt)
 	})
 	if err == nil {
-		r.enrol(m)
+		r.enrol(m, "")
 	}
 	return m, err
 }
@@ -163,26 +166,33 @@ func (r *Roster) Sign(deviceID string, items ...string) (mac string, paired bool
 // A nil catalog repeats the stored one, if there is one. That serves a board
 // which has not noticed that the host restarted, or took it for gone.
 func (r *Roster) Announce(ctx context.Context, caller *registry.Principal, catalog json.RawMessage) (json.RawMessage, error) {
-	r.mu.Lock() // throughout, so that a board which is being forgotten cannot come back
-	defer r.mu.Unlock()
-	m := r.members[caller.ID]
-	if m == nil || catalog == nil && m.catalog == "" {
-		return nil, registry.NotFound("catalog of board", caller.ID)
+	m, answer, err := r.announce(ctx, caller, catalog)
+	if err != nil || catalog == nil || *m.catalog.Swap(new(string(catalog))) == string(catalog) {
+		return answer, err
 	}
-	if catalog == nil {
-		catalog = json.RawMessage(m.catalog)
-	}
-	result, err := r.registry.Invoke(ctx, caller, registry.Request{Operation: "board.announce", Input: catalog})
-	if err != nil || m.catalog == string(catalog) {
-		return result.JSON, err
-	}
-	if err := r.store.Do(ctx, func(tx *store.Tx) error {
-		return tx.Exec("UPDATE boards SET catalog = ? WHERE id = ?", string(catalog), m.id)
-	}); err != nil {
+	err = r.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+		return tx.Exec("UPDATE boards SET catalog = ? WHERE id = ? AND token = ?", string(catalog), m.id, m.token)
+	})
+	if err != nil {
 		r.registry.Log.Warn("a board's catalog could not be stored", "board", m.id, "error", err)
 	}
-	m.catalog = string(catalog)
-	return result.JSON, nil
+	return answer, nil
+}
+
+// announce holds the roster throughout, so that a board which is being
+// forgotten cannot come back.
+func (r *Roster) announce(ctx context.Context, caller *registry.Principal, catalog json.RawMessage) (*member, json.RawMessage, error) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	m := r.members[caller.ID]
+	if m != nil && catalog == nil {
+		catalog = json.RawMessage(*m.catalog.Load())
+	}
+	if m == nil || len(catalog) == 0 {
+		return nil, nil, registry.NotFound("catalog of board", caller.ID)
+	}
+	result, err := r.registry.Invoke(ctx, caller, registry.Request{Operation: "board.announce", Input: catalog})
+	return m, result.JSON, err
 }
 
 // Paired is a board that the owner has paired.

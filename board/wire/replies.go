@@ -12,6 +12,8 @@ const keptReplies, keptQueryBytes = 1024, 256
 // replies is the lists of sessions and jobs as of one revision. Every board asks
 // for both in every cycle, is allowed the same answers, and rarely gets new ones.
 type replies struct {
+	reading sync.Mutex // so that boards which ask together share one read
+
 	mu       sync.Mutex
 	revision uint64
 	byQuery  map[string]reply
@@ -24,9 +26,15 @@ func (s *Server) reusing(answer route) route {
 	}
 	kept := &replies{byQuery: map[string]reply{}}
 	return func(r *request) reply {
-		revision, query := s.config.Revision(), r.URL.RawQuery // first, so that a change during answer outdates it
-		fresh, found := kept.find(revision, query)
+		asked, query := s.config.Revision(), r.URL.RawQuery
+		if current, found := kept.find(asked, query); found {
+			return current
+		}
+		kept.reading.Lock()
+		defer kept.reading.Unlock()
+		fresh, found := kept.find(asked, query)
 		if !found {
+			revision := s.config.Revision() // first, so that a change during answer outdates it
 			fresh = answer(r)
 			kept.keep(revision, query, fresh)
 		}
@@ -34,21 +42,22 @@ func (s *Server) reusing(answer route) route {
 	}
 }
 
+// find returns a reply that is no older than revision.
 func (k *replies) find(revision uint64, query string) (reply, bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if revision > k.revision {
-		k.revision = revision
-		clear(k.byQuery)
-	}
 	found, ok := k.byQuery[query]
-	return found, ok
+	return found, ok && k.revision >= revision
 }
 
 func (k *replies) keep(revision uint64, query string, fresh reply) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if revision == k.revision && fresh.status == http.StatusOK && len(k.byQuery) < keptReplies && len(query) <= keptQueryBytes {
+	if revision != k.revision {
+		k.revision = revision
+		clear(k.byQuery)
+	}
+	if fresh.status == http.StatusOK && len(k.byQuery) < keptReplies && len(query) <= keptQueryBytes {
 		k.byQuery[query] = fresh
 	}
 }

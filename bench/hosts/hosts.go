@@ -13,8 +13,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -40,7 +38,7 @@ type Status struct {
 }
 
 // Plugin is an entry of a [Status].
-type Plugin struct{ ID, State string }
+type Plugin struct{ ID, Version, State string }
 
 // New makes a home for the program at binary.
 func New(binary string) (*Host, error) {
@@ -57,9 +55,6 @@ func (h *Host) Command(args ...string) *exec.Cmd {
 
 // Socket is the path of control.sock.
 func (h *Host) Socket() string { return client.Socket(h.Home) }
-
-// PID is the running process's id.
-func (h *Host) PID() int { return h.process.Process.Pid }
 
 // Start serves the home, and returns once every plugin has loaded. The host's
 // log is appended to serve.log in the home.
@@ -123,16 +118,6 @@ func (h *Host) InstallFrom(path string) error {
 		}
 		return h.Ask("approvals.decide", map[string]any{"id": step.Approval, "approve": true}, nil)
 	})
-}
-
-// Resident is the process's resident memory, in bytes. It needs Linux.
-func (h *Host) Resident() (int64, error) {
-	statm, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", h.PID()))
-	if err != nil {
-		return 0, err
-	}
-	pages, err := strconv.ParseInt(strings.Fields(string(statm))[1], 10, 64)
-	return pages * int64(os.Getpagesize()), err
 }
 
 // Stop shuts the host down cleanly.

@@ -1,0 +1,140 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/patchbay-host/patchbay"
+	"github.com/patchbay-host/patchbay/bench/hosts"
+	"github.com/patchbay-host/patchbay/board/sim"
+)
+
+// noise is how much more than its share a cost may seem to grow.
+const noise = 1.5
+
+func growPlugins() {
+	ctx := context.Background()
+	cost := func(plugins int) time.Duration {
+		host := must(patchbay.Open(ctx, patchbay.Config{}))
+		defer host.Close()
+		for i := range plugins {
+			must(host.Load(ctx, script(fmt.Sprint("p", i), "1", "", `export default { onTurnInput: ({ instruction }) => instruction + "." };`), nil))
+		}
+		return typical(500, func() {
+			if text, _ := host.RewriteInput(ctx, "echo", ""); len(text) != plugins {
+				panic("a hook was missed")
+			}
+		})
+	}
+	few, many := cost(10), cost(100)
+	verdict(float64(many) <= 10*noise*float64(few), "a turn through 10 plugins takes %s, and through 100 %s", few, many)
+}
+
+// seed runs SQL on a stopped host's database, to stand for years of use.
+func seed(host *hosts.Host, statements string, args ...any) {
+	db := must(sql.Open("sqlite", filepath.Join(host.Home, "patchbay.db")))
+	defer db.Close()
+	must(db.Exec(statements, args...))
+}
+
+const (
+	numbers   = "WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < ?1) "
+	sessionID = "printf('00000000-0000-4000-8000-%012d', i)"
+	now       = "strftime('%Y-%m-%dT%H:%M:%fZ')"
+)
+
+// usedHost has jobs, each in a session of its own, and paired boards.
+func usedHost(jobs, boards int) *hosts.Host {
+	host := must(hosts.New(*binary))
+	check(host.Start())
+	check(host.Stop())
+	seed(host, numbers+"INSERT INTO sessions SELECT "+sessionID+", 'echo', 'default', 'Title', 'native', '', "+now+", "+now+" FROM n", jobs)
+	seed(host, numbers+`INSERT INTO jobs (id, session, source, creator, depth, status, attempts, created_at, updated_at, progress, progress_at, error, instruction, preview, truncated)
+		SELECT 'job-' || i, `+sessionID+", 'desktop', 'owner::', 1, 'completed', 1, "+now+", "+now+", '', '', '', ?2, ?2, 0 FROM n", jobs, strings.Repeat("Some text. ", 20))
+	seed(host, numbers+"INSERT INTO boards SELECT printf('%012x', i), 'Board', printf('%064x', i), "+now+", '' FROM n", boards)
+	check(host.Start())
+	return host
+}
+
+// get makes one request as a paired board, on a connection of its own.
+func get(address string, board int, path string) error {
+	request := must(http.NewRequest(http.MethodGet, "http://"+address+"/device/"+path, nil))
+	request.Header.Set("Authorization", fmt.Sprintf("Bearer %064x", board))
+	request.Close = true
+	response, err := (&http.Client{Timeout: 5 * time.Second}).Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if body, err := io.ReadAll(response.Body); err != nil || response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s: %s %s %w", path, response.Status, body, err)
+	}
+	return nil
+}
+
+const (
+	sessionsPath = "sessions?provider=echo"
+	tasksPath    = "tasks?provider=echo&sessionId=00000000-0000-4000-8000-000000000001"
+)
+
+func growJobs() {
+	costs := func(jobs int) (list, tasks time.Duration) {
+		host := usedHost(jobs, 1)
+		defer host.Remove()
+		address := must(host.Status()).BoardAddress
+		return typical(100, func() { check(host.Ask("jobs.list", nil, nil)) }),
+			typical(100, func() { check(errors.Join(get(address, 1, sessionsPath), get(address, 1, tasksPath))) })
+	}
+	fewList, fewTasks := costs(10_000)
+	manyList, manyTasks := costs(100_000)
+	verdict(manyList <= 2*fewList, "jobs.list takes %s with 10,000 jobs, and %s with 100,000", fewList, manyList)
+	verdict(manyTasks <= 2*fewTasks, "a board's sessions and tasks take %s with 10,000 jobs, and %s with 100,000", fewTasks, manyTasks)
+}
+
+// growBoards makes the requests of the firmware's cycle itself. A simulated
+// board would verify its pairing first, which one address may do only so often.
+func growBoards() {
+	const cycles = 10
+	cost := func(boards int) (cpu, p99 time.Duration) {
+		host := usedHost(1000, boards)
+		defer host.Remove()
+		address, before := must(host.Status()).BoardAddress, must(host.CPU())
+		times, failures := make([][]time.Duration, boards), make([]error, boards)
+		var polling sync.WaitGroup
+		for board := range boards {
+			polling.Go(func() {
+				time.Sleep(sim.FirmwareInterval * time.Duration(board) / time.Duration(boards))
+				for cycle := range cycles {
+					paths := []string{"commands", sessionsPath, tasksPath}
+					if cycle%5 == 0 {
+						paths = append(paths, "heartbeat", "config")
+					}
+					for _, path := range paths {
+						began := time.Now()
+						failures[board] = cmp.Or(failures[board], get(address, board+1, path))
+						times[board] = append(times[board], time.Since(began))
+					}
+					time.Sleep(sim.FirmwareInterval)
+				}
+			})
+		}
+		polling.Wait()
+		check(cmp.Or(failures...))
+		return must(host.CPU()) - before, percentile(slices.Concat(times...), 99).Round(time.Microsecond)
+	}
+	fewCPU, fewP99 := cost(100)
+	manyCPU, manyP99 := cost(1000)
+	verdict(float64(manyCPU) <= 10*noise*float64(fewCPU), "%d cycles of 100 boards take %s of CPU (p99 %s a request), and of 1,000 %s (p99 %s)", cycles, fewCPU, fewP99, manyCPU, manyP99)
+}

@@ -60,7 +60,7 @@ func (p *plugin) invokeBlocking(request registry.Request) (registry.Result, erro
 		if err := r.Permit(p.principal, request); abi.CodeOf(err) == abi.PermissionDenied {
 			return registry.Result{}, err
 		}
-		return registry.Result{}, abi.Errorf(abi.PermissionDenied, "plugin %s may not wait for %s, which could be waiting for it", p.id, request.Name()).
+		return registry.Result{}, abi.Errorf(abi.PermissionDenied, "plugin %s may not wait for %.200s, which could be waiting for it", p.id, request.Name()).
 			Next("call other plugins through call.start")
 	}
 	if p.isService(request) && len(request.Input) <= inlineInputBytes {

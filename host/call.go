@@ -26,8 +26,11 @@ type call struct {
 	pending  bool
 	finished bool
 	outcome  outcome
-	changed  chan struct{} // nil until someone waits; signals the end, or a value
-	backlog  *backlog      // nil unless a stream
+	// completed is from a call.complete during its own entry. It counts only if
+	// that entry then returns.
+	completed *outcome
+	changed   chan struct{} // nil until someone waits; signals the end, or a value
+	backlog   *backlog      // nil unless a stream
 }
 
 type callKind byte
@@ -72,6 +75,9 @@ func (c *call) signal() {
 func (p *plugin) takeOff(c *call) (*plugin, string) {
 	p.mu.Lock()
 	successor, reason := p.successor, p.health.unavailable()
+	if c.kind == turnCall && !p.hooks[c.message.Name] { // the turn chose it by an older version
+		reason = "it no longer has this hook"
+	}
 	if successor == nil && reason == "" && c.backlog == nil {
 		p.inFlight++
 	}
@@ -180,6 +186,9 @@ func (p *plugin) abandon(c *call, cause error) outcome {
 
 // tellCancelled lets the guest free what it kept for c. The caller holds p.mu.
 func (p *plugin) tellCancelled(c *call) {
+	if c.message.Name == abi.OnCancel { // or a guest that leaves everything pending would never rest
+		return
+	}
 	p.enqueue(&delivery{Event: registry.Event{Topic: abi.OnCancel, Depth: c.depth}, wakeUp: true, callID: c.id})
 }
 

@@ -42,6 +42,9 @@ func (p *plugin) enter(c *call) (finished bool) {
 	p.mu.Lock()
 	p.current = nil
 	switch {
+	case c.completed != nil:
+		o = *c.completed
+		fallthrough
 	case answer.Status != abi.Pending:
 		p.finish(c, o)
 		p.health.answered(c)
@@ -139,6 +142,9 @@ func (p *plugin) interpret(c *call, answer sandbox.Answer) outcome {
 		return invalid("the guest returned status %d; return 0, 1 or 2", answer.Status)
 	case answer.Oversize > 0:
 		return outcome{err: sandbox.TooLarge(abi.InvalidOutput, "reply", answer.Oversize, p.env.MessageBytes)}
+	case len(answer.JSON) > p.limit("hookReplyBytes") && (c.kind != operationCall || answer.Status == abi.Failed):
+		// Reading it would take the caller's time, outside any budget.
+		return invalid("the reply's JSON has %d bytes; keep it to %d", len(answer.JSON), p.limit("hookReplyBytes"))
 	case !utf8.Valid(answer.JSON), c.kind != operationCall && !utf8.Valid(answer.Body):
 		return invalid("the reply is not UTF-8")
 	case answer.Status == abi.Failed:

@@ -3,12 +3,15 @@ package host_test
 import (
 	"runtime"
 	"runtime/metrics"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/guests"
 	"github.com/patchbay-host/patchbay/internal/guests/asm"
+	"github.com/patchbay-host/patchbay/registry"
 )
 
 const mib = 1 << 20
@@ -162,5 +165,38 @@ func TestModulesThatCannotLoadSayWhy(t *testing.T) {
 		}
 		r.contains(err.Error(), want)
 		r.equal(len(r.Host.Plugins()), 0)
+	}
+}
+
+func TestAGuestThatLeavesEverythingPendingComesToRest(t *testing.T) {
+	r := newRig(t, limits{"hookBudgetMs": 200})
+	r.assembled("p", asm.Guest(asm.Of(asm.Const(1), asm.Return)), nil)
+	r.turn("text", "text", "p:timeout")
+	r.settle()
+	r.equal(len(r.log("p")), 2) // the hook, and its onCancel
+}
+
+func TestWhatAGuestNamesOrSaysIsBoundedOnTheHost(t *testing.T) {
+	r := newRig(t, nil)
+	long := strings.Repeat("x", 2*mib)
+	failure := `{"details":{"a":[` + strings.Repeat("{},", 700_000) + `{}]}}`
+	fails := asm.Guest(asm.Of(asm.Invoke(asm.Reply, 0, int32(len(failure)), 0, 0), asm.Const(2), asm.Return))
+	fails.Data = []asm.Code{asm.At(0, failure)}
+	recurse := asm.Of(asm.Call, asm.Entry+1)
+	r.assembled("fails", fails, nil)
+	r.assembled("named", asm.Guest(recurse, asm.Func{Name: long, Body: recurse}), nil)
+	before := allocatedBytes()
+	r.contains(r.turn("text", "text", "fails:error named:error")[0].Error, "keep it to 65536")
+	if allocated := allocatedBytes() - before; allocated > 48*mib {
+		t.Errorf("the host allocated %d MiB", allocated/mib)
+	}
+
+	r.puppet("p", nil, keys{"commands": []string{"caption.show"}})
+	r.refused(r.try("p", "call other/"+long[:50_000]+" {}"), abi.PermissionDenied, "call.start")
+	r.refused(r.try("p", `call boards.send {"deviceId":"desk","command":{"name":"`+long[:50_000]+`"}}`), abi.PermissionDenied)
+	for _, denial := range r.Registry.Denials() {
+		if kept := len(registry.MustEncode(denial)); kept > 2000 {
+			t.Errorf("a denial keeps %d bytes", kept)
+		}
 	}
 }

@@ -21,7 +21,7 @@ type LogLine struct {
 
 func (p *plugin) log(level, line string) {
 	if observe := p.host.config.OnLog; observe != nil {
-		observe(LogLine{p.host.registry.Clock.Now(), p.id, level, strings.Clone(text.CutBytes(line, p.limit("logLineBytes")))})
+		observe(LogLine{p.host.registry.Clock.Now(), p.id, level, text.CutBytes(line, p.limit("logLineBytes"))})
 	}
 }
 

@@ -75,7 +75,7 @@ func (p *plugin) open(id int64) (*call, error) {
 	if c == nil && p.current != nil && p.current.id == id {
 		c = p.current
 	}
-	if c == nil || c.finished {
+	if c == nil || c.finished || c.completed != nil {
 		return nil, abi.Errorf(abi.Cancelled, "call %d is not pending: it has finished, or its caller has left", id)
 	}
 	return c, nil
@@ -95,7 +95,11 @@ func (p *plugin) completeCall(request *registry.Call, in completion) (registry.N
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	c, err := p.open(in.CallID)
-	if err == nil {
+	switch {
+	case err != nil:
+	case c == p.current:
+		c.completed = new(p.interpret(c, answer))
+	default:
 		p.finish(c, p.interpret(c, answer))
 		p.health.answered(c)
 	}

@@ -226,3 +226,30 @@ func TestAGuestSeesTheTurnsAgentWhateverItIsCalled(t *testing.T) {
 		r.equal(got, "text (by "+agent+")")
 	}
 }
+
+func TestCompletingAHookDoesNotExcuseSpinningAfterIt(t *testing.T) {
+	r := newRig(t, short)
+	r.puppet("p", script{"onTurnInput": "say completed; complete; $text"}, nil)
+	r.turn("count", "completed", "p:rewrote")
+	for _, outcome := range []string{"timeout", "timeout", "timeout", "skipped"} {
+		r.turn("spin", "spin", "p:"+outcome)
+		r.settle()
+	}
+}
+
+func TestAHookWithheldInMidTurnDoesNotRun(t *testing.T) {
+	r := newRig(t, limits{"hookBudgetMs": 60_000})
+	r.puppet("first", script{"onTurnInput": "print waiting; later 50"}, nil)
+	r.puppet("p", script{"onTurnInput": "say old"}, nil)
+	var runs []registry.HookRun
+	turn := background(func() error {
+		_, runs = r.input("text")
+		return nil
+	})
+	r.awaitLog("first", "waiting")
+	r.load(guests.Puppet(t, "p", script{"onTurnInput": "say new"}, nil), host.Options{Replace: true, Withheld: []string{"hook:onTurnInput"}})
+	r.do("first", "count") // so that its timer has been set
+	r.advance(50 * time.Millisecond)
+	r.check(turn())
+	r.equal(outcomes(runs), "first:ok p:skipped")
+}

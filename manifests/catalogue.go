@@ -148,7 +148,7 @@ func ParseCatalogue(document []byte, extra ...*HostOperation) (*Catalogue, error
 		c.operations[op.Name] = op
 	}
 	for _, schema := range c.Schemas() {
-		schema.types, schema.depth = c.Types, c.Limit("jsonDepth")
+		schema.types, schema.limits = c.Types, c
 	}
 	return c, nil
 }

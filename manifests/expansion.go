@@ -3,57 +3,95 @@ package manifests
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
+// Validation runs outside the sandbox and cannot be interrupted, so its cost is
+// worked out beforehand. A few references that each use the next twice take
+// exponential time, and a long allOf applies to every item of a list.
+
 var errRecursiveSchema = errors.New("a schema may not refer to itself; describe the nested part as {}")
 
-// checkExpansion bounds what validating against a plugin's schema can cost.
-// That runs outside the sandbox, and a few references that each use the next
-// twice take exponential time.
-func (s *Schema) checkExpansion(limit int) error {
-	nodes, open := 0, map[*jsonschema.Schema]bool{}
-	var visit func(any) error
-	visit = func(part any) error {
-		node, _ := part.(*jsonschema.Schema)
-		switch {
-		case node == nil:
-			return nil
-		case open[node], node.RecursiveRef != nil, node.DynamicRef != nil:
-			return errRecursiveSchema
-		}
-		if nodes++; nodes > limit {
-			return fmt.Errorf("with each $ref written out, the schema has more than %d parts; simplify it", limit)
-		}
-		open[node] = true
-		defer delete(open, node)
-		for _, child := range subschemas(node) {
-			if err := visit(child); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return visit(s.compiled)
+// load is the most work that a schema does on any one value.
+type load struct {
+	here   int // on the value that it is applied to
+	below  int // on one inside that
+	listed int // on one inside a list or map, of which there may be any number
 }
 
-// subschemas returns the parts of s that may be schemas.
-func subschemas(s *jsonschema.Schema) []any {
-	parts := []any{
-		s.Ref, s.Not, s.If, s.Then, s.Else, s.PropertyNames, s.AdditionalProperties, s.UnevaluatedProperties,
-		s.Items, s.AdditionalItems, s.Items2020, s.Contains, s.UnevaluatedItems, s.ContentSchema,
+// bytesPerStep is how much of a string a check gets through in one step.
+const bytesPerStep = 1024
+
+func (l load) steps(values, bytes int) int {
+	return l.listed*values + max(l.here, l.below)*(bytes/bytesPerStep)
+}
+
+// weigher follows every reference, for as long as nodes last.
+type weigher struct {
+	nodes int
+	open  map[*jsonschema.Schema]bool
+	err   error
+}
+
+func weigh(schema *jsonschema.Schema, nodes int) (load, error) {
+	w := &weigher{nodes: nodes, open: map[*jsonschema.Schema]bool{}}
+	l := w.visit(schema)
+	if w.nodes < 0 {
+		return l, fmt.Errorf("with each $ref written out, the schema has more than %d parts; simplify it", nodes)
 	}
+	return l, w.err
+}
+
+func (w *weigher) visit(part any) (l load) {
+	s, _ := part.(*jsonschema.Schema)
+	if s == nil || w.err != nil {
+		return l
+	}
+	if w.open[s] || s.RecursiveRef != nil || s.DynamicRef != nil {
+		w.err = errRecursiveSchema
+		return l
+	}
+	if w.nodes--; w.nodes < 0 {
+		return l
+	}
+	w.open[s] = true
+	defer delete(w.open, s)
+
 	tuple, _ := s.Items.([]*jsonschema.Schema)
-	for _, list := range [][]*jsonschema.Schema{s.AllOf, s.AnyOf, s.OneOf, s.PrefixItems, tuple} {
-		for _, part := range list {
-			parts = append(parts, part)
-		}
+	// Each of these has a value to itself, so only the heaviest counts.
+	for _, child := range slices.Concat(tuple, s.PrefixItems, slices.Collect(maps.Values(s.Properties))) {
+		c := w.visit(child)
+		l.below, l.listed = max(l.below, c.here, c.below), max(l.listed, c.listed)
 	}
-	parts = appendValues(parts, s.Properties)
-	parts = appendValues(parts, s.PatternProperties)
-	parts = appendValues(parts, s.DependentSchemas)
-	return appendValues(parts, s.Dependencies)
+	for _, child := range appendValues([]any{
+		s.Items, s.AdditionalItems, s.Items2020, s.Contains, s.UnevaluatedItems,
+		s.PropertyNames, s.AdditionalProperties, s.UnevaluatedProperties, s.ContentSchema,
+	}, s.PatternProperties) {
+		c := w.visit(child)
+		l.below, l.listed = l.below+max(c.here, c.below), l.listed+max(c.here, c.below)
+	}
+	alongside := appendValues(appendValues([]any{s.Ref, s.Not, s.If, s.Then, s.Else}, s.DependentSchemas), s.Dependencies)
+	for _, child := range slices.Concat(s.AllOf, s.AnyOf, s.OneOf) {
+		alongside = append(alongside, child)
+	}
+	l.here = 1 + ownWeight(s)/32
+	for _, child := range alongside {
+		c := w.visit(child)
+		l.here, l.below, l.listed = l.here+c.here, l.below+c.below, l.listed+c.listed
+	}
+	return l
+}
+
+// ownWeight is the size of the keywords that take time in proportion to it.
+func ownWeight(s *jsonschema.Schema) int {
+	weight := len(s.Enum) + len(s.Required) + len(s.Properties) + len(s.DependentRequired)
+	if s.Pattern != nil {
+		weight += len(s.Pattern.String())
+	}
+	return weight
 }
 
 func appendValues[K comparable, V any](parts []any, m map[K]V) []any {

@@ -18,19 +18,23 @@ const (
 // CheckJSON reports whether document is one JSON value in UTF-8, nested at
 // most depth deep, and free of numbers too large to compare.
 func CheckJSON(document []byte, depth int) error {
-	if !utf8.Valid(document) {
-		return errors.New("the JSON is not UTF-8")
-	}
-	if err := checkShape(document, depth); err != nil {
-		return err
-	}
-	if json.Valid(document) {
-		return nil
-	}
-	return json.Unmarshal(document, new(json.RawMessage)) // for its error
+	_, err := countValues(document, depth)
+	return err
 }
 
-func checkShape(document []byte, limit int) error {
+// countValues is CheckJSON that also says how many values there are, at most.
+func countValues(document []byte, depth int) (int, error) {
+	if !utf8.Valid(document) {
+		return 0, errors.New("the JSON is not UTF-8")
+	}
+	values, err := scanShape(document, depth)
+	if err == nil && !json.Valid(document) {
+		err = json.Unmarshal(document, new(json.RawMessage)) // for its error
+	}
+	return values, err
+}
+
+func scanShape(document []byte, limit int) (values int, _ error) {
 	depth, number, exponent := 0, 0, -1
 	for i := 0; i < len(document); i++ {
 		switch c := document[i]; {
@@ -39,7 +43,7 @@ func checkShape(document []byte, limit int) error {
 				exponent++
 			}
 			if number++; number > maxNumberBytes || exponent > maxExponentDigits {
-				return fmt.Errorf("a number has more than %d digits, or an exponent of more than %d", maxNumberBytes, maxExponentDigits)
+				return 0, fmt.Errorf("a number has more than %d digits, or an exponent of more than %d", maxNumberBytes, maxExponentDigits)
 			}
 			continue
 		case c == 'e' || c == 'E':
@@ -53,16 +57,19 @@ func checkShape(document []byte, limit int) error {
 					i++
 				}
 			}
+		case c == ',':
+			values++
 		case c == '{' || c == '[':
+			values++
 			if depth++; depth > limit {
-				return fmt.Errorf("the JSON is nested more than %d deep", limit)
+				return 0, fmt.Errorf("the JSON is nested more than %d deep", limit)
 			}
 		case c == '}' || c == ']':
 			depth--
 		}
 		number, exponent = 0, -1
 	}
-	return nil
+	return values + 1, nil
 }
 
 // IsObject reports whether a valid JSON document is an object.

@@ -116,7 +116,7 @@ func (c *Catalogue) fillOperationDefaults(op *Operation) {
 	op.TimeoutMs = cmp.Or(op.TimeoutMs, new(timeout.Milliseconds()))
 	op.InputSchema = cmp.Or(op.InputSchema, &Schema{source: input})
 	op.OutputSchema = cmp.Or(op.OutputSchema, &Schema{source: output})
-	op.InputSchema.depth, op.OutputSchema.depth = c.Limit("jsonDepth"), c.Limit("jsonDepth")
+	op.InputSchema.limits, op.OutputSchema.limits = c, c
 }
 
 // Declares reports whether the manifest lists hook.

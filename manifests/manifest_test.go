@@ -175,3 +175,24 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTheCostOfValidatingIsBounded(t *testing.T) {
+	list := func(item string, n int) string { return "[" + strings.Repeat(item+",", n-1) + item + "]" }
+	for _, c := range []struct {
+		schema, document string
+		refused          bool
+	}{
+		{`{"items": {"allOf": ` + list(`{"type": "string"}`, 500) + `}}`, list("0", 1000), true},
+		{`{"allOf": ` + list(`{"pattern": "a+b"}`, 1000) + `}`, `"` + strings.Repeat("a", 1<<20) + `"`, true},
+		{`{"items": {"properties": {"a": {"type": "integer"}, "b": {"type": "string"}}}}`, list(`{"a": 1, "b": ""}`, 20_000), false},
+		{`{"type": "array"}`, list("0", 600_000), false},
+	} {
+		m, err := guests.Catalogue(t, nil).Parse([]byte(schema(c.schema)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := m.Operations[0].InputSchema.Validate([]byte(c.document)); (err != nil) != c.refused || c.refused && !strings.Contains(err.Error(), "too many to check") {
+			t.Errorf("%.60s: got %v", c.schema, err)
+		}
+	}
+}

@@ -20,11 +20,15 @@ import (
 type Schema struct {
 	source json.RawMessage    // compact
 	types  map[string]*Schema // what "#/types/NAME" refers to, in the catalogue
-	depth  int                // of the values that it accepts
+	limits *Catalogue         // sets its bounds
 
 	once     sync.Once
 	compiled *jsonschema.Schema // nil if every value, or every object, is valid
 	err      error
+
+	weighed  sync.Once
+	load     load
+	tooHeavy error
 }
 
 // UnmarshalJSON keeps the schema's text, to be compiled when first needed.
@@ -97,13 +101,23 @@ func compile(source []byte) (_ *jsonschema.Schema, err error) {
 	return compiled, nil
 }
 
+// weigh refuses a compiled schema whose cost has no bound.
+func (s *Schema) weigh() error {
+	s.weighed.Do(func() { s.load, s.tooHeavy = weigh(s.compiled, s.limits.Limit("schemaNodes")) })
+	return s.tooHeavy
+}
+
 // Validate reports the first way in which document breaks the schema.
 func (s *Schema) Validate(document []byte) error {
-	if err := s.Compile(); err != nil {
+	if err := cmp.Or(s.Compile(), s.weigh()); err != nil {
 		return err
 	}
-	if err := CheckJSON(document, s.depth); err != nil {
+	values, err := countValues(document, s.limits.Limit("jsonDepth"))
+	if err != nil {
 		return err
+	}
+	if s.load.steps(values, len(document)) > s.limits.Limit("schemaSteps") {
+		return fmt.Errorf("%d values in %d bytes are too many to check against this schema; send fewer, or simplify the schema", values, len(document))
 	}
 	if s.compiled == nil {
 		if string(s.source) == anyObject && !IsObject(document) {
@@ -117,7 +131,7 @@ func (s *Schema) Validate(document []byte) error {
 	if err := decoder.Decode(&value); err != nil {
 		return err
 	}
-	err := s.compiled.Validate(value)
+	err = s.compiled.Validate(value)
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		return describe(invalid)
 	}

@@ -216,9 +216,9 @@ func (v validator) operations(operations []Operation) {
 		if t := op.TimeoutMs; t != nil && (*t < 0 || *t > math.MaxInt32) {
 			v.addf(place+".timeoutMs", "%d is out of range; write 1 to %d, or 0 for no limit", *t, math.MaxInt32)
 		}
+		v.fillOperationDefaults(op)
 		v.schema(place+".inputSchema", op.InputSchema)
 		v.schema(place+".outputSchema", op.OutputSchema)
-		v.fillOperationDefaults(op)
 	}
 }
 
@@ -237,12 +237,9 @@ func (v validator) binding(place string, op *Operation) {
 }
 
 func (v validator) schema(place string, s *Schema) {
-	if s == nil {
-		return
-	}
 	if err := s.Compile(); err != nil {
 		v.addf(place, "invalid JSON Schema: %v", err)
-	} else if err := s.checkExpansion(v.Limit("schemaNodes")); err != nil {
+	} else if err := s.weigh(); err != nil {
 		v.addf(place, "%v", err)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/text"
 )
 
 // keptDenials is how many different denials are remembered.
@@ -33,7 +32,7 @@ func (r *Registry) record(caller *Principal, request *Request, err error) *abi.E
 	if failure.Code != abi.PermissionDenied && failure.Code != abi.RateLimited {
 		return failure
 	}
-	denial := Denial{caller, text.CutBytes(request.Name(), 200), failure, r.Clock.Now(), 1}
+	denial := Denial{caller, request.Name(), failure, r.Clock.Now(), 1}
 	a := &r.audit
 	a.mu.Lock()
 	defer a.mu.Unlock()

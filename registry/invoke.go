@@ -121,6 +121,9 @@ func (r *Registry) pass(ctx context.Context, caller *Principal, request *Request
 
 // resolve finds the operation, and checks that caller may use it.
 func (r *Registry) resolve(caller *Principal, request *Request) (*Operation, *Attachment, error) {
+	if limit := r.Catalogue.Limit("operationNameBytes"); len(request.Plugin)+len(request.Operation) > limit {
+		return nil, nil, abi.Errorf(abi.OperationNotFound, "no operation has a name of more than %d bytes", limit)
+	}
 	if request.ForHost() {
 		op, err := r.resolveHost(caller, request.Operation)
 		return op, r.desktop, err

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -80,6 +81,7 @@ var manifestKeys = map[string]string{manifests.CommandGrant: "commands", manifes
 // Refusal is the error for a plugin that lacks grant. It names the plugin, the
 // capability, and the manifest line that would ask for it.
 func (p *Principal) Refusal(grant string) *abi.Error {
+	grant = text.CutBytes(grant, 300) // the plugin chose it, and the audit keeps it
 	key, name := "uses", grant
 	for prefix, prefixKey := range manifestKeys {
 		if rest, ok := strings.CutPrefix(grant, prefix); ok {

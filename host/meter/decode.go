@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/patchbay-host/patchbay/internal/text"
 )
 
 // Bounds on a module's shape. They are far above what compilers emit, and keep
@@ -18,6 +20,7 @@ const (
 	maxLocals         = 50_000
 	maxLocalsInAll    = 8_000_000
 	maxNesting        = 100_000
+	maxNameBytes      = 256 // a longer one is cut: a stack trace repeats it for each frame
 )
 
 // module is a decoded module: where its parts lie, and what to change in them.
@@ -289,7 +292,7 @@ func (m *module) decodeCustom(outer *reader) {
 			m.names = nil
 			for range r.count("names", maxEntries) {
 				if n := (functionName{r.u32(), r.name()}); r.err == nil && utf8.ValidString(n.name) {
-					m.names = append(m.names, n)
+					m.names = append(m.names, functionName{n.index, text.CutBytes(n.name, maxNameBytes)})
 				}
 			}
 		})

@@ -15,8 +15,8 @@ import (
 
 // A host call is never cut short, so no single one may be large.
 const (
-	randomChunk = 64 << 10
-	errnoInval  = 28
+	chunkBytes = 64 << 10
+	errnoInval = 28
 )
 
 // wasiCounts caps the parameters, by name, that set how much a call does.
@@ -86,7 +86,7 @@ type randomness struct{ guest *Instance }
 
 func (r randomness) Read(p []byte) (int, error) {
 	r.guest.CheckDeadline()
-	return rand.Read(p[:min(len(p), randomChunk)])
+	return rand.Read(p[:min(len(p), chunkBytes)])
 }
 
 type output struct {
@@ -95,7 +95,9 @@ type output struct {
 }
 
 func (o output) Write(p []byte) (int, error) {
-	o.guest.CheckDeadline()
-	o.guest.env.Print(o.stream, p)
+	for piece := range slices.Chunk(p, chunkBytes) {
+		o.guest.CheckDeadline()
+		o.guest.env.Print(o.stream, piece)
+	}
 	return len(p), nil
 }

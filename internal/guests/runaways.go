@@ -27,7 +27,7 @@ func Runaways(puppet []byte) map[string]fs.FS {
 		toFloat, slices.Repeat(asm.Code{sqrt}, 60_000), toInt)}
 	unwinding := whenLong(1, asm.Of(asm.Invoke(helper, 30_000), asm.Drop), unwind)
 	sleep := asm.Of(asm.Const(24), asm.Const64(int64(time.Hour)), asm.Store64, 0, 0, asm.Invoke(asm.PollOneoff, 0, 64, 1, 128), asm.Drop)
-	write := asm.Of(asm.Const(4), asm.Const(64*mib), asm.Store, 0, 0, asm.Invoke(asm.FdWrite, 1, 0, 1, 8), asm.Drop)
+	write := asm.Of(asm.Const(4), asm.Const(512*mib), asm.Store, 0, 0, asm.Invoke(asm.FdWrite, 1, 0, 1, 8), asm.Drop)
 	tables := whenLong(1, asm.Forever(asm.Const(0), asm.RefNull, asm.FuncRef, asm.Const(1_000_000), asm.Misc, asm.TableFill, 0))
 	tables.Tables = []asm.Code{asm.Of(asm.FuncRef, 0, asm.U(1_000_000))}
 
@@ -48,7 +48,7 @@ func Runaways(puppet []byte) map[string]fs.FS {
 		"a loop of random_get":        assembled(whenLong(1024, asm.Forever(asm.Invoke(asm.RandomGet, 0, 64*mib), asm.Drop))),
 		"poll_oneoff for an hour":     assembled(whenLong(1, sleep)),
 		"a sleep in Go":               scripted("if bad; sleep 3600000"),
-		"a loop of fd_write":          assembled(whenLong(1024, asm.Forever(write))),
+		"a loop of fd_write":          assembled(whenLong(8192, asm.Forever(write))),
 		"a loop of table.fill":        assembled(tables),
 		"a loop of memory.grow":       assembled(whenLong(1, asm.Forever(asm.Const(0), asm.MemoryGrow, 0, asm.Drop))),
 		"a hook that never completes": scripted("if bad; hang"),

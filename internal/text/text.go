@@ -18,7 +18,8 @@ func Decode(file []byte) ([]byte, error) {
 	return decoded, err
 }
 
-// CutBytes returns at most n bytes of s, ending on a character boundary.
+// CutBytes returns at most n bytes of s, ending on a character boundary. Like
+// CutRunes it copies what it cuts, so that keeping that does not keep all of s.
 func CutBytes(s string, n int) string {
 	if len(s) <= n {
 		return s
@@ -26,14 +27,14 @@ func CutBytes(s string, n int) string {
 	for n > 0 && !utf8.RuneStart(s[n]) {
 		n--
 	}
-	return s[:n]
+	return strings.Clone(s[:n])
 }
 
 // CutRunes returns at most n characters of s.
 func CutRunes(s string, n int) string {
 	for at := range s {
 		if n--; n < 0 {
-			return s[:at]
+			return strings.Clone(s[:at])
 		}
 	}
 	return s

@@ -120,6 +120,8 @@ func (s *scene) act(verb, argument string) error {
 		return s.crowd()
 	case "sleep":
 		time.Sleep(milliseconds(argument))
+	case "complete":
+		return s.finish(s.Later(), nil)
 	case "hang":
 		s.Later()
 	default:

@@ -40,8 +40,11 @@ type serialFrame struct {
 
 func (p peer) plugIn() line {
 	boardEnd, hostEnd := net.Pipe()
-	l, done := line{p, boardEnd, make(chan serialFrame, 64)}, make(chan error)
-	go func() { done <- p.server.ServeSerial(p.Context(), "test", hostEnd) }()
+	l, done := line{p, boardEnd, make(chan serialFrame, 64)}, make(chan struct{})
+	go func() {
+		defer close(done)
+		_ = p.server.ServeSerial(p.Context(), "test", hostEnd) // until the test ends
+	}()
 	go func() {
 		for lines := bufio.NewScanner(boardEnd); lines.Scan(); {
 			l.frames <- decode[serialFrame](lines.Text())

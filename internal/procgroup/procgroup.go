@@ -33,10 +33,14 @@ func Run(ctx context.Context, cmd *exec.Cmd, grace time.Duration) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
+	var err error
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		err = cmd.Wait()
+	}()
 	select {
-	case err := <-exited:
+	case <-exited:
 		end(cmd.Process.Pid, grace)
 		if errors.Is(err, exec.ErrWaitDelay) {
 			return nil

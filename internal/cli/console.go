@@ -42,7 +42,13 @@ func init() {
 	demoFeatures = append(demoFeatures, func() feature {
 		return playground(func(cmd *cobra.Command, link func() string) {
 			// Added now, it follows every other scene.
-			demoScenes = append(demoScenes, func(ctx context.Context, _ *demo) error {
+			demoScenes = append(demoScenes, func(ctx context.Context, d *demo) error {
+				fmt.Fprintln(d.narration)
+				for _, name := range demoPlugins { // the later scenes have unloaded them
+					if err := d.loadNamed(ctx, name); err != nil {
+						return err
+					}
+				}
 				openPlayground(cmd, link)
 				fmt.Fprintln(cmd.ErrOrStderr(), "Press Ctrl+C to stop.")
 				<-ctx.Done()

@@ -7,7 +7,9 @@ LINTER  := .tools/golangci-lint-v2.15.0
 
 # Race instrumentation makes the WebAssembly compiler and SQLite ten times
 # slower, and finds nothing of ours inside them.
-RACE := -race -gcflags='github.com/tetratelabs/wazero/...=-race=false' -gcflags='modernc.org/...=-race=false -d=checkptr=0'
+# The linker may take their copy of generic code such as sync.Map's, so their
+# atomics must stay calls, which the detector sees, or it reports false races.
+RACE := -race -gcflags='github.com/tetratelabs/wazero/...=-race=false -d=ssa/intrinsics/off' -gcflags='modernc.org/...=-race=false -d=checkptr=0,ssa/intrinsics/off'
 
 # Real USB needs cgo and libusb. A build without them says so when asked for it.
 TAGS = $(shell pkg-config --exists libusb-1.0 2>/dev/null && echo usb)

@@ -52,7 +52,7 @@ func newRig(t testing.TB, limits map[string]int64) *rig {
 	catalogue := guests.Catalogue(t, limits)
 	log := journal.New(catalogue)
 	s, err := station.Open(t.Context(), station.Config{
-		Catalogue: catalogue, Home: home, CacheDir: guests.CacheDir(), Log: log.Logger(), Service: station.ServiceConfig{Journal: log},
+		Catalogue: catalogue, Home: home, Online: true, CacheDir: guests.CacheDir(), Log: log.Logger(), Service: station.ServiceConfig{Journal: log},
 	})
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Close()) })

@@ -74,10 +74,15 @@ lint: $(LINTER) $(NPM_TOOLS)
 	cd bench && ../$(LINTER) run ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./abi/... ./sdk/plugin/... ./examples/demo/...
 
-vet:
+# The examples are checked against the contracts.d.ts that patchbay build writes.
+vet: build $(NPM_TOOLS)
 	go vet -tags '$(TAGS)' ./...
 	CGO_ENABLED=0 go vet ./mtp/usb
 	cd bench && go vet ./...
+	node_modules/.bin/tsc -p sdk/js
+	node_modules/.bin/tsc -p internal/console
+	for example in $(SCRIPT_EXAMPLES); do bin/patchbay build $$example >/dev/null || exit; done
+	node_modules/.bin/tsc -p examples
 
 generate:
 	go generate .

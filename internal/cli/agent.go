@@ -43,7 +43,7 @@ func newAgent() *cobra.Command {
 		case call.method == "capabilities":
 			return printJSONLine(out, registry.MustEncode(agentCapabilities()))
 		case !known:
-			return call.answer(out, nil, agentFailure(exitRefused, transfer.Unsupported, "There is no method %q.", call.method))
+			return call.answer(out, nil, agentFailure(exitRefused, transfer.Unsupported, "There is no method %q", call.method))
 		default:
 			result, err := call.send(method, args)
 			return call.answer(out, result, err)
@@ -84,7 +84,7 @@ func (call *agentCall) send(method agentMethod, args []string) (json.RawMessage,
 		err = errors.New("--id must be a UUID")
 	}
 	if err != nil {
-		return nil, agentFailure(exitUncertain, transfer.BadRequest, "%v.", err)
+		return nil, agentFailure(exitUncertain, transfer.BadRequest, "%v", err)
 	}
 	if method.takes("id") {
 		input["id"] = call.id
@@ -95,7 +95,7 @@ func (call *agentCall) send(method agentMethod, args []string) (json.RawMessage,
 	}
 	c, err := dialClient(call.flags)
 	if err != nil {
-		return nil, agentFailure(exitUncertain, transfer.BridgeUnavailable, "%v.", err)
+		return nil, agentFailure(exitUncertain, transfer.BridgeUnavailable, "%v", err)
 	}
 	defer c.Close()
 	ctx, cancel := context.WithTimeout(call.flags.Context(), wait)
@@ -104,13 +104,13 @@ func (call *agentCall) send(method agentMethod, args []string) (json.RawMessage,
 	var report transfer.Report
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return nil, call.uncertain(method, transfer.Busy, "The host did not answer within "+wait.String()+".")
+		return nil, call.uncertain(method, transfer.Busy, "The host did not answer within "+wait.String())
 	case errors.Is(err, client.ErrClosed):
-		return nil, call.uncertain(method, transfer.BridgeUnavailable, "The host went away before it answered.")
+		return nil, call.uncertain(method, transfer.BridgeUnavailable, "The host went away before it answered")
 	case err != nil:
 		return nil, inAgentCodes(abi.AsError(err))
 	case waitsForOwner && json.Unmarshal(result, &report) == nil && report.State == transfer.Pending:
-		failure := abi.Errorf(transfer.Busy, "The owner has not decided yet. The operation is accepted, and stays pending.")
+		failure := abi.Errorf(transfer.Busy, "The owner has not decided yet. The operation is accepted, and stays pending")
 		return nil, exitError{exitUncertain, failure.With("operationId", report.Operation.ID).With("state", report.State).Next("%s", report.NextAction)}
 	}
 	return result, nil

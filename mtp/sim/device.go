@@ -20,6 +20,8 @@ type Quirks struct {
 	PacketSize int
 	// NoRename, NoPropLists and NoPropValues each take an operation away.
 	NoRename, NoPropLists, NoPropValues bool
+	// EmptyPromise advertises renaming, and then calls it unsupported.
+	EmptyPromise bool
 	// ShallowPropLists describes a folder itself when asked for its content.
 	ShallowPropLists bool
 	// WrapSizes cuts sizes and lengths to their low 32 bits.

@@ -57,7 +57,7 @@ func (r *responder) operations() []uint16 {
 func (r *responder) respond(ctx context.Context, command wire.Container, data []byte) answer {
 	first := command.Params[0]
 	switch code := command.Code; {
-	case !slices.Contains(r.operations(), code):
+	case !slices.Contains(r.operations(), code), code == wire.SetObjectPropValue && r.quirks.EmptyPromise:
 		return answer{code: wire.Unsupported}
 	case code == wire.GetDeviceInfo:
 		return okWith(wire.DeviceInfo{Operations: r.operations(), Maker: "Patchbay", Model: model, Serial: r.serial}.Encode())

@@ -70,7 +70,7 @@ func (s *Service) changeAccess(ctx context.Context, _ *registry.Call, change Acc
 		return Access{}, err
 	}
 	if limit := s.limit("accessRoots"); max(len(next.Sources), len(next.Downloads), len(next.Destinations)) > limit {
-		return Access{}, fail(BadRequest, "Agent Access holds at most %d roots of a kind.", limit).Next("Revoke some, or allow a folder above them.")
+		return Access{}, fail(BadRequest, "Agent Access holds at most %d roots of a kind", limit).Next("Revoke some, or allow a folder above them.")
 	}
 	err = s.store.Do(ctx, func(tx *store.Tx) error {
 		return tx.Exec("UPDATE device_settings SET access = ?", string(registry.MustEncode(next)))
@@ -141,7 +141,7 @@ func reviseLocal(roots, allow, revoke []string) (_ []string, err error) {
 			return nil, err
 		}
 		if info, err := os.Stat(allow[i]); err != nil || !info.IsDir() {
-			return nil, fail(BadRequest, "%q is not a folder.", folder).Next("Name a folder that exists.")
+			return nil, fail(BadRequest, "%q is not a folder", folder).Next("Name a folder that exists.")
 		}
 	}
 	for i, folder := range revoke {
@@ -157,5 +157,5 @@ func reviseLocal(roots, allow, revoke []string) (_ []string, err error) {
 
 // notARoot keeps the owner from believing that a mistyped revocation took effect.
 func notARoot(root string) error {
-	return fail(BadRequest, "%q is not a root of Agent Access, so nothing was changed.", root).Next("See patchbay access show.")
+	return fail(BadRequest, "%q is not a root of Agent Access, so nothing was changed", root).Next("See patchbay access show.")
 }

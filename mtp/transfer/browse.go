@@ -105,7 +105,7 @@ func (s *Service) locate(ctx context.Context, r rights, in browseRequest) (p pla
 	case in.FavoriteID == "" && in.StorageID != nil && in.Path != "":
 		p.path, wanted = in.Path, withID(*in.StorageID)
 	default:
-		return p, fail(BadRequest, "Give either a storage id and a path, or a favourite's id.")
+		return p, fail(BadRequest, "Give either a storage id and a path, or a favourite's id")
 	}
 	if err := checkPath(p.path); err != nil {
 		return p, err

@@ -26,7 +26,7 @@ type commitRequest struct {
 
 func (s *Service) commit(ctx context.Context, r rights, in commitRequest) (Report, error) {
 	if !in.Confirm {
-		return Report{}, fail(BadRequest, "A commit must be confirmed.").Next("Repeat it with --confirm.")
+		return Report{}, fail(BadRequest, "A commit must be confirmed").Next("Repeat it with --confirm.")
 	}
 	c := newClaim(r, cmp.Or(in.ID, uuid.NewString()), []string{strings.ToLower(in.PlanID), in.DeviceID, in.ConnectionID})
 	return s.submit(ctx, r, c, in.WaitMs, func() (*plan, error) {
@@ -89,7 +89,7 @@ func (s *Service) committable(ctx context.Context, r rights, id string) (*plan, 
 	}
 	if held := s.heldPlan(id); held != nil && r.sees(held.holder) {
 		if !held.finished() {
-			return nil, fail(Busy, "Plan %s is still being made.", id).Next("Poll operation.get with the plan's UUID.")
+			return nil, fail(Busy, "Plan %s is still being made", id).Next("Poll operation.get with the plan's UUID.")
 		}
 		return held.plan, held.err
 	}
@@ -98,12 +98,12 @@ func (s *Service) committable(ctx context.Context, r rights, id string) (*plan, 
 		return nil, err
 	}
 	if saved == nil || saved.report.Plan == nil || !r.sees(saved.holder) {
-		return nil, fail(BadRequest, "There is no plan %s.", id).Next("Make one with transfer.plan.")
+		return nil, fail(BadRequest, "There is no plan %s", id).Next("Make one with transfer.plan.")
 	}
 	if _, err := s.pinned(pin{saved.report.Plan.DeviceID, saved.report.Plan.ConnectionID}); err != nil {
 		return nil, err
 	}
-	return nil, fail(BadRequest, "Newer plans have displaced plan %s.", id).Next("Plan again.")
+	return nil, fail(BadRequest, "Newer plans have displaced plan %s", id).Next("Plan again.")
 }
 
 func (s *Service) unused(ctx context.Context, r rights, planID string) error {
@@ -111,7 +111,7 @@ func (s *Service) unused(ctx context.Context, r rights, planID string) error {
 	if used == nil {
 		return err
 	}
-	refusal := fail(BadRequest, "Plan %s has been committed already, and a plan runs once.", planID)
+	refusal := fail(BadRequest, "Plan %s has been committed already, and a plan runs once", planID)
 	if r.sees(used.holder) {
 		refusal = refusal.With("operationId", used.id).Next("Poll operation.get --operation-id %s.", used.id)
 	}
@@ -135,9 +135,9 @@ func (s *Service) admit(ctx context.Context, r rights, c claim, p *plan, unprepa
 	asks := p.needsApproval(r)
 	switch {
 	case p.connection.ending():
-		return nil, fail(NoDevice, "The plan was made on connection %s, which is over.", p.ConnectionID)
+		return nil, fail(NoDevice, "The plan was made on connection %s, which is over", p.ConnectionID)
 	case len(s.unfinished()) >= s.limit("transferQueue") || asks && s.approvals.Room(approval.Transfer) != nil:
-		return nil, fail(Busy, "Too many transfers are waiting, so this one was not accepted.").Next("Commit again when some have ended.")
+		return nil, fail(Busy, "Too many transfers are waiting, so this one was not accepted").Next("Commit again when some have ended.")
 	}
 	op, err := s.newOperation(r, c, p, asks)
 	if err != nil {
@@ -193,10 +193,10 @@ func (op *operation) decide(decision approval.Decision) error {
 	op.intake.Lock()
 	defer op.intake.Unlock()
 	if t, _ := op.current(); t.State != Pending {
-		return fail(abi.Cancelled, "The transfer is %s already.", t.State)
+		return fail(abi.Cancelled, "The transfer is %s already", t.State)
 	}
 	if !decision.Approved {
-		op.halt(fail(abi.Cancelled, "The owner declined the transfer."))
+		op.halt(fail(abi.Cancelled, "The owner declined the transfer"))
 		return nil
 	}
 	if err := op.enter(Queued); err != nil {

@@ -96,7 +96,7 @@ func (c *connection) enlist(connected bool) {
 func (c *connection) outlive(target *registry.Attachment) {
 	select {
 	case <-c.session.Done():
-		c.end(fail(NoDevice, "The device was disconnected."))
+		c.end(fail(NoDevice, "The device was disconnected"))
 	case <-c.ctx.Done():
 	}
 	target.Close()
@@ -182,7 +182,7 @@ func (c *connection) storage(ctx context.Context, wanted func(Storage) bool) (St
 	if at := slices.IndexFunc(storages, wanted); at >= 0 {
 		return storages[at], nil
 	}
-	return Storage{}, fail(BadRequest, "The device has no such storage.").Next("Take a storageId from a fresh device.status.")
+	return Storage{}, fail(BadRequest, "The device has no such storage").Next("Take a storageId from a fresh device.status.")
 }
 
 func withID(id uint32) func(Storage) bool { return func(s Storage) bool { return s.ID == id } }

@@ -213,11 +213,11 @@ func (s *Service) choose(id, verb string, fits func(*device) bool) (*device, err
 	case len(ids) == 1:
 		return s.devices.known[ids[0]], nil
 	case len(ids) > 1:
-		return nil, fail(BadRequest, "There are %d devices to %s: %q.", len(ids), verb, ids).With("deviceIds", ids).Next("Name one.")
+		return nil, fail(BadRequest, "There are %d devices to %s: %q", len(ids), verb, ids).With("deviceIds", ids).Next("Name one.")
 	case id != "":
-		return nil, fail(NoDevice, "There is no device %q to %s.", id, verb).Next("See patchbay device scan.")
+		return nil, fail(NoDevice, "There is no device %q to %s", id, verb).Next("See patchbay device scan.")
 	}
-	return nil, fail(NoDevice, "There is no device to %s.", verb).
+	return nil, fail(NoDevice, "There is no device to %s", verb).
 		Next("%s", cmp.Or(s.devices.problem, "Plug one in and unlock it; on a Switch, open DBI > Run MTP responder."))
 }
 
@@ -230,7 +230,7 @@ func (s *Service) connectDevice(ctx context.Context, _ *registry.Call, in pin) (
 		return Device{}, err
 	}
 	if err := s.claim(d); err != nil {
-		return Device{}, fail(NoDevice, "%s cannot be connected: %v.", d.Name, err).Next("Then run patchbay device connect again.")
+		return Device{}, fail(NoDevice, "%s cannot be connected: %v", d.Name, err).Next("Then run patchbay device connect again.")
 	}
 	if d.remembered = true; !d.Simulated {
 		err = s.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) error { return tx.Exec("REPLACE INTO devices VALUES (?, ?)", d.ID, d.Name) })
@@ -250,7 +250,7 @@ func (s *Service) releaseDevice(ctx context.Context, _ *registry.Call, in pin) (
 	}
 	d.remembered, d.problem = false, ""
 	if c := s.connectionTo(d.ID); c != nil {
-		c.end(fail(NoDevice, "The owner released the device."))
+		c.end(fail(NoDevice, "The owner released the device"))
 		<-c.closed
 	}
 	return s.describe(d), nil
@@ -265,15 +265,15 @@ type pin struct {
 func (p pin) check(d Device) error {
 	switch {
 	case p.DeviceID != "" && p.DeviceID != d.ID:
-		return fail(NoDevice, "The device is %s, not %s.", d.ID, p.DeviceID)
+		return fail(NoDevice, "The device is %s, not %s", d.ID, p.DeviceID)
 	case p.ConnectionID != "" && p.ConnectionID != d.ConnectionID:
-		return fail(NoDevice, "Connection %s is over; the device is now on connection %s.", p.ConnectionID, d.ConnectionID).
+		return fail(NoDevice, "Connection %s is over; the device is now on connection %s", p.ConnectionID, d.ConnectionID).
 			Next("Get a new device.status, and make a new plan.")
 	}
 	return nil
 }
 
-var errNoDevice = fail(NoDevice, "No device is connected.")
+var errNoDevice = fail(NoDevice, "No device is connected")
 
 func (s *Service) connectionTo(id string) *connection {
 	s.devices.mu.Lock()
@@ -292,9 +292,9 @@ func (s *Service) pinned(p pin) (*connection, error) {
 	}
 	switch slices.Sort(ids); {
 	case len(ids) > 1:
-		return nil, fail(BadRequest, "%d devices are connected.", len(ids)).With("deviceIds", ids).Next("Pass --device-id with one of details.deviceIds.")
+		return nil, fail(BadRequest, "%d devices are connected", len(ids)).With("deviceIds", ids).Next("Pass --device-id with one of details.deviceIds.")
 	case len(ids) == 0 && p.DeviceID != "":
-		return nil, fail(NoDevice, "Device %s is not connected.", p.DeviceID)
+		return nil, fail(NoDevice, "Device %s is not connected", p.DeviceID)
 	case len(ids) == 0:
 		return nil, errNoDevice
 	}

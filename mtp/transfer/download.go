@@ -18,10 +18,10 @@ import (
 
 func (p *plan) draftDownload(ctx context.Context, r rights) error {
 	if p.Kind == layeredFSKind {
-		return fail(BadRequest, "Only a file or a folder can be downloaded.")
+		return fail(BadRequest, "Only a file or a folder can be downloaded")
 	}
 	if !filepath.IsAbs(p.Destination) {
-		return fail(BadRequest, "The local path %q must be absolute.", p.Destination)
+		return fail(BadRequest, "The local path %q must be absolute", p.Destination)
 	}
 	parent, name := filepath.Split(filepath.Clean(p.Destination))
 	parent, err := resolveLocal(parent)
@@ -37,7 +37,7 @@ func (p *plan) draftDownload(ctx context.Context, r rights) error {
 	}
 	var disk unix.Statfs_t
 	if err := unix.Statfs(parent, &disk); err != nil {
-		return fail(BadRequest, "The folder %q cannot receive a download: %v.", parent, err)
+		return fail(BadRequest, "The folder %q cannot receive a download: %v", parent, err)
 	}
 	p.Free = new(int64(disk.Bavail) * int64(disk.Bsize)) //nolint:unconvert // the types differ between systems
 	scan, err := p.scanDevice(ctx)
@@ -81,7 +81,7 @@ func (s *deviceScan) visit(ctx context.Context, p *plan, relative string, object
 		return err
 	}
 	if e.size == mtp.Unknown {
-		return fail(BadRequest, "The device does not say how large %q is, so a copy could not be checked.", p.from(e))
+		return fail(BadRequest, "The device does not say how large %q is, so a copy could not be checked", p.from(e))
 	}
 	if s.entries, s.objects = append(s.entries, e), append(s.objects, object); !object.Folder {
 		return nil
@@ -108,7 +108,7 @@ func (s *deviceScan) visit(ctx context.Context, p *plan, relative string, object
 // openLocalRoot returns the only way by which a download touches the disk.
 func (p *plan) openLocalRoot() (*os.Root, error) {
 	if resolved, err := filepath.EvalSymlinks(p.localRoot); err != nil || resolved != p.localRoot {
-		return nil, fail(BadRequest, "The folder %q is gone, or has become a link.", p.localRoot)
+		return nil, fail(BadRequest, "The folder %q is gone, or has become a link", p.localRoot)
 	}
 	return os.OpenRoot(p.localRoot)
 }
@@ -119,7 +119,7 @@ func (p *plan) atLocal(root *os.Root, e entry) (_ version, exists bool, _ error)
 	case errors.Is(err, fs.ErrNotExist):
 		return version{}, false, nil
 	case err != nil:
-		return version{}, false, fail(BadRequest, "%q cannot be written: %v.", p.to(e), err)
+		return version{}, false, fail(BadRequest, "%q cannot be written: %v", p.to(e), err)
 	case e.folder && info.IsDir():
 		return version{folder: true}, true, nil
 	case !e.folder && info.Mode().IsRegular():

@@ -35,7 +35,7 @@ var NextActions = map[abi.Code]string{
 	Internal:          "Do not repeat a write automatically; poll operation.get, and keep this error.",
 }
 
-var errShutdown = fail(BridgeUnavailable, "The host stopped.")
+var errShutdown = fail(BridgeUnavailable, "The host stopped")
 
 func fail(code abi.Code, format string, args ...any) *abi.Error {
 	return abi.Errorf(code, format, args...).Next("%s", NextActions[code])
@@ -54,7 +54,7 @@ func classify(err error) *abi.Error {
 	case errors.Is(err, context.DeadlineExceeded), refused && refusal.Temporary():
 		code = Busy
 	}
-	return fail(code, "%v.", err)
+	return fail(code, "%v", err)
 }
 
 // changed turns a failure to repeat what planning did into SOURCE_CHANGED,

@@ -44,7 +44,7 @@ func (s *Service) favorite(ctx context.Context, r rights, id string) (Favorite, 
 	list, err := s.listFavorites(ctx, r, registry.None{})
 	at := slices.IndexFunc(list.Favorites, func(f Favorite) bool { return strings.EqualFold(f.ID, id) })
 	if err != nil || at < 0 {
-		return Favorite{}, cmp.Or[error](err, fail(BadRequest, "There is no favourite %s within Agent Access.", id).Next("Take an id from favorites.list."))
+		return Favorite{}, cmp.Or[error](err, fail(BadRequest, "There is no favourite %s within Agent Access", id).Next("Take an id from favorites.list."))
 	}
 	return list.Favorites[at], nil
 }
@@ -60,7 +60,7 @@ func (s *Service) addFavorite(ctx context.Context, _ *registry.Call, f Favorite)
 			return err
 		}
 		if count >= s.limit("favorites") {
-			return fail(BadRequest, "There are %d favourites already.", count).Next("Remove some.")
+			return fail(BadRequest, "There are %d favourites already", count).Next("Remove some.")
 		}
 		return tx.Row(`INSERT INTO favorites VALUES (?, ?, ?, ?)
 			ON CONFLICT (name) DO UPDATE SET storage = excluded.storage, path = excluded.path RETURNING id`, uuid.NewString(), f.Name, f.Storage, f.Path).Scan(&f.ID)
@@ -78,7 +78,7 @@ func (s *Service) removeFavorite(ctx context.Context, _ *registry.Call, in struc
 			return !strings.EqualFold(f.ID, in.Favorite) && f.Name != in.Favorite && f.Path != in.Favorite
 		})
 		if len(all) != 1 {
-			return fail(BadRequest, "%d favourites match %q.", len(all), in.Favorite).Next("Give an id from patchbay favorite list.")
+			return fail(BadRequest, "%d favourites match %q", len(all), in.Favorite).Next("Give an id from patchbay favorite list.")
 		}
 		removed = all[0]
 		return tx.Exec("DELETE FROM favorites WHERE id = ?", removed.ID)

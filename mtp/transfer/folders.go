@@ -90,7 +90,7 @@ func (c *connection) find(ctx context.Context, storage uint32, path string) (mtp
 			return object, err
 		}
 		if !found {
-			return object, fail(BadRequest, "%q is not on the device.", path).With("missing", "path").Next("List its parent with files.list; letter case matters.")
+			return object, fail(BadRequest, "%q is not on the device", path).With("missing", "path").Next("List its parent with files.list; letter case matters.")
 		}
 	}
 	return object, nil
@@ -99,7 +99,7 @@ func (c *connection) find(ctx context.Context, storage uint32, path string) (mtp
 func (c *connection) findFolder(ctx context.Context, storage uint32, path string) (mtp.Handle, error) {
 	object, err := c.find(ctx, storage, path)
 	if err == nil && !object.Folder {
-		err = fail(BadRequest, "%q is a file, not a folder.", path)
+		err = fail(BadRequest, "%q is a file, not a folder", path)
 	}
 	return object.Handle, err
 }

@@ -33,7 +33,7 @@ func (s *Service) get(ctx context.Context, r rights, in operationRequest) (Repor
 		return Report{}, err
 	}
 	if saved == nil || saved.report.State == "" || !r.sees(saved.holder) {
-		return Report{}, fail(BadRequest, "There is no plan or transfer %s.", id).With("missing", "operation").
+		return Report{}, fail(BadRequest, "There is no plan or transfer %s", id).With("missing", "operation").
 			Next("Use the UUID of a plan or a commit. A commit that is not in the journal was not accepted, and may be repeated with the same UUID.")
 	}
 	return saved.report, nil
@@ -71,7 +71,7 @@ func (s *Service) cancel(ctx context.Context, r rights, in operationRequest) (Re
 		return report, err
 	}
 	if report.Operation == nil {
-		return report, fail(BadRequest, "%s is a plan, which does nothing unless it is committed.", in.OperationID).Next("To stop a transfer, give the UUID of its commit.")
+		return report, fail(BadRequest, "%s is a plan, which does nothing unless it is committed", in.OperationID).Next("To stop a transfer, give the UUID of its commit.")
 	}
 	if err := s.halt(ctx, newClaim(r, cmp.Or(in.ID, uuid.NewString()), strings.ToLower(in.OperationID)), in.OperationID); err != nil {
 		return report, err
@@ -86,7 +86,7 @@ func (s *Service) halt(ctx context.Context, c claim, id string) error {
 		return err
 	}
 	if op := s.running(id); op != nil {
-		op.halt(fail(abi.Cancelled, "The transfer was cancelled."))
+		op.halt(fail(abi.Cancelled, "The transfer was cancelled"))
 	}
 	return s.journal.save(c, nil)
 }

@@ -27,7 +27,7 @@ func newClaim(r rights, id string, parameters any) claim {
 // repeats is nil if c is the earlier request again.
 func (c claim) repeats(earlier claim) error {
 	if c.holder != earlier.holder || c.request != earlier.request {
-		return fail(BadRequest, "The UUID %s belongs to a different request.", c.id).Next("Repeat that request unchanged, or use a new UUID.")
+		return fail(BadRequest, "The UUID %s belongs to a different request", c.id).Next("Repeat that request unchanged, or use a new UUID.")
 	}
 	return nil
 }
@@ -73,7 +73,7 @@ func (j journal) transfers(ctx context.Context, limit int) ([]Transfer, error) {
 func (j journal) write(step, statement string, args ...any) error {
 	err := j.store.Do(context.Background(), func(tx *store.Tx) error { return tx.Exec(statement, args...) })
 	if err != nil {
-		return fail(Internal, "The journal cannot be written: %v.", err)
+		return fail(Internal, "The journal cannot be written: %v", err)
 	}
 	j.registry.Log.Debug("journalled", "step", step)
 	return nil

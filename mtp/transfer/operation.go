@@ -249,7 +249,7 @@ func (op *operation) finish(err error) {
 			state = Cancelled
 		}
 		t.enter(state)
-		t.ErrorCode, t.Message = failure.Code, fmt.Sprintf("%s %d of %d files arrived.%s", failure.Message, t.CompletedFiles, t.TotalFiles, t.Message)
+		t.ErrorCode, t.Message = failure.Code, fmt.Sprintf("%s. %d of %d files arrived.%s", failure.Message, t.CompletedFiles, t.TotalFiles, t.Message)
 	}
 	if err := op.save(t); err != nil { // it stays in memory, so that it is reported truly until a restart
 		op.registry.Log.Error("ending a transfer", "operation", op.id, "error", err)

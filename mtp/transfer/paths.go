@@ -25,7 +25,7 @@ func checkPath(path string) error {
 		valid = valid && validName(name)
 	}
 	if !valid {
-		return fail(BadRequest, "%q is not a path in a storage: it must start with /, and have no . or .., no double slash and no slash at the end.", path)
+		return fail(BadRequest, "%q is not a path in a storage: it must start with /, and have no . or .., no double slash and no slash at the end", path)
 	}
 	return nil
 }
@@ -62,14 +62,14 @@ func (s *Service) unfit(name string) string {
 
 // refuseName is the error for an entry that the device cannot take.
 func refuseName(path, reason string) *abi.Error {
-	return fail(BadRequest, "The device cannot take the name %q: %s.", path, reason).With("path", path).Next("Rename it, and plan again.")
+	return fail(BadRequest, "The device cannot take the name %q: %s", path, reason).With("path", path).Next("Rename it, and plan again.")
 }
 
 // resolveLocal resolves the links in as much of an absolute path as exists, so
 // that a permission can be checked before anything is said about the path.
 func resolveLocal(path string) (string, error) {
 	if !filepath.IsAbs(path) {
-		return "", fail(BadRequest, "The local path %q must be absolute.", path)
+		return "", fail(BadRequest, "The local path %q must be absolute", path)
 	}
 	missing := ""
 	for {

@@ -101,9 +101,9 @@ func (p *plan) settleKind(name string) error {
 	}
 	switch {
 	case p.Kind != "" && p.Kind != actual:
-		return fail(BadRequest, "%q is a %s, and the kind is %s.", p.Source, actual, p.Kind)
+		return fail(BadRequest, "%q is a %s, and the kind is %s", p.Source, actual, p.Kind)
 	case name != "/" && path.Base(p.Destination) != name:
-		return fail(BadRequest, "The destination %q must end in the source's own name, %q.", p.Destination, name)
+		return fail(BadRequest, "The destination %q must end in the source's own name, %q", p.Destination, name)
 	}
 	p.Kind = actual
 	return nil
@@ -118,7 +118,7 @@ func (p *plan) total() error {
 			continue
 		}
 		if p.Files, p.Size = p.Files+1, p.Size+e.size; p.Size < 0 {
-			return fail(BadRequest, "The sizes below %q cannot be true.", p.Source)
+			return fail(BadRequest, "The sizes below %q cannot be true", p.Source)
 		}
 		growth += e.size
 		peak = max(peak, growth)
@@ -127,7 +127,7 @@ func (p *plan) total() error {
 		}
 	}
 	if p.Free != nil && peak > *p.Free {
-		return fail(BadRequest, "The transfer needs %s, and the destination has %s free.", text.Size(peak), text.Size(*p.Free)).
+		return fail(BadRequest, "The transfer needs %s, and the destination has %s free", text.Size(peak), text.Size(*p.Free)).
 			With("requiredBytes", peak).With("freeBytes", *p.Free).Next("Ask the user to make room, or send less.")
 	}
 	return nil
@@ -178,7 +178,7 @@ func (p *plan) sameEntries(now []entry, err error) error {
 			if len(now) > len(p.entries) {
 				differing = now
 			}
-			return fail(SourceChanged, "The source changed after planning, at %q.", p.from(differing[i]))
+			return fail(SourceChanged, "The source changed after planning, at %q", p.from(differing[i]))
 		}
 	}
 	return nil
@@ -196,20 +196,20 @@ func (p *plan) sameConflicts(now map[string]version) error {
 }
 
 func (p *plan) destinationChanged(e entry) error {
-	return fail(SourceChanged, "%q changed at the destination after planning, and was left as it is.", p.to(e))
+	return fail(SourceChanged, "%q changed at the destination after planning, and was left as it is", p.to(e))
 }
 
 func (p *plan) wrongType(e entry) error {
-	return fail(BadRequest, "%q is in the way: a file can replace only a file, and a folder can merge only with a folder.", p.to(e)).With("path", p.to(e))
+	return fail(BadRequest, "%q is in the way: a file can replace only a file, and a folder can merge only with a folder", p.to(e)).With("path", p.to(e))
 }
 
 // checkBounds is for a scan that has so many entries, and is about to add one.
 func (s *Service) checkBounds(ctx context.Context, count int, relative string) error {
 	switch {
 	case count >= s.limit("transferEntries"):
-		return fail(BadRequest, "The source has more than %d files and folders.", count).Next("Transfer it in parts.")
+		return fail(BadRequest, "The source has more than %d files and folders", count).Next("Transfer it in parts.")
 	case strings.Count(relative, "/") >= s.limit("transferDepth"):
-		return fail(BadRequest, "The source is nested more than %d deep, or loops, at %q.", s.limit("transferDepth"), relative)
+		return fail(BadRequest, "The source is nested more than %d deep, or loops, at %q", s.limit("transferDepth"), relative)
 	}
 	return context.Cause(ctx)
 }

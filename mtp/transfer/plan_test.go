@@ -88,6 +88,17 @@ func TestADeviceThatCannotRename(t *testing.T) {
 	Holds(t, d.card, Tree{"old": "old", "new": "new"})
 }
 
+func TestADeviceThatOnlyClaimsToRename(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, Tree{"local/old": "new", "local/new": "new", "sd/switch/old": "old"}, sim.Quirks{EmptyPromise: true}, Options{})
+	d.unattended()
+	d.Ends(d.Commit(d.Plan(d.local+"/old", "/switch/old")), transfer.Failed, transfer.Internal)
+	Says(t, d.Refused(transfer.BadRequest, "transfer.plan", d.Request(d.local+"/old", "/switch/old")).Message, "cannot rename")
+	d.replug() // which forgets that
+	d.Send(d.local+"/new", "/switch/new")
+	Holds(t, d.card, Tree{"old": "old", "new": "new"})
+}
+
 func TestOnlyWhatWasApprovedIsReplaced(t *testing.T) {
 	for name, before := range map[string]Tree{"a file appears": {}, "a file changes": {"sd/switch/a": "old"}} {
 		for _, late := range []bool{false, true} {

@@ -107,7 +107,7 @@ func (s *Service) startPlanning(ctx context.Context, r rights, in planRequest, c
 	if len(s.plans) >= s.limit("transferPlans") {
 		oldest := slices.IndexFunc(s.plans, (*planning).finished)
 		if oldest < 0 {
-			return nil, Report{}, fail(Busy, "%d plans are being made already.", len(s.plans))
+			return nil, Report{}, fail(Busy, "%d plans are being made already", len(s.plans))
 		}
 		s.dropPlan(s.plans[oldest])
 	}

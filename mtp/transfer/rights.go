@@ -35,7 +35,7 @@ func (r rights) holder() string {
 func (r rights) sees(holder string) bool { return r.unbound() || r.holder() == holder }
 
 func (r rights) refuse(permission, subject, command string) error {
-	return fail(Unauthorized, "Agent Access does not permit %s.", subject).
+	return fail(Unauthorized, "Agent Access does not permit %s", subject).
 		With("method", r.action).With("requiredPermission", permission).With("settings", "Agent Access").
 		Next("Ask the user to run %s in a terminal; do not change permissions yourself.", command)
 }

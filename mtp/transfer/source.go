@@ -56,7 +56,7 @@ func (s *sourceScan) visit(relative, local string) error {
 	}
 	found, children, err := s.read(root, local)
 	if err != nil {
-		return fail(BadRequest, "%q cannot be sent: %v.", local, err).With("path", local)
+		return fail(BadRequest, "%q cannot be sent: %v", local, err).With("path", local)
 	}
 	s.entries = append(s.entries, entry{relative, found, local})
 	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
@@ -128,5 +128,5 @@ func (e entry) stillIs(file *os.File) (modified time.Time, _ error) {
 }
 
 func (e entry) sourceChanged() error {
-	return fail(SourceChanged, "%q changed after planning.", e.local)
+	return fail(SourceChanged, "%q changed after planning", e.local)
 }

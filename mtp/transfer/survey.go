@@ -16,7 +16,7 @@ import (
 func (p *plan) draftUpload(ctx context.Context, r rights) error {
 	c := p.connection
 	if !p.storage.Writable {
-		return fail(BadRequest, "The storage %q is read-only.", p.storage.Name)
+		return fail(BadRequest, "The storage %q is read-only", p.storage.Name)
 	}
 	if err := p.readSource(ctx, r); err != nil {
 		return err
@@ -63,7 +63,7 @@ func (p *plan) replaces(e entry) bool {
 }
 
 func (p *plan) cannotReplace(e entry) error {
-	return fail(BadRequest, "This device cannot rename, so replacing %q could leave it with neither version.", p.to(e)).
+	return fail(BadRequest, "This device cannot rename, so replacing %q could leave it with neither version", p.to(e)).
 		With("path", p.to(e)).Next("Choose another name, or ask the user to remove the old file on the device.")
 }
 
@@ -79,7 +79,7 @@ func (p *plan) readSource(ctx context.Context, r rights) error {
 		return err
 	}
 	if p.Destination != "/" || p.storage.Role != sdCard || !runsDBI(*p.connection.lastSeen.Load()) {
-		return fail(BadRequest, "A layeredfs package goes only to / on DBI's SD card.")
+		return fail(BadRequest, "A layeredfs package goes only to / on DBI's SD card")
 	}
 	if p.entries = entries[1:]; len(leftOut) > 0 {
 		p.Warnings = append(p.Warnings, "Only atmosphere/ is sent, which leaves out "+some(leftOut)+".")
@@ -101,12 +101,12 @@ func checkLayeredFS(entries []entry) error {
 	for _, e := range entries {
 		if folder, title := path.Split(e.path); folder == "atmosphere/contents/" && e.folder {
 			if titles++; len(title) != 16 || strings.Trim(title, "0123456789abcdefABCDEF") != "" {
-				return fail(InvalidPackage, "%q is not named for a title id of 16 hex digits.", e.path)
+				return fail(InvalidPackage, "%q is not named for a title id of 16 hex digits", e.path)
 			}
 		}
 	}
 	if titles == 0 {
-		return fail(InvalidPackage, "%q holds no atmosphere/contents/<16 hex digits>/.", entries[0].local)
+		return fail(InvalidPackage, "%q holds no atmosphere/contents/<16 hex digits>/", entries[0].local)
 	}
 	return nil
 }
@@ -116,7 +116,7 @@ func (p *plan) checkNames() error {
 	for _, e := range p.entries {
 		remote := p.to(e)
 		if remote == "/" {
-			return fail(BadRequest, "The whole of / cannot be sent.")
+			return fail(BadRequest, "The whole of / cannot be sent")
 		}
 		if reason := p.connection.unfit(path.Base(remote)); reason != "" {
 			return refuseName(remote, reason)
@@ -132,9 +132,9 @@ func (p *plan) checkNames() error {
 func (p *plan) draftInstall() error {
 	switch {
 	case p.Kind != fileKind || path.Dir(p.Destination) != "/":
-		return fail(BadRequest, "An install storage takes one file at a time, in /.")
+		return fail(BadRequest, "An install storage takes one file at a time, in /")
 	case p.Verify == "sha256":
-		return fail(BadRequest, "An install storage consumes a file as it arrives, so it cannot be read back.").Next("Plan again without --verify sha256.")
+		return fail(BadRequest, "An install storage consumes a file as it arrives, so it cannot be read back").Next("Plan again without --verify sha256.")
 	}
 	p.Warnings = append(p.Warnings, "DBI installs this as it arrives. Only the console's screen shows whether that worked.")
 	return nil

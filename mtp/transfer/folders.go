@@ -68,6 +68,7 @@ func (c *connection) list(ctx context.Context, storage uint32, folder mtp.Handle
 	}
 	defer c.snapshots.put(s)
 	if how == paged && len(s.objects) >= c.limit("filesSnapshotEntries") {
+		s.taken = c.now() // a reader who keeps turning pages keeps the snapshot
 		return slices.Clone(s.objects), nil
 	}
 	objects, err := c.session.List(ctx, storage, folder, s.known)

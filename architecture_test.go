@@ -17,13 +17,11 @@ import (
 // layers, so the trees of one layer, such as the providers, never meet. Each
 // package belongs to the longest tree that contains it; "" is all the others.
 var layers = [][]string{
-	{"abi", "internal/clock", "internal/text", "internal/shape", "internal/worddiff", "internal/procgroup"},
-	{"manifests", "sdk"},
+	{"abi", "internal/clock", "internal/text", "internal/shape", "internal/worddiff", "internal/wav", "internal/serialport"},
+	{"manifests", "sdk", "internal/procgroup", "internal/config"},
 	{"internal/bundle", "internal/contracts"},
 	{"registry", "internal/store", "internal/made", "internal/guests"},
-	{"registry/install"},
-	{"host", "jobs", "board", "mtp", "internal/services"},
-	{"internal/config"},
+	{"host", "jobs", "board", "mtp", "registry/install", "internal/services", "internal/journal"},
 	{"internal/station"},
 	{"."},
 	{""},

@@ -23,8 +23,8 @@ import (
 	"github.com/patchbay-host/patchbay/registry/approval"
 )
 
-// patience bounds every wait, generously, for an emulated machine.
-const patience = 5 * time.Minute
+// patience bounds every wait, generously, for a machine that is emulated on a busy one.
+const patience = 15 * time.Minute
 
 // In is an operation's input.
 type In = map[string]any

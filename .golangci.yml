@@ -1,4 +1,6 @@
 version: "2"
+run:
+  allow-serial-runners: true
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, intrange, misspell, nilerr, nolintlint, rowserrcheck, unconvert, usestdlibvars, wastedassign]

@@ -30,7 +30,7 @@ func hostReply(json *byte, jsonLen uint32, body *byte, bodyLen uint32)
 func hostCall(name string, json *byte, jsonLen uint32, body *byte, bodyLen uint32, returned *[3]uint32) uint32
 
 //go:wasmexport patchbay_v1
-func entry(nameLen, jsonLen, bodyLen uint32) uint32 {
+func entry(nameLen, jsonLen, bodyLen uint32) uint32 { //nolint:unused // the host calls it
 	status, reply := guest.Deliver(read(0, nameLen, jsonLen, bodyLen))
 	calling.Lock()
 	defer calling.Unlock()

@@ -33,7 +33,10 @@ var errNoID = errors.New("the default export has no id; add one, or write a plug
 func madeEntry(c *manifests.Catalogue, folder fs.FS) string {
 	// A manifest that is broken, or half saved, must not turn into a request
 	// for every handle, so a mention of the key counts where parsing cannot tell.
-	document, _ := manifests.ReadFile(folder, manifests.FileName, c.Limit("manifestBytes"))
+	document, err := manifests.ReadFile(folder, manifests.FileName, c.Limit("manifestBytes"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
 	document, _ = text.Decode(document)
 	var versioned struct{ APIVersion json.RawMessage }
 	if err := json.Unmarshal(document, &versioned); versioned.APIVersion != nil || err != nil && bytes.Contains(document, []byte(`"apiVersion"`)) {

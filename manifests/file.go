@@ -19,7 +19,11 @@ func ReadFile(folder fs.FS, name string, limit int) ([]byte, error) {
 	info, err := fs.Stat(folder, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, missing{problem("there is no such file in the plugin's folder; %s", howToGet(folder, name))}
+		// Such a file is not missing: it must not pass for an optional one left out.
+		if other := inOtherCase(folder, name); other != "" {
+			return nil, problem("there is no such file in the plugin's folder; rename %q, which differs in letter case", other)
+		}
+		return nil, missing{problem("there is no such file in the plugin's folder; %s", howToGet(name))}
 	case err != nil:
 		return nil, problem("%v", cmp.Or(errors.Unwrap(err), err))
 	case !info.Mode().IsRegular():
@@ -42,13 +46,17 @@ type missing struct{ error }
 
 func (m missing) Unwrap() []error { return []error{m.error, fs.ErrNotExist} }
 
-func howToGet(folder fs.FS, name string) string {
+func inOtherCase(folder fs.FS, name string) string {
 	siblings, _ := fs.ReadDir(folder, path.Dir(name))
 	for _, sibling := range siblings {
 		if strings.EqualFold(sibling.Name(), path.Base(name)) {
-			return fmt.Sprintf("rename %q, which differs in letter case", sibling.Name())
+			return sibling.Name()
 		}
 	}
+	return ""
+}
+
+func howToGet(name string) string {
 	if name == FileName {
 		return "name the folder that holds one"
 	}

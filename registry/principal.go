@@ -17,19 +17,18 @@ type Principal struct {
 	// storage, so that a namesake from elsewhere inherits nothing.
 	Source string `json:"-"`
 
-	grants   map[string]bool // true if held, false if the owner withheld it
-	commands []string        // the held command grants, which may be patterns
+	grants map[string]bool // true if held, false if the owner withheld it
 }
 
 // NewPlugin returns a principal that holds capabilities, less those withheld.
+// What is withheld stays so even where a wider grant would include it.
 func NewPlugin(id, source string, capabilities []manifests.Capability, withheld []string) *Principal {
 	p := &Principal{Kind: manifests.Plugin, ID: id, Source: source, grants: map[string]bool{}}
 	for _, c := range capabilities {
-		held := !slices.Contains(withheld, c.Grant)
-		p.grants[c.Grant] = held
-		if command, ok := strings.CutPrefix(c.Grant, manifests.CommandGrant); ok && held {
-			p.commands = append(p.commands, command)
-		}
+		p.grants[c.Grant] = true
+	}
+	for _, grant := range withheld {
+		p.grants[grant] = false
 	}
 	return p
 }
@@ -50,15 +49,19 @@ func (p *Principal) Key() string {
 func (p *Principal) Holds(grant string) bool { return p.grants[grant] }
 
 // Held returns the grants that p holds with a prefix, without it, in order.
-func (p *Principal) Held(prefix string) []string {
-	var held []string
-	for grant, ok := range p.grants {
-		if name, matches := strings.CutPrefix(grant, prefix); ok && matches {
-			held = append(held, name)
+func (p *Principal) Held(prefix string) []string { return p.named(prefix, true) }
+
+// Withheld is Held for the grants that the owner withheld.
+func (p *Principal) Withheld(prefix string) []string { return p.named(prefix, false) }
+
+func (p *Principal) named(prefix string, held bool) (names []string) {
+	for grant, holds := range p.grants {
+		if name, matches := strings.CutPrefix(grant, prefix); matches && holds == held {
+			names = append(names, name)
 		}
 	}
-	slices.Sort(held)
-	return held
+	slices.Sort(names)
+	return names
 }
 
 // SendOperation is the one operation that declaring "commands" grants.
@@ -66,13 +69,19 @@ const SendOperation = "boards.send"
 
 // MaySend reports whether a plugin's grants cover a board command.
 func (p *Principal) MaySend(command string) bool {
-	return p.Holds(SendOperation+manifests.AnySuffix) ||
-		slices.ContainsFunc(p.commands, func(pattern string) bool { return manifests.Covers(pattern, command) })
+	if held, decided := p.grants[manifests.CommandGrant+command]; decided {
+		return held
+	}
+	covers := func(pattern string) bool { return manifests.Covers(pattern, command) }
+	return !slices.ContainsFunc(p.Withheld(manifests.CommandGrant), covers) &&
+		(p.Holds(SendOperation+manifests.AnySuffix) || slices.ContainsFunc(p.Held(manifests.CommandGrant), covers))
 }
 
 func (p *Principal) mayUse(op *manifests.HostOperation) bool {
-	return op.Always || p.Holds(op.Name) || p.Holds(op.Name+manifests.AnySuffix) ||
-		op.Name == SendOperation && len(p.commands) > 0
+	if held, decided := p.grants[op.Name]; decided || op.Always {
+		return held || op.Always
+	}
+	return p.Holds(op.Name+manifests.AnySuffix) || op.Name == SendOperation && len(p.Held(manifests.CommandGrant)) > 0
 }
 
 // manifestKeys says where in plugin.json each kind of grant is asked for.

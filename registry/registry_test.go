@@ -118,3 +118,16 @@ func TestTheRateWindowSlides(t *testing.T) {
 		}
 	}
 }
+
+func TestWithholdingWinsOverAWiderGrant(t *testing.T) {
+	r := newRegistry(t)
+	r.Provide("jobs.confirm", nil)
+	wide := []manifests.Capability{{Grant: "jobs.confirm:any"}, {Grant: "boards.send:any"}, {Grant: "command:action.A1"}}
+	p := registry.NewPlugin("p", "", wide, []string{"jobs.confirm", "command:task.confirm", "command:action.*"})
+	wantCode(t, r.Permit(p, registry.Named("jobs.confirm")), abi.PermissionDenied)
+	for command, allowed := range map[string]bool{"caption.show": true, "task.confirm": false, "action.A1": true, "action.A2": false} {
+		if p.MaySend(command) != allowed {
+			t.Errorf("%s: allowed is %t", command, !allowed)
+		}
+	}
+}

@@ -15,23 +15,26 @@ import (
 
 // reach is where one plugin may send requests.
 type reach struct {
-	plugin *registry.Principal
-	hosts  []listedHost
+	plugin          *registry.Principal
+	hosts, withheld []listedHost
 }
 
 // listedHost is an entry of "hosts". An empty port means any.
 type listedHost struct{ name, port string }
 
 func reachOf(plugin *registry.Principal) reach {
-	r := reach{plugin: plugin}
-	for _, entry := range plugin.Held(manifests.HostGrant) {
+	return reach{plugin, parseHosts(plugin.Held(manifests.HostGrant)), parseHosts(plugin.Withheld(manifests.HostGrant))}
+}
+
+func parseHosts(entries []string) (hosts []listedHost) {
+	for _, entry := range entries {
 		name, port, err := net.SplitHostPort(entry)
 		if err != nil {
 			name = strings.Trim(entry, "[]")
 		}
-		r.hosts = append(r.hosts, listedHost{canonical(name), port})
+		hosts = append(hosts, listedHost{canonical(name), port})
 	}
-	return r
+	return hosts
 }
 
 func canonical(name string) string {
@@ -41,8 +44,14 @@ func canonical(name string) string {
 	return strings.ToLower(strings.TrimSuffix(name, "."))
 }
 
+// lists reports whether a held entry matches, and no withheld one that is as exact.
 func (r reach) lists(port string, matches func(listed string) bool) bool {
-	return slices.ContainsFunc(r.hosts, func(h listedHost) bool { return matches(h.name) && (h.port == "" || h.port == port) })
+	applies := func(h listedHost) bool { return matches(h.name) && (h.port == "" || h.port == port) }
+	return slices.ContainsFunc(r.hosts, func(held listedHost) bool {
+		return applies(held) && !slices.ContainsFunc(r.withheld, func(withheld listedHost) bool {
+			return applies(withheld) && (strings.HasPrefix(held.name, "*") || withheld.name == held.name && held.port == "")
+		})
+	})
 }
 
 func (r reach) checkName(name, port string) error {

@@ -123,3 +123,13 @@ func TestRequests(t *testing.T) {
 		t.Error("the unlisted server was reached")
 	}
 }
+
+func TestAWithheldHostStaysOutOfReach(t *testing.T) {
+	held := []manifests.Capability{{Grant: "host:*.example.com"}, {Grant: "host:api.example.org"}}
+	r := reachOf(registry.NewPlugin("p", "", held, []string{"host:mail.example.com", "host:*.example.org"}))
+	for name, allowed := range map[string]bool{"www.example.com": true, "mail.example.com": false, "api.example.org": true, "www.example.org": false} {
+		if err := r.checkName(name, "443"); (err == nil) != allowed {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}

@@ -178,7 +178,7 @@ func newDelete() *cobra.Command {
 	return clientCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		return showAnswer(cmd, c, "plugins.delete", map[string]string{"id": args[0]}, func(gone install.Removed) {
 			if fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s.\n", gone.PluginID); gone.Trash != "" {
-				fmt.Fprintf(cmd.OutOrStdout(), "Its files are in %s\n", text.Line(gone.Trash))
+				fmt.Fprintf(cmd.OutOrStdout(), "Its files are in %s\nAnything that it had stored is in the trash too.\n", text.Line(gone.Trash))
 			}
 		})
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/journal"
 	"github.com/patchbay-host/patchbay/internal/services/storage"
+	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/install"
 )
@@ -40,7 +41,10 @@ func (s *Station) openService(ctx context.Context) (err error) {
 	s.SetFact("startedAt", clock.Stamp(s.Config.Clock.Now()))
 	s.plugins, err = install.Open(ctx, s.Registry, install.Config{
 		Store: s.Store, Approvals: s.Approvals, Loader: loader{s.Host}, Dir: s.Path("plugins"), Trash: s.Path("trash"),
-		Watch: watch.Folder, Erase: storage.Erase, GitHubAPI: s.Config.Service.GitHubAPI,
+		Watch: watch.Folder, GitHubAPI: s.Config.Service.GitHubAPI,
+		Erase: func(tx *store.Tx, plugin *registry.Principal) error {
+			return storage.Erase(tx, plugin, s.Path("trash"))
+		},
 	})
 	if err != nil {
 		return err

@@ -119,7 +119,7 @@ func (s *session) enter(next records, plugins []*manifests.Manifest) (_ records,
 			at, next = len(next), append(next, record{Source: s.source, Development: true, Enabled: true})
 		}
 		next[at].ID, next[at].failure = p.ID, ""
-		next[at].Current = &version{Origin: s.dir, Manifest: p, Granted: without(s.asks(p), s.withheld)}
+		next[at].Current = &version{Origin: s.dir, Manifest: p, Granted: without(s.asks(p), s.withheld), Withheld: s.withheld}
 		left = slices.DeleteFunc(left, func(id string) bool { return strings.EqualFold(id, p.ID) })
 	}
 	return next, left, nil

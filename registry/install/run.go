@@ -104,7 +104,7 @@ func (m *Manager) start(r *record, packages []Package) error {
 	if at < 0 {
 		return fmt.Errorf("the package no longer holds plugin %s", r.ID)
 	}
-	var withheld []string
+	withheld := slices.Clone(r.Current.Withheld) // which a wider grant of this version must not undo
 	for _, c := range m.catalogue.Capabilities(packages[at].Manifest) {
 		if !slices.Contains(r.Current.Granted, c.Grant) {
 			withheld = append(withheld, c.Grant)

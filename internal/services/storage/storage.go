@@ -4,6 +4,8 @@ package storage
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"os"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -24,9 +26,27 @@ func Provide(r *registry.Registry, db *store.Store) {
 	r.Provide("storage.keys", registry.Typed(s.keys))
 }
 
-// Erase deletes everything that a plugin has stored.
-func Erase(tx *store.Tx, plugin *registry.Principal) error {
-	return tx.Exec("DELETE FROM storage WHERE owner = ?", plugin.Key())
+// Erase deletes everything that a plugin has stored, after saving it as a JSON
+// file in trash: any client may delete a plugin, and the data is the owner's.
+func Erase(tx *store.Tx, plugin *registry.Principal, trash string) error {
+	entries, err := store.All(tx, func(e *entry) []any { return []any{&e.Key, (*[]byte)(&e.Value)} },
+		"DELETE FROM storage WHERE owner = ? RETURNING key, value", plugin.Key())
+	if len(entries) == 0 || trash == "" {
+		return err
+	}
+	values := map[string]json.RawMessage{}
+	for _, e := range entries {
+		values[e.Key] = e.Value
+	}
+	if err := os.MkdirAll(trash, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(trash, plugin.ID+"-storage-*.json")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(registry.MustEncode(values))
+	return errors.Join(err, file.Sync(), file.Close())
 }
 
 type entry struct {

@@ -106,7 +106,7 @@ func printAccess(w io.Writer, a transfer.Access) {
 		asks += " (--replacements counts only with --transfers)"
 	}
 	row := func(label string, values ...string) string {
-		return label + "\t" + visible(cmp.Or(strings.Join(values, ", "), "none"))
+		return label + "\t" + text.Visible(cmp.Or(strings.Join(values, ", "), "none"))
 	}
 	printSection(w, title, []string{
 		row("Actions", a.Actions...), row("Sources", a.Sources...), row("Downloads", a.Downloads...), row("Destinations", destinations...), row("You approve", asks),

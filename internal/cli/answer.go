@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"unicode"
-
-	"github.com/patchbay-host/patchbay/internal/text"
 )
 
 // printJSONLine prints one value of a stream.
@@ -42,6 +40,3 @@ func printAnswer(w io.Writer, value json.RawMessage) error {
 	}
 	return writeInert(w, indented.String())
 }
-
-// visible is short for [text.Visible].
-func visible(s string) string { return text.Visible(s) }

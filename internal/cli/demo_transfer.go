@@ -12,6 +12,7 @@ import (
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/examples"
 	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/mtp"
 	"github.com/patchbay-host/patchbay/mtp/sim"
 	"github.com/patchbay-host/patchbay/mtp/transfer"
@@ -76,7 +77,7 @@ func playTransfer(ctx context.Context, d *demo) error {
 		}
 		report, err := d.Report(ctx)
 		for ; shown < len(report.Commands); shown++ {
-			fmt.Fprintf(d.out, "The board shows: %s\n", visible(report.Commands[shown].Fields["text"]))
+			fmt.Fprintf(d.out, "The board shows: %s\n", text.Visible(report.Commands[shown].Fields["text"]))
 		}
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/mtp"
 	"github.com/patchbay-host/patchbay/mtp/sim"
 	"github.com/patchbay-host/patchbay/mtp/transfer"
@@ -85,10 +86,10 @@ func printDevices(w io.Writer, list transfer.Devices) {
 		case d.Problem != "":
 			state = d.Problem
 		}
-		return visible(d.ID) + "\t" + visible(d.Name) + "\t" + visible(state)
+		return text.Visible(d.ID) + "\t" + text.Visible(d.Name) + "\t" + text.Visible(state)
 	})
 	if list.Problem != "" {
-		fmt.Fprintln(w, "No USB:", visible(list.Problem))
+		fmt.Fprintln(w, "No USB:", text.Visible(list.Problem))
 	} else if len(list.Devices) == 0 {
 		fmt.Fprintln(w, "No MTP device is plugged in. On a Switch, open DBI > Run MTP responder; on a phone, choose file transfer.")
 	}
@@ -98,7 +99,7 @@ func newDeviceChange(verb, short, done string) *cobra.Command {
 	cmd := &cobra.Command{Use: verb + " [ID]", Short: short, Args: cobra.MaximumNArgs(1)}
 	return ownerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		return showAnswer(cmd, c, "devices."+verb, map[string]string{"deviceId": strings.Join(args, "")}, func(d transfer.Device) {
-			fmt.Fprintf(cmd.OutOrStdout(), "%s %s (%s).\n", done, visible(d.Name), visible(d.ID))
+			fmt.Fprintf(cmd.OutOrStdout(), "%s %s (%s).\n", done, text.Visible(d.Name), text.Visible(d.ID))
 		})
 	})
 }
@@ -106,7 +107,7 @@ func newDeviceChange(verb, short, done string) *cobra.Command {
 func favoriteCommands() []*cobra.Command {
 	say := func(cmd *cobra.Command, done string) func(transfer.Favorite) {
 		return func(f transfer.Favorite) {
-			fmt.Fprintf(cmd.OutOrStdout(), "%s %s: %s on %s (%s).\n", done, visible(f.Name), visible(f.Path), visible(f.Storage), f.ID)
+			fmt.Fprintf(cmd.OutOrStdout(), "%s %s: %s on %s (%s).\n", done, text.Visible(f.Name), text.Visible(f.Path), text.Visible(f.Storage), f.ID)
 		}
 	}
 	add := &cobra.Command{Use: "add [NAME] PATH", Short: "Name a folder of a device", Args: cobra.RangeArgs(1, 2)}
@@ -125,7 +126,7 @@ func favoriteCommands() []*cobra.Command {
 					fmt.Fprintln(cmd.OutOrStdout(), "There are no favourites.")
 				}
 				printSection(cmd.OutOrStdout(), "Favourites", list.Favorites, func(f transfer.Favorite) string {
-					return strings.Join([]string{visible(f.Name), visible(f.Storage), visible(f.Path), f.ID}, "\t")
+					return strings.Join([]string{text.Visible(f.Name), text.Visible(f.Storage), text.Visible(f.Path), f.ID}, "\t")
 				})
 			})
 		}),

@@ -76,7 +76,7 @@ func newFilesList() *cobra.Command {
 			return printJSON(cmd.OutOrStdout(), map[string]any{"files": files, "omittedInvalidNames": omitted})
 		}
 		for _, file := range files {
-			size, name := "?", visible(file.Name)
+			size, name := "?", text.Visible(file.Name)
 			if file.Type == "directory" {
 				size, name = "", name+"/"
 			} else if file.Size != nil {
@@ -156,10 +156,10 @@ func (f *filesCall) review(plan *transfer.Plan, yes bool) error {
 		return nil
 	}
 	for _, warning := range plan.Warnings {
-		fmt.Fprintln(f.cmd.ErrOrStderr(), "Warning:", visible(warning))
+		fmt.Fprintln(f.cmd.ErrOrStderr(), "Warning:", text.Visible(warning))
 	}
 	for _, conflict := range plan.Conflicts {
-		fmt.Fprintln(f.cmd.ErrOrStderr(), "Replaces", visible(path.Join(plan.Destination, conflict)))
+		fmt.Fprintln(f.cmd.ErrOrStderr(), "Replaces", text.Visible(path.Join(plan.Destination, conflict)))
 	}
 	if len(plan.Conflicts) == 0 || !f.owner || yes {
 		return nil
@@ -195,7 +195,7 @@ func (f *filesCall) seeThrough(t transfer.Transfer) error {
 	case wantsJSON(f.cmd):
 		err = printJSON(f.cmd.OutOrStdout(), t)
 	case t.Succeeded:
-		_, err = fmt.Fprintf(f.cmd.OutOrStdout(), "%s: %s\n", visible(t.Destination), t.Message)
+		_, err = fmt.Fprintf(f.cmd.OutOrStdout(), "%s: %s\n", text.Visible(t.Destination), t.Message)
 	}
 	if !t.Succeeded {
 		return abi.Errorf(t.ErrorCode, "%s", t.Message)

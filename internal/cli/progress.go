@@ -24,7 +24,7 @@ func newProgressBar(w io.Writer, t transfer.Transfer) *progressBar {
 	}
 	screen := mpb.New(mpb.WithOutput(w), mpb.WithWidth(40))
 	bar := screen.AddBar(t.TotalBytes,
-		mpb.PrependDecorators(decor.Name(visible(text.CutRunes(path.Base(t.Source), 24)), decor.WCSyncSpaceR), decor.Percentage(decor.WCSyncSpaceR)),
+		mpb.PrependDecorators(decor.Name(text.Visible(text.CutRunes(path.Base(t.Source), 24)), decor.WCSyncSpaceR), decor.Percentage(decor.WCSyncSpaceR)),
 		mpb.AppendDecorators(decor.CountersKibiByte("% .1f / % .1f", decor.WCSyncSpace), decor.EwmaSpeed(decor.SizeB1024(0), "% .1f", 8, decor.WCSyncSpace)),
 	)
 	return &progressBar{screen, bar, time.Now()}

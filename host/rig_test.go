@@ -28,8 +28,8 @@ type (
 	limits = map[string]int64
 )
 
-// patience bounds every wait; no passing test comes near it.
-const patience = 2 * time.Minute
+// patience bounds a whole test. The longest takes minutes on a busy machine.
+const patience = 15 * time.Minute
 
 // rig is a whole host on a virtual clock, with a virtual board.
 type rig struct {

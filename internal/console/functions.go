@@ -158,7 +158,7 @@ func plot(runs []any, budget int) (c chart) {
 	for _, ms := range []float64{0.01, 0.1, 1, 10, 100} {
 		c.Lines = append(c.Lines, gridLine{Y: y(ms), Label: fmt.Sprintf("%g ms", ms)})
 	}
-	c.Lines = append(c.Lines, gridLine{y(float64(budget)), fmt.Sprintf("%d ms budget", budget), true})
+	c.Lines = append(c.Lines, gridLine{y(float64(budget)), fmt.Sprintf("%d ms", budget), true})
 	for i, entry := range runs {
 		run := entry.(object)
 		c.Points = append(c.Points, point{18 + 80*(float64(i)+0.5)/float64(len(runs)), y(number(run["ms"])), run})

@@ -20,7 +20,7 @@ NPM_TOOLS := node_modules/.package-lock.json
 
 MCP_CLIENT := internal/cli/testdata/node
 
-.PHONY: install dist test-dist test-arm64 bench soak
+.PHONY: install dist test-dist test-arm64 bench bench-usb soak
 .PHONY: build engine demo examples test test-usb lint vet generate generated fuzz clean $(GO_EXAMPLES)
 
 build: engine
@@ -64,6 +64,13 @@ test-dist: dist
 
 bench: build
 	cd bench && go run . $(ONLY)
+	$(if $(ONLY),,$(MAKE) bench-usb)
+
+bench-usb:
+	scripts/need cc libusb mtp-tools
+	$(MAKE) build
+	cd bench && go build -o ../bin/bench-usb ./usb
+	scripts/usb-rig --timeout 1500 --mem 3072 -- bin/bench-usb bin/patchbay
 
 soak: build
 	cd bench && go run ./soak $(SOAK)

@@ -78,7 +78,7 @@ func TestAKillAtAnyStepLeavesOneWholeVersion(t *testing.T) {
 				}
 				if want == "" {
 					r.expect("", "")
-					if left := r.folders("plugins"); len(left) > 0 || c.action == "delete" && len(r.folders("trash")) != 2 {
+					if left := r.folders("plugins"); len(left) > 0 || c.action == "delete" && len(r.folders("trash")) != 3 { // two versions, and the storage
 						t.Errorf("left %q, trashed %q", left, r.folders("trash"))
 					}
 					return

@@ -67,7 +67,7 @@ func TestANamesakeFromElsewhereInheritsNothing(t *testing.T) {
 	if resolved, _ := filepath.EvalSymlinks(here); !slices.Equal(revoked, []string{registry.NewPlugin("notes", resolved, nil, nil).Key()}) {
 		t.Errorf("revoked %q", revoked)
 	}
-	if len(r.folders("plugins")) != 1 || len(r.folders("trash")) != 2 {
+	if len(r.folders("plugins")) != 1 || len(r.folders("trash")) != 3 { // two versions, and the storage
 		t.Errorf("kept %q, trashed %q", r.folders("plugins"), r.folders("trash"))
 	}
 }

@@ -23,7 +23,7 @@ func hostRead(handle uint32, to *byte)
 
 //go:wasmimport patchbay reply
 //go:noescape
-func hostReply(json *byte, jsonLen uint32, body *byte, bodyLen uint32)
+func hostReply(json *byte, jsonLen uint32, body *byte, bodyLen uint32) //nolint:unused // entry calls it
 
 //go:wasmimport patchbay call
 //go:noescape

@@ -17,7 +17,7 @@ import (
 // layers, so the trees of one layer, such as the providers, never meet. Each
 // package belongs to the longest tree that contains it; "" is all the others.
 var layers = [][]string{
-	{"abi", "internal/clock", "internal/text", "internal/shape", "internal/worddiff", "internal/wav", "internal/serialport"},
+	{"abi", "internal/clock", "internal/text", "internal/shape", "internal/spare", "internal/worddiff", "internal/wav", "internal/serialport"},
 	{"manifests", "sdk", "internal/procgroup", "internal/config"},
 	{"internal/bundle", "internal/contracts"},
 	{"registry", "internal/store", "internal/made", "internal/guests"},

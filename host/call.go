@@ -63,6 +63,9 @@ func (p *plugin) finish(c *call, o outcome) {
 	c.signal()
 }
 
+// awaited tells the caller whether c was ever out of its own hands.
+func (c *call) awaited() bool { return c.changed != nil }
+
 func (c *call) signal() {
 	select {
 	case c.changed <- struct{}{}:
@@ -119,10 +122,13 @@ func (p *plugin) ask(ctx context.Context, c *call, emit func([]byte) error) outc
 		if !p.acquire(ctx) {
 			return p.neverEntered(ctx)
 		}
-		go p.enter(c)
+		p.enterApart(c)
 	}
 	return p.await(ctx, c, emit)
 }
+
+// enterApart enters on another goroutine, so that the caller can leave meanwhile.
+func (p *plugin) enterApart(c *call) { p.host.entries.Go(func() { p.enter(c) }) }
 
 func (p *plugin) neverEntered(ctx context.Context) outcome {
 	switch {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/sandbox"
+	"github.com/patchbay-host/patchbay/internal/spare"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -37,6 +38,7 @@ type Host struct {
 	runtime       *sandbox.Runtime
 	scripts       scripts
 	hookBudget    time.Duration
+	entries       *spare.Workers
 	stopListening func()
 
 	plugins atomic.Pointer[[]*plugin] // in turn order; replaced, never changed
@@ -62,7 +64,7 @@ func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error
 		return nil, err
 	}
 	h := &Host{
-		config: config, registry: r, runtime: runtime, hookBudget: r.Catalogue.Duration("hookBudgetMs"),
+		config: config, registry: r, runtime: runtime, hookBudget: r.Catalogue.Duration("hookBudgetMs"), entries: spare.New(),
 		boards: map[string]registry.Event{}, retiring: map[*plugin]bool{},
 	}
 	h.plugins.Store(new([]*plugin))
@@ -85,6 +87,7 @@ func (h *Host) Close() {
 		p.stop()
 	}
 	h.users.Wait()
+	h.entries.Close()
 	h.runtime.Close()
 }
 

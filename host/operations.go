@@ -1,8 +1,10 @@
 package host
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"strconv"
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
@@ -30,16 +32,8 @@ func (p *plugin) answeredByGuest(op manifests.Operation) registry.Handler {
 		budget = min(budget, timeout)
 	}
 	return func(ctx context.Context, request *registry.Call) (registry.Result, error) {
-		members := struct {
-			Caller     *registry.Principal `json:"caller"`
-			DeadlineMs int64               `json:"deadlineMs"`
-			Input      json.RawMessage     `json:"input"`
-		}{Caller: request.Caller, Input: request.Input}
-		if deadline, ok := ctx.Deadline(); ok {
-			members.DeadlineMs = max(time.Until(deadline).Milliseconds(), 1)
-		}
 		c := &call{
-			message: abi.Message{Name: name, JSON: registry.MustEncode(members), Body: request.Body},
+			message: abi.Message{Name: name, JSON: operationMembers(ctx, request), Body: request.Body},
 			kind:    operationCall, budget: budget, depth: request.Depth,
 		}
 		if op.Kind == manifests.Stream {
@@ -51,6 +45,21 @@ func (p *plugin) answeredByGuest(op manifests.Operation) registry.Handler {
 		}
 		return registry.Result{JSON: o.json, Body: []byte(o.body)}, nil
 	}
+}
+
+// operationMembers writes the JSON by hand, which is cheaper than reflection.
+func operationMembers(ctx context.Context, request *registry.Call) []byte {
+	var left int64
+	if deadline, ok := ctx.Deadline(); ok {
+		left = max(time.Until(deadline).Milliseconds(), 1)
+	}
+	members := make([]byte, 0, 96+len(request.Input))
+	members = registry.AppendString(append(members, `{"caller":{"kind":`...), string(request.Caller.Kind))
+	members = registry.AppendString(append(members, `,"id":`...), request.Caller.ID)
+	members = strconv.AppendInt(append(members, `},"deadlineMs":`...), left, 10)
+	whole := bytes.NewBuffer(append(members, `,"input":`...))
+	_ = json.Compact(whole, request.Input) // the registry has checked it
+	return append(whole.Bytes(), '}')
 }
 
 // answeredByHost runs a binding, under the plugin's grants whoever calls it.

@@ -2,7 +2,7 @@ package host
 
 import (
 	"context"
-	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/patchbay-host/patchbay/abi"
@@ -22,45 +22,49 @@ func (h *Host) TurnOutput(ctx context.Context, turn registry.Turn) (string, []re
 
 func (h *Host) pipeline(ctx context.Context, hook string, turn registry.Turn) (string, []registry.HookRun) {
 	var runs []registry.HookRun
-	var members []byte
+	var next *turnHook
 	for _, p := range h.all() {
 		if !p.hooks[hook] || ctx.Err() != nil {
 			continue
 		}
-		next := &turnHook{}
-		if members == nil {
-			members = appendTurnMembers(next.room[:0], hook, turn)
+		if next == nil {
+			next = turnHooks.Get().(*turnHook)
+			next.members = appendTurnMembers(next.members[:0], hook, turn)
 		}
 		// Guests only read a message, so the text needs no copy.
 		body := unsafe.Slice(unsafe.StringData(turn.Text), len(turn.Text))
 		c := &next.call
-		*c = call{message: abi.Message{Name: hook, JSON: members, Body: body}, kind: turnCall, budget: h.hookBudget, depth: turn.Depth}
+		*c = call{message: abi.Message{Name: hook, JSON: next.members, Body: body}, kind: turnCall, budget: h.hookBudget, depth: turn.Depth}
 		o := p.ask(ctx, c, nil)
 		rewrote := o.err == nil && o.replied && o.body != turn.Text
 		if rewrote {
 			turn.Text = o.body
 		}
 		runs = append(runs, p.report(c, o, rewrote))
+		if c.awaited() { // so an entry may still have it
+			next = nil
+		}
+	}
+	if next != nil {
+		next.call = call{}
+		turnHooks.Put(next)
 	}
 	return turn.Text, runs
 }
 
-// turnHook is a call with room for the members of a turn that has no job, so
-// that both take one allocation.
+// turnHook is a call with the members of its turn. It is used again, because
+// garbage is a fifth of what a small guest's hook costs.
 type turnHook struct {
 	call
-	room [64]byte
+	members []byte
 }
+
+var turnHooks = sync.Pool{New: func() any { return new(turnHook) }}
 
 // appendTurnMembers writes the JSON by hand, because encoding it would cost
 // more than a small guest's whole hook.
 func appendTurnMembers(to []byte, hook string, turn registry.Turn) []byte {
-	to = append(to, `{"agentId":`...)
-	if strings.ContainsFunc(turn.AgentID, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-		to = append(to, registry.MustEncode(turn.AgentID)...)
-	} else {
-		to = append(append(append(to, '"'), turn.AgentID...), '"')
-	}
+	to = registry.AppendString(append(to, `{"agentId":`...), turn.AgentID)
 	if hook == abi.OnTurnOutput {
 		to = append(to, `,"status":"completed"`...)
 	}

@@ -3,6 +3,7 @@ package registry
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 )
 
 // Encode is json.Marshal without the escaping of <, > and &, which only makes
@@ -25,6 +26,14 @@ func MustEncode(value any) json.RawMessage {
 		panic(err)
 	}
 	return encoded
+}
+
+// AppendString appends s as JSON. A plain one, as ids are, costs no encoder.
+func AppendString(to []byte, s string) []byte {
+	if strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return append(to, MustEncode(s)...)
+	}
+	return append(append(append(to, '"'), s...), '"')
 }
 
 var emptyObject = json.RawMessage("{}")

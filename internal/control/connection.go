@@ -7,10 +7,10 @@ import (
 	"errors"
 	"net"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/spare"
 	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -19,9 +19,7 @@ import (
 type connection struct {
 	*Server
 	out     outbox
-	working sync.WaitGroup
-	spare   chan *exchange // to the goroutine that has no request, if there is one
-	idling  atomic.Bool
+	workers *spare.Workers
 
 	mu      sync.Mutex
 	running map[string]*exchange
@@ -37,7 +35,7 @@ type exchange struct {
 }
 
 func (s *Server) serve(conn *net.UnixConn) {
-	c := &connection{Server: s, out: outbox{to: conn, limit: s.backlogBytes}, spare: make(chan *exchange), running: map[string]*exchange{}}
+	c := &connection{Server: s, out: outbox{to: conn, limit: s.backlogBytes}, workers: spare.New(), running: map[string]*exchange{}}
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer context.AfterFunc(s.ctx, func() { _ = conn.CloseRead() })()
 
@@ -46,10 +44,9 @@ func (s *Server) serve(conn *net.UnixConn) {
 		c.out.post(encodeError("", refusal))
 	}
 	cancel()
-	close(c.spare)
 	// The last replies go out, unless nobody reads them.
 	_ = conn.SetWriteDeadline(time.Now().Add(s.stall))
-	c.working.Wait()
+	c.workers.Close()
 	_ = c.out.drainTo(context.Background(), 0)
 	_ = conn.Close()
 }
@@ -115,24 +112,7 @@ func (c *connection) begin(ctx context.Context, q *request, refusal error) {
 	e := &exchange{request: q, ended: make(chan struct{})}
 	e.ctx, e.cancel = context.WithCancel(ctx)
 	c.running[q.ID] = e
-	select {
-	case c.spare <- e:
-	default:
-		c.working.Go(func() { c.work(e) })
-	}
-}
-
-// work answers e. One goroutine then stays for the next request, because growing
-// a fresh one's stack would take a fifth of a call's time.
-func (c *connection) work(e *exchange) {
-	for e != nil {
-		c.finish(e, c.lastReply(e))
-		if c.idling.Swap(true) {
-			return
-		}
-		e = <-c.spare
-		c.idling.Store(false)
-	}
+	c.workers.Go(func() { c.finish(e, c.lastReply(e)) })
 }
 
 func (c *connection) lastReply(e *exchange) []byte {

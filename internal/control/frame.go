@@ -131,9 +131,8 @@ const (
 // encodeReply frames a reply around value, which is valid JSON and is copied
 // as it is, so that its numbers stay exact.
 func encodeReply(id, kind string, value json.RawMessage, body []byte) []byte {
-	quoted, _ := json.Marshal(id)
-	frame := make([]byte, headerBytes, 64+len(quoted)+len(value))
-	frame = append(append(frame, `{"id":`...), quoted...)
+	frame := make([]byte, headerBytes, 64+len(id)+len(value))
+	frame = registry.AppendString(append(frame, `{"id":`...), id)
 	frame = append(append(append(frame, `,"kind":"`...), kind...), '"')
 	if kind == kindError {
 		frame = append(append(frame, `,"error":`...), value...)

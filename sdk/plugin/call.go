@@ -8,6 +8,7 @@ import (
 type Call struct {
 	*Bridge
 	message abi.Message
+	reply   abi.Message // here, so that a turn's reply needs no allocation
 	pending bool
 }
 

@@ -133,7 +133,8 @@ func rewrite(c *Call, hook func(*Call, Turn) (string, error)) (*abi.Message, err
 	if err != nil || after == before {
 		return nil, err
 	}
-	return &abi.Message{Body: unsafe.Slice(unsafe.StringData(after), len(after))}, nil
+	c.reply.Body = unsafe.Slice(unsafe.StringData(after), len(after))
+	return &c.reply, nil
 }
 
 func decode(object []byte, to any) error {

@@ -24,8 +24,8 @@ func newInstall() *cobra.Command {
 		Use: "install SOURCE", Short: "Install or update a plugin, once the owner approves", Args: cobra.ExactArgs(1),
 		Example: `  patchbay install owner/repo
   patchbay install https://github.com/owner/repo/releases/tag/v1.2.0
-  patchbay install ./dist --local
-  patchbay install ./my-plugin.zip --local`,
+  patchbay install ./my-plugin --local
+  patchbay install dist/my-plugin-0.1.0.zip --local`,
 	}
 	local := cmd.Flags().Bool("local", false, "SOURCE is a folder, a ZIP, a .tgz or a script")
 	remote := cmd.Flags().Bool("remote", false, "SOURCE is OWNER/REPO, or the URL of a repository or a release (the default)")
@@ -34,6 +34,9 @@ func newInstall() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *local && *remote {
 			return usagef("give --local or --remote, not both")
+		}
+		if !*local && !*remote && isFile(args[0]) { // dist/notes-1.0.0.zip reads as OWNER/REPO too
+			return usagef("%q is a file; add --local, or --remote for the repository of that name", args[0])
 		}
 		source, err := installSource(args[0], *local)
 		if err != nil {
@@ -44,6 +47,9 @@ func newInstall() *cobra.Command {
 			return err
 		}
 		defer c.Close()
+		if _, err := os.Stat(args[0]); err == nil && !*local && !*remote {
+			warn(cmd, fmt.Errorf("asking GitHub for the repository %q; for the folder of that name, add --local", args[0]))
+		}
 		result, err := followInstall(cmd, c, owner, source)
 		if err != nil {
 			return err

@@ -45,7 +45,7 @@ with a virtual board, the echo assistant and a virtual clock. DIR may also be on
 			return err
 		}
 		if len(files) == 0 {
-			if files = findScenarios(sourceDir(path)); len(files) == 0 {
+			if files = findScenarios(path); len(files) == 0 {
 				return fmt.Errorf("%s has no scenarios; write one as tests/NAME%s", path, scenario.Suffix)
 			}
 		}
@@ -83,7 +83,7 @@ func enclosingPlugin(file string) string {
 	dir := filepath.Dir(file)
 	absolute, _ := filepath.Abs(dir) // without it, only the file's own folder is tried
 	for range strings.Count(absolute, string(filepath.Separator)) {
-		if slices.ContainsFunc(append([]string{manifests.FileName}, made.Entries...), func(name string) bool { return isFile(filepath.Join(dir, name)) }) {
+		if holdsPlugin(dir) {
 			return dir
 		}
 		dir = filepath.Join(dir, "..")
@@ -91,12 +91,20 @@ func enclosingPlugin(file string) string {
 	return filepath.Dir(file)
 }
 
-func findScenarios(dir string) (files []string) {
+func holdsPlugin(dir string) bool {
+	return slices.ContainsFunc(append([]string{manifests.FileName}, made.Entries...), func(name string) bool { return isFile(filepath.Join(dir, name)) })
+}
+
+func findScenarios(path string) (files []string) {
+	dir := sourceDir(path)
+	lone := dir != pluginDir(path) // a lone script shares its folder, perhaps with other plugins
 	// A folder that cannot be read holds no scenario that could be run.
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
 		skipped := entry == nil || name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules")
 		switch {
 		case skipped && entry != nil && entry.IsDir():
+			return fs.SkipDir
+		case !skipped && lone && name != "." && entry.IsDir() && holdsPlugin(filepath.Join(dir, name)):
 			return fs.SkipDir
 		case !skipped && !entry.IsDir() && isScenario(name):
 			files = append(files, filepath.Join(dir, name))

@@ -19,7 +19,7 @@ import (
 
 func addBoardCommands(root *cobra.Command) {
 	group(root, "board", "Pair desk boards, or simulate one").AddCommand(newBoardPair(), newBoardList(), newBoardForget(), newBoardSim())
-	group(root, "theme", "Manage the themes that boards can apply").AddCommand(newThemeAdd(), newThemeList(), newThemeRemove())
+	group(root, "theme", "Manage the themes that boards can apply").AddCommand(newThemeAdd(), newThemeList(), newThemeApply(), newThemeRemove())
 }
 
 func newBoardPair() *cobra.Command {
@@ -133,7 +133,7 @@ func newThemeAdd() *cobra.Command {
 			input["name"] = *name
 		}
 		return showAnswer(cmd, c, "themes.add", input, func(theme board.Theme) {
-			fmt.Fprintf(cmd.OutOrStdout(), "Added theme %s. A board takes it with the command theme.apply.\n", theme.Name)
+			fmt.Fprintf(cmd.OutOrStdout(), "Added theme %s. Switch a board to it with: patchbay theme apply %[1]s BOARD\n", theme.Name)
 		})
 	})
 }
@@ -146,6 +146,19 @@ func newThemeList() *cobra.Command {
 				fmt.Fprintln(cmd.OutOrStdout(), "No themes; add one with patchbay theme add.")
 			}
 			printSection(cmd.OutOrStdout(), "Themes", list.Themes, func(t board.Theme) string { return t.Name + "\t" + text.Line(t.Title) })
+		})
+	})
+}
+
+func newThemeApply() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "apply NAME BOARD", Short: "Switch a board to a theme, which restarts it", Args: cobra.ExactArgs(2),
+		Long: "Switch a board to a theme, which restarts it. NAME is one from patchbay theme list, or default.\nBOARD is an id from patchbay board list.",
+	}
+	return ownerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		command := map[string]any{"name": "theme.apply", "fields": map[string]string{"name": args[0]}}
+		return showAnswer(cmd, c, "boards.send", map[string]any{"deviceId": args[1], "command": command}, func(board.Command) {
+			fmt.Fprintf(cmd.OutOrStdout(), "Queued theme %s for board %s, which restarts when it takes it.\n", args[0], args[1])
 		})
 	})
 }

@@ -19,6 +19,10 @@ type approvalList struct {
 	Approvals []approval.Request `json:"approvals"`
 }
 
+func (l approvalList) has(id string) bool {
+	return slices.ContainsFunc(l.Approvals, func(r approval.Request) bool { return r.ID == id })
+}
+
 // decision is the input of approvals.decide.
 type decision struct {
 	ID       string   `json:"id"`
@@ -29,14 +33,14 @@ type decision struct {
 
 // eachNew reads approvals.watch, and shows each request once.
 func eachNew(show func(approval.Request)) func(approvalList) error {
-	var shown []approval.Request
+	var shown approvalList
 	return func(list approvalList) error {
 		for _, request := range list.Approvals {
-			if !slices.ContainsFunc(shown, func(r approval.Request) bool { return r.ID == request.ID }) {
+			if !shown.has(request.ID) {
 				show(request)
 			}
 		}
-		shown = list.Approvals
+		shown = list
 		return nil
 	}
 }

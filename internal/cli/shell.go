@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/patchbay-host/patchbay/internal/station"
 	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
@@ -55,7 +59,9 @@ func runShell(cmd *cobra.Command, c *client.Client, args []string) error {
 		Stderr   string `json:"stderr"`
 		ExitCode int    `json:"exitCode"`
 	}
+	stopAsking := askAboutShell(cmd, args[0])
 	done, err := askHost[result](cmd.Context(), c, "shell.execute", map[string]string{"command": args[0]})
+	stopAsking()
 	if err != nil {
 		return err
 	}
@@ -69,6 +75,51 @@ func runShell(cmd *cobra.Command, c *client.Client, args []string) error {
 		return exitError{code: done.ExitCode}
 	}
 	return err
+}
+
+// askAboutShell asks an owner at the terminal in place, should command come to
+// wait for them. Nobody else may see the queue.
+func askAboutShell(cmd *cobra.Command, command string) (stop func()) {
+	if cmd.Flags().Changed("socket") { // it may be another host's
+		return func() {}
+	}
+	c, err := dialOwner(cmd)
+	if err != nil {
+		return func() {}
+	}
+	earlier, err := askHost[approvalList](cmd.Context(), c, "approvals.list", nil) // other clients' requests, however alike
+	if err != nil {
+		return func() { c.Close() }
+	}
+	question, asked := &prompter{cmd: cmd, client: c, owner: true}, ""
+	ctx, cancel := context.WithCancel(cmd.Context())
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		defer question.stop()
+		_ = followHost(ctx, c, "approvals.watch", nil, func(list approvalList) error { // the command itself reports a lost host
+			for _, request := range list.Approvals {
+				if asked == "" && !earlier.has(request.ID) && asksToRun(request, command) {
+					asked = request.ID
+					question.ask(asked)
+				}
+			}
+			if asked != "" && !list.has(asked) {
+				cancel()
+			}
+			return nil
+		})
+	})
+	return func() {
+		cancel()
+		watching.Wait()
+		c.Close()
+	}
+}
+
+func asksToRun(request approval.Request, command string) bool {
+	var about struct{ Caller, Command, Stdin string }
+	return request.Kind == approval.Shell && json.Unmarshal(request.Details, &about) == nil &&
+		about.Caller == "cli" && about.Command == command && about.Stdin == ""
 }
 
 // relay passes a command's output on unchanged, unless to a terminal.

@@ -31,7 +31,8 @@ func filesCommand(cmd *cobra.Command, run func(*filesCall, []string) error) *cob
 	socketFlag(cmd)
 	jsonFlag(cmd)
 	label, device := storageFlag(cmd), cmd.Flags().String("device-id", "", "the `device`, when several are connected")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		defer func() { adviseOnFiles(err) }()
 		c, owner, err := dialAsEither(cmd)
 		if err != nil {
 			return err
@@ -54,6 +55,18 @@ func filesCommand(cmd *cobra.Command, run func(*filesCall, []string) error) *cob
 		return fmt.Errorf("the device has no storage %q; --storage takes the role or name of: %s", *label, cmp.Or(strings.Join(offered, ", "), "none, so unlock the device"))
 	}
 	return cmd
+}
+
+// adviseOnFiles replaces advice that is about the methods and ids of patchbay
+// agent, which the files commands do not have.
+func adviseOnFiles(err error) {
+	switch refusal, ok := errors.AsType[*abi.Error](err); {
+	case !ok:
+	case refusal.Details["missing"] == "path":
+		refusal.NextAction = "see what is there with patchbay files ls; letter case matters"
+	case refusal.NextAction == transfer.NextActions[transfer.BadRequest]:
+		refusal.NextAction = ""
+	}
 }
 
 // devicePath takes a path as people type it. The host refuses what has .. in it.

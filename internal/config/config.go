@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -154,9 +155,43 @@ func decode(document []byte, file *File) error {
 	}
 	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := broken.Position()
-		return fmt.Errorf("line %d, column %d: %s", line, column, strings.TrimPrefix(broken.Error(), "toml: "))
+		message, key := strings.TrimPrefix(broken.Error(), "toml: "), broken.Key()
+		// The decoder describes a value of the wrong kind in Go's types.
+		if strings.HasPrefix(message, "cannot decode TOML") || strings.HasPrefix(message, "cannot store") {
+			message = expectation(key)
+		}
+		return fmt.Errorf("line %d, column %d: %s", line, column, message)
 	}
 	return err
+}
+
+// expectation says how to write the value of key, or of the part of it that is known.
+func expectation(key []string) string {
+	t, known := reflect.TypeFor[File](), 0
+	for ; known < len(key); known++ {
+		fields := tableFields(t)
+		at := slices.IndexFunc(fields, func(field reflect.StructField) bool { return strings.EqualFold(field.Tag.Get("toml"), key[known]) })
+		if at < 0 {
+			break
+		}
+		t = fields[at].Type
+	}
+	name := strings.Join(key[:known], ".")
+	form := map[reflect.Type]string{
+		reflect.TypeFor[bool]():              "true or false, without quotes",
+		reflect.TypeFor[int]():               "a whole number, without quotes",
+		reflect.TypeFor[string]():            "text in quotes",
+		reflect.TypeFor[[]string]():          `a list of texts, such as ["one", "two"]`,
+		reflect.TypeFor[map[string]string](): `a table of texts, such as {NAME = "value"}`,
+		reflect.TypeFor[Duration]():          `a length of time, such as "20m"`,
+	}[t]
+	switch {
+	case form != "":
+		return name + " must be " + form
+	case t.Kind() == reflect.Slice: // the decoder names no key inside an inline table, so the fault may be there
+		return fmt.Sprintf("%s, or a value in it, is of the wrong kind; write each entry under a line [[%[1]s]]", name)
+	}
+	return fmt.Sprintf("%s, or a value in it, is of the wrong kind; write it under one line [%[1]s]", name)
 }
 
 // nearestKey prefers the same key in another table: one that is added at the
@@ -173,16 +208,21 @@ func nearestKey(key string) string {
 }
 
 func keysOf(t reflect.Type, prefix string) (keys []string) {
+	for _, field := range tableFields(t) {
+		if key := field.Tag.Get("toml"); key != "" {
+			keys = append(append(keys, prefix+key), keysOf(field.Type, prefix+key+".")...)
+		}
+	}
+	return keys
+}
+
+// tableFields returns the fields of a table or of a list of tables, and none for a value.
+func tableFields(t reflect.Type) []reflect.StructField {
 	if t.Kind() == reflect.Slice {
 		t = t.Elem()
 	}
 	if t.Kind() != reflect.Struct {
 		return nil
 	}
-	for field := range t.Fields() {
-		if key := field.Tag.Get("toml"); key != "" {
-			keys = append(append(keys, prefix+key), keysOf(field.Type, prefix+key+".")...)
-		}
-	}
-	return keys
+	return slices.Collect(t.Fields())
 }

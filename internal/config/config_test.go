@@ -92,6 +92,28 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 }
 
+func TestAValueOfTheWrongKindIsToldItsForm(t *testing.T) {
+	for document, want := range map[string]string{
+		"lan = 'true'":                        "line 1, column 7: lan must be true or false",
+		"Concurrency = '2'":                   "Concurrency must be a whole number",
+		"[listen]\nboard = 8788":              "listen.board must be text in quotes",
+		"listen = 'localhost:1'":              "write it under one line [listen]",
+		"[[transcriber]]\nurl = 'http://a/'":  "write it under one line [transcriber]",
+		"assistants = 'claude'":               "write each entry under a line [[assistants]]",
+		"[[assistants]]\ncommand = 'ask -q'":  "assistants.command must be a list of texts",
+		"[[assistants]]\nargs = ['-n', 1]":    "assistants.args must be a list of texts",
+		"[[assistants]]\nenv = {DEBUG = 1}":   "assistants.env must be a table of texts",
+		"[[assistants]]\nenv.DEBUG = 1":       "assistants.env must be a table of texts",
+		"[[assistants]]\ntime_limit = ['1m']": "assistants.time_limit must be a length of time",
+		"[[boards.serial]]\nbaud = '9600'":    "boards.serial.baud must be a whole number",
+		"listen = {board = 8788}":             "column 19: listen, or a value in it, is of the wrong kind",
+	} {
+		if _, err := load(t, t.TempDir(), document); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", document, err, want)
+		}
+	}
+}
+
 func TestOnlyLANLeavesLoopback(t *testing.T) {
 	for want, file := range map[string]File{
 		"127.0.0.1:8788 127.0.0.1:8789": {},

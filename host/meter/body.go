@@ -38,14 +38,16 @@ type label struct {
 }
 
 // bodyScanner finds a body's edits, and the longest path between checkpoints.
-// Control flow is structured and every loop starts with a checkpoint, so one
-// forward pass is enough.
+// Control flow is structured and every way round a loop passes a checkpoint, so
+// one forward pass is enough.
 type bodyScanner struct {
 	*reader
 	fn     *function
 	labels []label // outermost first; the first is the function itself
 	work   uint32  // on the longest path here from a checkpoint
 	jump   jumpTracker
+	// opening is a dispatch loop whose br_table is still to come.
+	opening *dispatch
 }
 
 func (m *module) decodeBody(r *reader, fn *function) {
@@ -62,7 +64,7 @@ func (m *module) decodeBody(r *reader, fn *function) {
 	s := bodyScanner{reader: r, fn: fn, labels: []label{{op: opBlock}}, work: uint32(locals)}
 	for len(s.labels) > 0 && s.err == nil {
 		if s.work > maxSpan {
-			s.checkpoint()
+			s.checkpoint(s.pos)
 		}
 		s.instruction()
 	}
@@ -72,8 +74,12 @@ func (s *bodyScanner) edit(from int, kind editKind, operand uint32) {
 	s.fn.edits = append(s.fn.edits, edit{from, s.pos, kind, operand})
 }
 
-func (s *bodyScanner) checkpoint() {
-	s.edit(s.pos, insertCheckpoint, 0)
+func (s *bodyScanner) insert(at int, kind editKind, operand uint32) {
+	s.fn.edits = append(s.fn.edits, edit{at, at, kind, operand})
+}
+
+func (s *bodyScanner) checkpoint(at int) {
+	s.insert(at, insertCheckpoint, 0)
 	s.work = 0
 }
 
@@ -102,19 +108,20 @@ func (s *bodyScanner) instruction() {
 			depth = direct
 			s.edit(from, branchTo, depth)
 		}
-		s.branch(depth)
+		s.branch(from, depth)
 		s.work = 0
 	case opBrIf:
-		s.branch(s.u32())
+		s.branch(from, s.u32())
 	case opBrTable:
+		s.bypassTable(from)
 		for range s.count("branch targets", maxEntries) + 1 {
-			s.branch(s.u32())
+			s.branch(from, s.u32())
 		}
 		s.work = 0
 	case opReturn:
 		depth := uint32(len(s.labels) - 1)
 		s.edit(from, branchTo, depth) // so that it passes the checkpoint at exit
-		s.branch(depth)
+		s.branch(from, depth)
 		s.work = 0
 	case opCall:
 		s.fn.functionIndex(s.reader)
@@ -152,8 +159,10 @@ func (s *bodyScanner) open(op byte) {
 	}
 	l := label{op: op, position: s.pos, entered: s.work}
 	if op == opLoop {
-		s.checkpoint()
-		l.dispatch = findDispatch(*s.reader, from)
+		if l.dispatch = findDispatch(*s.reader, from); l.dispatch == nil {
+			s.checkpoint(s.pos)
+		}
+		s.opening = l.dispatch
 	}
 	s.labels = append(s.labels, l)
 }
@@ -167,13 +176,16 @@ func (s *bodyScanner) close() {
 	}
 }
 
-func (s *bodyScanner) branch(depth uint32) {
+// branch follows the instruction at from to one of its targets.
+func (s *bodyScanner) branch(from int, depth uint32) {
 	if int64(depth) >= int64(len(s.labels)) {
 		s.failf("a branch out of the function")
 		return
 	}
 	if l := &s.labels[len(s.labels)-1-int(depth)]; l.op != opLoop {
 		l.left = max(l.left, s.work)
+	} else if l.dispatch != nil && s.work > 0 { // once, however many targets of a br_table it is
+		s.checkpoint(from)
 	}
 }
 
@@ -229,7 +241,7 @@ func (s *bodyScanner) plain(op byte) {
 // misc handles the bulk operations, whose cost is an operand.
 func (s *bodyScanner) misc(from int) {
 	chargeLength := func() {
-		s.fn.edits = append(s.fn.edits, edit{from, from, callHelper, helperCharge})
+		s.insert(from, callHelper, helperCharge)
 		s.spend(runtimeWork)
 	}
 	switch op := s.u32(); op {

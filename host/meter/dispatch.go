@@ -3,7 +3,8 @@ package meter
 // Go compiles every jump, forward ones too, to "store the target's number in
 // a local, then branch to one loop that starts with a br_table on that local".
 // Metered as written, each if statement would pass a checkpoint. So a jump
-// whose target lies ahead is sent straight to it, and only true loops pay.
+// whose target lies ahead is sent straight to it, and the checkpoints go on the
+// jumps that remain, not on the loop's header: only true loops pay.
 
 // dispatch describes a loop that opens some blocks and at once branches to
 // one of them, chosen by a local.
@@ -50,6 +51,20 @@ func findDispatch(r reader, blockType int) *dispatch {
 		d.targets = append(d.targets, r.u32())
 	}
 	return &d
+}
+
+// bypassTable takes target 0, which is where every call of a Go function
+// starts, with a plain branch. The table's indirect jump costs a guest a tenth
+// of its time. From is the position of any br_table.
+func (s *bodyScanner) bypassTable(from int) {
+	d := s.opening
+	if s.opening = nil; d == nil || int64(d.targets[0]) >= int64(len(d.blocks)) {
+		return
+	}
+	s.insert(from, testZero, d.local)
+	s.insert(from, branchIf, d.targets[0])
+	s.spend(3)
+	s.branch(from, d.targets[0])
 }
 
 // shortcut returns the depth of the block where a branch to depth would end

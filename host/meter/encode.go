@@ -16,6 +16,8 @@ const (
 	insertCheckpoint                 // no operand
 	callHelper                       // operand: which helper
 	branchTo                         // operand: a depth
+	testZero                         // operand: a local
+	branchIf                         // operand: a depth
 )
 
 // code is a module under construction.
@@ -122,6 +124,10 @@ func (e *encoder) edited(out code, s stretch, checkpoint code) code {
 			out = out.op(opCall).u32(e.helperIndex(edit.operand))
 		case branchTo:
 			out = out.op(opBr).u32(edit.operand)
+		case testZero:
+			out = out.op(opLocalGet).u32(edit.operand).op(opI32Eqz)
+		case branchIf:
+			out = out.op(opBrIf).u32(edit.operand)
 		}
 	}
 	return append(out, e.source[copied:s.to]...)

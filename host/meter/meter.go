@@ -18,7 +18,7 @@ import (
 
 // Version changes whenever the same input would be rewritten differently.
 // Caches of rewritten modules must be keyed on it.
-const Version = 1
+const Version = 2
 
 // What a rewritten module imports and exports besides its own.
 const (

@@ -152,6 +152,28 @@ func TestLongFillsAndCopiesKeepTheirMeaning(t *testing.T) {
 	}
 }
 
+// A loop of Go's shape has no checkpoint at its header, so each way back needs one.
+func TestEveryWayRoundADispatchLoopTicks(t *testing.T) {
+	dispatch := func(first int, rest ...any) asm.Code {
+		return asm.Of(asm.Loop, asm.Void, asm.Block, asm.Void, asm.LocalGet, 0, asm.BrTable, 1, first, 0, asm.End, asm.Of(rest...), asm.End)
+	}
+	for name, loop := range map[string]asm.Code{
+		"br":              dispatch(0, asm.Br, 0),
+		"a jump":          dispatch(0, asm.Const(0), asm.LocalSet, 0, asm.Br, 0),
+		"br_if":           dispatch(0, asm.Const(1), asm.BrIf, 0),
+		"br_table":        dispatch(0, asm.Const(1), asm.BrTable, 2, 0, 0, 0),
+		"its own table":   dispatch(1),
+		"an inner loop's": dispatch(0, asm.Loop, asm.Void, asm.LocalGet, 0, asm.BrTable, 1, 1, 0, asm.End),
+	} {
+		e := newEngine(t, wazero.NewRuntimeConfig())
+		e.maxTicks = 2
+		module := asm.Module{Funcs: []asm.Func{run(loop, asm.Const(0))}}
+		if seen := e.observe(t, rewrite(t, module.Bytes()), 0); e.ticks < e.maxTicks {
+			t.Errorf("%s: ended after %d ticks with %s", name, e.ticks, seen)
+		}
+	}
+}
+
 func TestGoTestBinaryPassesMetered(t *testing.T) {
 	binary, err := guests.Go("test", "-c", "-trimpath", "sort")
 	check(t, err)

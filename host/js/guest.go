@@ -18,7 +18,8 @@ type guest struct {
 	vm
 	engine *Engine
 	env    sandbox.Env
-	source *bundle.Bundle // nil until a script is loaded
+	source *bundle.Bundle   // nil until a script is loaded
+	names  map[string]value // of the messages so far, which the manifest bounds
 
 	answer      sandbox.Answer
 	answered    bool // by the native reply, which overrules what deliver returns
@@ -59,7 +60,10 @@ func (g *guest) enter(name string, object []byte, body value) sandbox.Answer {
 		g.replyBuffer = nil
 	}
 	g.answer, g.answered, g.resultBody = sandbox.Answer{}, false, nil
-	arguments := [...]value{g.newValue(jsNewString, []byte(name)), g.newValue(jsNewString, object), body}
+	if _, known := g.names[name]; !known {
+		g.names[name] = g.newValue(jsNewString, []byte(name))
+	}
+	arguments := [...]value{g.names[name], g.newValue(jsNewString, object), body}
 	// The engine reads its arguments in place, so they cannot share the cells with natives.
 	list := g.cells + cellBytes
 	for i, argument := range arguments {
@@ -76,7 +80,7 @@ func (g *guest) enter(name string, object []byte, body value) sandbox.Answer {
 		g.answer.Status = abi.Status(result)
 	}
 	g.release(result)
-	for _, argument := range arguments {
+	for _, argument := range arguments[1:] {
 		g.release(argument)
 	}
 	g.runJobs()

@@ -36,7 +36,7 @@ type image struct {
 }
 
 func (e *Engine) instantiate(env sandbox.Env) (g *guest, err error) {
-	g = &guest{engine: e, env: env}
+	g = &guest{engine: e, env: env, names: map[string]value{}}
 	g.Instance, err = e.module.Instantiate(env, g)
 	return g, err
 }
@@ -66,7 +66,7 @@ func (g *guest) initialise(code []byte) {
 	}
 	g.callNamed("qjs_set_max_stack_size", uint64(min(g.engine.catalogue.Limit("stackBytes")/nativeStackRatio, mostStackBytes)))
 	g.callNamed("qjs_set_promise_rejection_handler", 1)
-	g.context, g.cells = g.callNamed("qjs_get_context_ptr"), g.call(malloc, 2*cellBytes)
+	g.context, g.cells, g.inbox = g.callNamed("qjs_get_context_ptr"), g.call(malloc, 2*cellBytes), g.call(malloc, inboxBytes)
 
 	global, functions := g.callNamed("JS_GetGlobalObject", g.context), g.callNamed("JS_NewObject", g.context)
 	for name := range natives {

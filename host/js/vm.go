@@ -58,10 +58,14 @@ type vm struct {
 type roots struct {
 	context uint64
 	cells   uint64 // room for a result, and cellBytes further on for three arguments
+	inbox   uint64 // inboxBytes, through which short values enter without a malloc
 	deliver value
 }
 
-const cellBytes = 3 * 8
+const (
+	cellBytes  = 3 * 8
+	inboxBytes = 16 << 10
+)
 
 var errOutOfMemory = errors.New(`out of memory; use less, or raise "limits": {"memoryMiB"} in plugin.json`)
 
@@ -119,17 +123,28 @@ func (m *vm) readValue(pointer uint64) value {
 func (m *vm) store(data []byte) (pointer uint64) {
 	if pointer = uint64(uint32(m.call(malloc, uint64(len(data)+1)))); pointer == 0 {
 		m.fail(errOutOfMemory)
-	} else if to := m.view(pointer, uint64(len(data)+1)); to != nil {
-		to[copy(to, data)] = 0
+	} else {
+		m.write(pointer, data)
 	}
 	return pointer
 }
 
+func (m *vm) write(pointer uint64, data []byte) {
+	if to := m.view(pointer, uint64(len(data)+1)); to != nil {
+		to[copy(to, data)] = 0
+	}
+}
+
 // newValue makes a string or a Uint8Array.
 func (m *vm) newValue(constructor export, data []byte) value {
-	pointer := m.store(data)
+	pointer := m.inbox
+	if len(data) < inboxBytes {
+		m.write(pointer, data)
+	} else {
+		pointer = m.store(data)
+		defer m.call(free, pointer)
+	}
 	v := value(m.call(constructor, m.context, pointer, uint64(len(data))))
-	m.call(free, pointer)
 	if v.tag() == tagException {
 		m.fail(errOutOfMemory)
 	}

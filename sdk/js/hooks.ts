@@ -12,13 +12,30 @@ function invoke(hook: string, argument: unknown): unknown {
   return (exported[hook] as (argument: unknown) => unknown)(argument);
 }
 
+/** How every message begins. */
+const CALL_ID = '{"callId":';
+
+interface Turn {
+  members: string;
+  agentId?: string;
+  status?: string;
+}
+
+let lastTurn: Turn = { members: "" };
+
+/** What lies between a turn's callId and its job. That seldom changes, so it is seldom parsed. */
+function turnOf(json: string): Turn {
+  const members = json.slice(json.indexOf(",") + 1, json.indexOf(',"job":')); // -1 drops the brace
+  if (members !== lastTurn.members) lastTurn = { ...JSON.parse(`{${members}}`), members };
+  return lastTurn;
+}
+
 /**
  * Runs onTurnInput or onTurnOutput. Most hooks never read the job, which is
  * most of the message and comes last, so it is parsed only on request.
  */
 export function runTurnHook(hook: string, member: string, json: string, text: string): Status | string {
-  const jobAt = json.indexOf(',"job":');
-  const { callId, agentId, status } = JSON.parse(jobAt < 0 ? json : `${json.slice(0, jobAt)}}`);
+  const { agentId, status } = turnOf(json);
   let job: unknown;
   const context: Record<string, unknown> = {
     [member]: text,
@@ -35,7 +52,7 @@ export function runTurnHook(hook: string, member: string, json: string, text: st
   const returned = invoke(hook, context);
   if (typeof returned === "string") return returned.toWellFormed();
   if (!isPromise(returned)) return DONE;
-  const pending = new Call(callId);
+  const pending = new Call(Number.parseInt(json.slice(CALL_ID.length), 10));
   pending.settle(returned, (value) => (typeof value === "string" ? { text: value.toWellFormed() } : {}));
   return pending.status;
 }

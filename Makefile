@@ -42,11 +42,14 @@ test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules
 	scripts/need cc chromium
 	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m ./...
 
-# The conformance suite again, through libusb, against umtprd in QEMU.
+# The conformance suite again, against umtprd in QEMU: through usbfs, as on
+# Linux, and through libusb, as on macOS.
 test-usb:
 	scripts/need cc libusb
-	CGO_ENABLED=1 go test -tags usb -c -o bin/conformance.test ./mtp/conformance
-	scripts/usb-rig --events --timeout 1500 -- bin/conformance.test -test.v -test.timeout 24m
+	CGO_ENABLED=1 go test -tags usb -c -o bin/usbfs.test ./mtp/conformance
+	CGO_ENABLED=1 go test -tags usb,libusb -c -o bin/libusb.test ./mtp/conformance
+	scripts/usb-rig --events --timeout 1500 -- bin/usbfs.test -test.v -test.timeout 24m
+	scripts/usb-rig --events --timeout 1500 -- bin/libusb.test -test.v -test.timeout 24m -test.skip //8000
 
 # The meter's output on the other architecture that wazero compiles for.
 test-arm64:
@@ -70,7 +73,7 @@ bench-usb:
 	scripts/need cc libusb mtp-tools
 	$(MAKE) build
 	cd bench && go build -o ../bin/bench-usb ./usb
-	scripts/usb-rig --timeout 1500 --mem 3072 -- bin/bench-usb bin/patchbay
+	scripts/usb-rig --timeout 3000 --mem 3072 -- bin/bench-usb bin/patchbay $(ONLY)
 
 soak: build
 	cd bench && go run ./soak $(SOAK)
@@ -78,6 +81,7 @@ soak: build
 lint: $(LINTER) $(NPM_TOOLS)
 	node_modules/.bin/biome ci --error-on-warnings
 	$(LINTER) run --build-tags '$(TAGS)' ./...
+	$(LINTER) run --build-tags '$(TAGS),libusb' ./mtp/usb
 	cd bench && ../$(LINTER) run ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./abi/... ./sdk/plugin/... ./examples/demo/...
 

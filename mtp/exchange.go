@@ -142,7 +142,7 @@ func (s *Session) nextContainer(ctx context.Context) (container []byte, header w
 }
 
 func (s *Session) read(ctx context.Context, size int) (chunk []byte, err error) {
-	err = s.patiently(ctx, func(ctx context.Context) error {
+	err = s.watchdog.run(ctx, s.patience, func(ctx context.Context) error {
 		n, err := s.pipe.Read(ctx, s.buffer[:size])
 		chunk = s.buffer[:n]
 		return err
@@ -151,21 +151,5 @@ func (s *Session) read(ctx context.Context, size int) (chunk []byte, err error) 
 }
 
 func (s *Session) write(ctx context.Context, p []byte) error {
-	return s.patiently(ctx, func(ctx context.Context) error { return s.pipe.Write(ctx, p) })
-}
-
-var errSilent = errors.New("the device stopped answering")
-
-// patiently runs one USB transfer under the idle timeout.
-func (s *Session) patiently(ctx context.Context, transfer func(context.Context) error) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, s.patience, errSilent)
-	defer cancel()
-	err := transfer(ctx)
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
+	return s.watchdog.run(ctx, s.patience, func(ctx context.Context) error { return s.pipe.Write(ctx, p) })
 }

@@ -17,7 +17,8 @@ import (
 type Pipe interface {
 	// Read fills p, a whole number of packets, until a packet is short.
 	Read(ctx context.Context, p []byte) (int, error)
-	// Write sends p. An empty p sends a zero-length packet.
+	// Write sends p. An empty p sends a zero-length packet. It may return once
+	// p is queued, and leave a failure to the next Read or Write.
 	Write(ctx context.Context, p []byte) error
 	// ReadEvent reads the interrupt endpoint, concurrently with the others.
 	ReadEvent(ctx context.Context, p []byte) (int, error)

@@ -43,6 +43,7 @@ type Session struct {
 	turn        chan struct{}
 	transaction uint32
 	patience    time.Duration
+	watchdog    watchdog
 	buffer      []byte
 	surplus     []byte // read along with the end of a data phase
 	// What the device advertises, less what has turned out not to work.

@@ -106,17 +106,19 @@ func (p port) location() string {
 	return fmt.Sprintf("%d-%s", p.device.Bus, strings.Join(hops, "."))
 }
 
+// attribute reads a file of the device in Linux's sysfs, or returns "".
+func (p port) attribute(name string) string {
+	value, _ := os.ReadFile("/sys/bus/usb/devices/" + p.location() + name)
+	return strings.TrimSpace(string(value))
+}
+
 type labels struct{ maker, product, serial, function string }
 
 // labels come from sysfs on Linux, which needs no permission and does not
 // wake the device. Those that cannot be read are empty.
 func (p port) labels(usb *gousb.Context) (l labels) {
 	if runtime.GOOS == "linux" {
-		read := func(name string) string {
-			value, _ := os.ReadFile("/sys/bus/usb/devices/" + p.location() + name)
-			return strings.TrimSpace(string(value))
-		}
-		return labels{read("/manufacturer"), read("/product"), read("/serial"), read(fmt.Sprintf(":%d.%d/interface", p.config, p.setting.Number))}
+		return labels{p.attribute("/manufacturer"), p.attribute("/product"), p.attribute("/serial"), p.attribute(fmt.Sprintf(":%d.%d/interface", p.config, p.setting.Number))}
 	}
 	if device, err := p.open(usb); err == nil {
 		defer device.Close()

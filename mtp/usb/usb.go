@@ -1,5 +1,6 @@
-// Package usb finds and claims real MTP devices through libusb. That takes cgo
-// and the build tag usb; without them, every scan says so.
+// Package usb finds real MTP devices through libusb. That takes cgo and the
+// build tag usb; without them, every scan says so. Transfers go through libusb
+// too, except on 64-bit Linux without the build tag libusb.
 package usb
 
 import (

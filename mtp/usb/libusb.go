@@ -1,4 +1,4 @@
-//go:build usb && cgo
+//go:build usb && cgo && (!linux || !(amd64 || arm64) || libusb)
 
 package usb
 
@@ -6,17 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
+	"io/fs"
 	"slices"
 	"strings"
-	"time"
+	"syscall"
 
 	"github.com/google/gousb"
 	"github.com/patchbay-host/patchbay/mtp"
 )
-
-// controlTimeout is what the USB specification gives a control request.
-const controlTimeout = 5 * time.Second
 
 // pipe uses plain transfers. gousb's streams pad the last write and read past
 // the end of the data, and large plain transfers are as fast.
@@ -28,7 +25,7 @@ type pipe struct {
 	closers   []func() error // in the order of opening
 }
 
-func (p port) claim() (mtp.Pipe, error) {
+func openPipe(p port) (mtp.Pipe, error) {
 	claimed := &pipe{number: uint16(p.setting.Number)}
 	err := claimed.open(p)
 	if err == nil {
@@ -37,13 +34,13 @@ func (p port) claim() (mtp.Pipe, error) {
 	_ = claimed.Close()
 	// gousb flattens some errors to text.
 	is := func(kind gousb.Error) bool { return strings.Contains(err.Error(), kind.Error()) }
-	switch denied := is(gousb.ErrorAccess); {
-	case denied && runtime.GOOS == "linux":
-		return nil, errors.New(permissionAdvice(uint16(p.device.Vendor), uint16(p.device.Product)))
-	case denied || is(gousb.ErrorBusy):
-		return nil, errors.New(holderAdvice(runtime.GOOS, holders("/proc", fmt.Sprintf("%s/%03d/%03d", deviceNodes, p.device.Bus, p.device.Address))))
+	switch {
+	case is(gousb.ErrorAccess):
+		return nil, fs.ErrPermission
+	case is(gousb.ErrorBusy):
+		return nil, syscall.EBUSY
 	}
-	return nil, fmt.Errorf("%w; unplug the device and plug it in again", err)
+	return nil, err
 }
 
 func (c *pipe) open(p port) (err error) {

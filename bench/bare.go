@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/patchbay-host/patchbay/bench/must"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
@@ -14,7 +15,7 @@ import (
 func bare(module []byte, from string, imports map[string]api.GoModuleFunc) api.Module {
 	runtime := wazero.NewRuntime(ctx)
 	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
-	compiled, host := must(runtime.CompileModule(ctx, module)), runtime.NewHostModuleBuilder(from)
+	compiled, host := must.Get(runtime.CompileModule(ctx, module)), runtime.NewHostModuleBuilder(from)
 	for _, wanted := range compiled.ImportedFunctions() {
 		if module, name, _ := wanted.Import(); module == from {
 			answer := imports[name]
@@ -24,8 +25,8 @@ func bare(module []byte, from string, imports map[string]api.GoModuleFunc) api.M
 			host.NewFunctionBuilder().WithGoModuleFunction(answer, wanted.ParamTypes(), wanted.ResultTypes()).Export(name)
 		}
 	}
-	must(host.Instantiate(ctx))
-	return must(runtime.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithStartFunctions("_initialize").WithSysNanotime().WithSysWalltime()))
+	must.Get(host.Instantiate(ctx))
+	return must.Get(runtime.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithStartFunctions("_initialize").WithSysNanotime().WithSysWalltime()))
 }
 
 func bareHook(module []byte, hook, text string) side {
@@ -38,7 +39,7 @@ func bareHook(module []byte, hook, text string) side {
 		},
 	}).ExportedFunction("patchbay_v1")
 	return func() string {
-		must(entry.Call(ctx, uint64(len(hook)), 0, uint64(len(text))))
+		must.Get(entry.Call(ctx, uint64(len(hook)), 0, uint64(len(text))))
 		return answer
 	}
 }
@@ -47,7 +48,7 @@ func bareHook(module []byte, hook, text string) side {
 func bareScript(engine []byte, setup, expression string) side {
 	m := bare(engine, "env", nil)
 	call := func(name string, parameters ...uint64) uint64 {
-		return append(must(m.ExportedFunction(name).Call(ctx, parameters...)), 0)[0]
+		return append(must.Get(m.ExportedFunction(name).Call(ctx, parameters...)), 0)[0]
 	}
 	store := func(text string) uint64 {
 		pointer := call("malloc", uint64(len(text)+1))
@@ -60,7 +61,7 @@ func bareScript(engine []byte, setup, expression string) side {
 	expression += " | 0"
 	source, evaluate := store(expression), m.ExportedFunction("qjs_eval")
 	return func() string {
-		value, _ := m.Memory().ReadUint32Le(uint32(must(evaluate.Call(ctx, source, uint64(len(expression)), name, 0))[0]))
+		value, _ := m.Memory().ReadUint32Le(uint32(must.Get(evaluate.Call(ctx, source, uint64(len(expression)), name, 0))[0]))
 		return fmt.Sprint(value)
 	}
 }

@@ -12,6 +12,8 @@ import (
 
 	extism "github.com/extism/go-sdk"
 	"github.com/patchbay-host/patchbay"
+	"github.com/patchbay-host/patchbay/bench/measure"
+	"github.com/patchbay-host/patchbay/bench/must"
 	"github.com/patchbay-host/patchbay/host/js"
 	"github.com/patchbay-host/patchbay/internal/guests"
 	"github.com/patchbay-host/patchbay/internal/guests/asm"
@@ -21,7 +23,7 @@ var ctx = context.Background()
 
 func goGuest(name string) func() []byte {
 	return sync.OnceValue(func() []byte {
-		return must(guests.GoIn(".", "build", "-trimpath", "-buildmode=c-shared", "./guests/"+name))
+		return must.Get(guests.GoIn(".", "build", "-trimpath", "-buildmode=c-shared", "./guests/"+name))
 	})
 }
 
@@ -31,8 +33,8 @@ var turnHooks = guests.Keys{"hooks": []string{"onTurnInput", "onTurnOutput"}}
 
 // embed opens a host as any embedder would, with deadline, grants and tracing on.
 func embed(plugin fs.FS) *patchbay.Host {
-	host := must(patchbay.Open(ctx, patchbay.Config{}))
-	must(host.Load(ctx, plugin, nil))
+	host := must.Get(patchbay.Open(ctx, patchbay.Config{}))
+	must.Get(host.Load(ctx, plugin, nil))
 	return host
 }
 
@@ -47,14 +49,14 @@ func hookSide(hooks pipeline, text string) side {
 
 func openExtism(module []byte) *extism.Plugin {
 	manifest := extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: module}}, Timeout: 1500}
-	return must(extism.NewPlugin(ctx, manifest, extism.PluginConfig{EnableWasi: true}, nil))
+	return must.Get(extism.NewPlugin(ctx, manifest, extism.PluginConfig{EnableWasi: true}, nil))
 }
 
 func extismSide(plugin *extism.Plugin, text string) side {
 	input := []byte(text)
 	return func() string {
 		_, output, err := plugin.Call("hook", input)
-		check(err)
+		must.Do(err)
 		return string(output)
 	}
 }
@@ -72,7 +74,7 @@ func goHooks() {
 	defer peer.Close(ctx)
 	for _, kib := range []int{1, 64} {
 		text, want := prose(kib << 10)
-		reportFaster(fmt.Sprintf("Turn hook, Go guest, %d KiB", kib), "Extism", race(want, hookSide(host.RewriteInput, text), extismSide(peer, text)), 12)
+		race(want, hookSide(host.RewriteInput, text), extismSide(peer, text)).ReportSpeed(fmt.Sprintf("Turn hook, Go guest, %d KiB", kib), "Extism", 12)
 	}
 }
 
@@ -90,7 +92,7 @@ func scriptHook() {
 	defer host.Close()
 	defer peer.Close(ctx)
 	text, want := prose(1024)
-	reportFaster("Turn hook, JavaScript, 1 KiB", "Extism, Go guest", race(want, hookSide(host.RewriteInput, text), extismSide(peer, text)), 3)
+	race(want, hookSide(host.RewriteInput, text), extismSide(peer, text)).ReportSpeed("Turn hook, JavaScript, 1 KiB", "Extism, Go guest", 3)
 }
 
 const (
@@ -142,9 +144,9 @@ func minimalHook() {
 	defer peer.Close(ctx)
 	text, _ := prose(1024)
 	ours, want := hookSide(host.RewriteInput, text), strings.Map(func(r rune) rune { return r ^ 1 }, text)
-	reportFaster("Turn hook, minimal guest, 1 KiB", "Extism", race(want, ours, extismSide(peer, text)), 40)
+	race(want, ours, extismSide(peer, text)).ReportSpeed("Turn hook, minimal guest, 1 KiB", "Extism", 40)
 	allocations := testing.AllocsPerRun(1000, func() { ours() })
-	report("  its host allocations", fmt.Sprint(allocations), "", "", "at most 4", allocations <= 4)
+	measure.Report("  its host allocations", fmt.Sprint(allocations), "", "", "at most 4", allocations <= 4)
 }
 
 const loopScript = `function loop(steps) { let sum = 0; for (let i = 0; i < steps; i++) sum = (sum * 31 + i) % 1000003; return sum; }`
@@ -154,13 +156,13 @@ func compute() {
 	for i := range 130 {
 		records = append(records, map[string]string{"id": fmt.Sprint(i), "note": fmt.Sprintf("Please write to user%d@example.com about the build that failed on the night of the %dth.", i, i)})
 	}
-	text := string(must(json.Marshal(records)))
+	text := string(must.Get(json.Marshal(records)))
 	host, peer := embed(guests.Folder("hook", hookGuest(), turnHooks)), bareHook(hookGuest(), "onTurnOutput", text)
 	defer host.Close()
-	reportCost("Go guest, JSON and regexp, 14 KiB", "bare wazero", race(peer(), hookSide(host.RewriteOutput, text), peer), 1.12)
+	race(peer(), hookSide(host.RewriteOutput, text), peer).ReportCost("Go guest, JSON and regexp, 14 KiB", "bare wazero", 1.12)
 
 	scripts := embed(scriptPlugin("loop", loopScript+`export default { onTurnInput: ({ instruction }) => String(loop(Number(instruction))) };`))
 	defer scripts.Close()
 	peer = bareScript(js.BuiltIn(), loopScript, "loop(100000)")
-	reportCost("JavaScript loop, 100,000 steps", "bare wazero", race(peer(), hookSide(scripts.RewriteInput, "100000"), peer), 1.25)
+	race(peer(), hookSide(scripts.RewriteInput, "100000"), peer).ReportCost("JavaScript loop, 100,000 steps", "bare wazero", 1.25)
 }

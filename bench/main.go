@@ -11,6 +11,9 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"slices"
+
+	"github.com/patchbay-host/patchbay/bench/measure"
+	"github.com/patchbay-host/patchbay/bench/must"
 )
 
 var comparisons = []struct {
@@ -41,26 +44,14 @@ func main() {
 		return
 	}
 	if *profile != "" {
-		check(pprof.StartCPUProfile(must(os.Create(*profile))))
+		must.Do(pprof.StartCPUProfile(must.Get(os.Create(*profile))))
 		defer pprof.StopCPUProfile()
 	}
 	fmt.Printf("%s, %s/%s, %d cores\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	printRow("Work", "Patchbay", "Beside", "Result", "Target", "")
+	measure.Heading()
 	for _, c := range comparisons {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), c.name) {
 			c.run()
 		}
 	}
-}
-
-// check panics, so that deferred calls stop the processes that were started.
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
 }

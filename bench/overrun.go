@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/patchbay-host/patchbay/bench/measure"
+	"github.com/patchbay-host/patchbay/bench/must"
 	"github.com/patchbay-host/patchbay/internal/guests"
 )
 
@@ -24,9 +26,9 @@ func burn(string) {
 
 // child starts this program in a role. It ends at stop, or with this process.
 func child(role, argument string) (stop func()) {
-	cmd := exec.Command(must(os.Executable()), role, argument)
-	input := must(cmd.StdinPipe())
-	check(cmd.Start())
+	cmd := exec.Command(must.Get(os.Executable()), role, argument)
+	input := must.Get(cmd.StdinPipe())
+	must.Do(cmd.Start())
 	return func() {
 		input.Close()
 		_ = cmd.Wait()
@@ -34,7 +36,7 @@ func child(role, argument string) (stop func()) {
 }
 
 func overruns() {
-	kinds := guests.Runaways(must(guests.Go("build", "-trimpath", "-buildmode=c-shared", "./internal/guests/puppet")))
+	kinds := guests.Runaways(must.Get(guests.Go("build", "-trimpath", "-buildmode=c-shared", "./internal/guests/puppet")))
 	kinds["a loop in JavaScript"] = scriptPlugin("bad", `export default { onTurnInput({ instruction }) { while (instruction === "bad"); } };`)
 	kinds["a regular expression"] = scriptPlugin("bad", `export default { onTurnInput({ instruction }) { if (instruction === "bad") /(a+)+b/.test("a".repeat(60)); } };`)
 	for range runtime.NumCPU() {
@@ -52,13 +54,13 @@ func overruns() {
 			if all = append(all, took); took > slowest {
 				slowest, slowestKind = took, kind
 			}
-			check(host.Settle(ctx))
+			must.Do(host.Settle(ctx))
 			_, runs = host.RewriteInput(ctx, "echo", "ok") // or it would be suspended
 			expect(runs[0].Outcome, "ok")
 		}
-		check(host.Close())
+		must.Do(host.Close())
 	}
-	p99 := percentile(all, 99)
-	report(fmt.Sprintf("Overrun, %d kinds, cores busy, p99", len(kinds)), short(p99), "the budget, 1500 ms", "", "by 1525 ms", p99 <= 1525*time.Millisecond)
-	fmt.Printf("  of %d: p50 %s; the slowest %s (%s)\n", len(all), short(percentile(all, 50)), short(slowest), slowestKind)
+	p99 := measure.Percentile(all, 99)
+	measure.Report(fmt.Sprintf("Overrun, %d kinds, cores busy, p99", len(kinds)), measure.Short(p99), "the budget, 1500 ms", "", "by 1525 ms", p99 <= 1525*time.Millisecond)
+	fmt.Printf("  of %d: p50 %s; the slowest %s (%s)\n", len(all), measure.Short(measure.Percentile(all, 50)), measure.Short(slowest), slowestKind)
 }

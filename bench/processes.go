@@ -15,20 +15,22 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/bench/hosts"
+	"github.com/patchbay-host/patchbay/bench/measure"
+	"github.com/patchbay-host/patchbay/bench/must"
 	"github.com/patchbay-host/patchbay/internal/guests"
 )
 
 // serveEcho returns each frame as it came, until its parent closes standard input.
 func serveEcho(path string) {
-	listener := must(net.Listen("unix", path))
+	listener := must.Get(net.Listen("unix", path))
 	go func() {
-		conn := must(listener.Accept())
+		conn := must.Get(listener.Accept())
 		for reader := bufio.NewReader(conn); ; {
 			frame, err := readFrame(reader)
 			if err != nil {
 				return
 			}
-			must(conn.Write(frame))
+			must.Get(conn.Write(frame))
 		}
 	}()
 	_, _ = io.Copy(io.Discard, os.Stdin)
@@ -51,11 +53,11 @@ func exchange(path, request, reply string) side {
 	for deadline := time.Now().Add(time.Minute); err != nil && time.Now().Before(deadline); conn, err = net.Dial("unix", path) {
 		time.Sleep(time.Millisecond)
 	}
-	check(err)
+	must.Do(err)
 	frame, reader := append(encoding.BigEndian.AppendUint32(nil, uint32(len(request))), request...), bufio.NewReader(conn)
 	return func() string {
-		must(conn.Write(frame))
-		if got := must(readFrame(reader))[4:]; string(bytes.TrimSpace(got)) != reply {
+		must.Get(conn.Write(frame))
+		if got := must.Get(readFrame(reader))[4:]; string(bytes.TrimSpace(got)) != reply {
 			return string(got)
 		}
 		return "as expected"
@@ -63,24 +65,24 @@ func exchange(path, request, reply string) side {
 }
 
 func socket() {
-	host := must(hosts.New(*binary))
+	host := must.Get(hosts.New(*binary))
 	defer host.Remove()
-	check(host.Start())
-	check(host.Install(guests.Folder("minimal", minimalGuest(), guests.Keys{"operations": []guests.Keys{{"id": "ping", "kind": "once"}}})))
+	must.Do(host.Start())
+	must.Do(host.Install(guests.Folder("minimal", minimalGuest(), guests.Keys{"operations": []guests.Keys{{"id": "ping", "kind": "once"}}})))
 
 	const request = `{"id":"r1","kind":"invoke","desktop":true,"pluginID":"minimal","operationID":"ping","input":{"text":"hello"}}`
 	echo := filepath.Join(host.Home, "echo.sock")
 	defer child("echo", echo)()
-	reportCost("invoke on the socket, p50", "bare echo", latency("as expected", 40, 500,
-		exchange(host.Socket(), request, `{"id":"r1","kind":"result","value":{}}`), exchange(echo, request, request)), 3)
+	latency("as expected", 500,
+		exchange(host.Socket(), request, `{"id":"r1","kind":"result","value":{}}`), exchange(echo, request, request)).ReportCost("invoke on the socket, p50", "bare echo", 3)
 
 	empty := filepath.Join(host.Home, "empty")
-	check(exec.Command("go", "build", "-o", empty, "./guests/empty").Run())
-	reportCost("plugin send, whole process, p50", "empty Go program", latency("", 40, 10,
+	must.Do(exec.Command("go", "build", "-o", empty, "./guests/empty").Run())
+	latency("", 10,
 		func() string {
-			return strings.TrimPrefix(string(must(host.Command("plugin", "send", "minimal", "ping", "--desktop").Output())), "{}\n")
+			return strings.TrimPrefix(string(must.Get(host.Command("plugin", "send", "minimal", "ping", "--desktop").Output())), "{}\n")
 		},
-		func() string { return string(must(exec.Command(empty).Output())) }), 8)
+		func() string { return string(must.Get(exec.Command(empty).Output())) }).ReportCost("plugin send, whole process, p50", "empty Go program", 8)
 }
 
 func start() {
@@ -88,22 +90,22 @@ func start() {
 	var sides []side
 	resident := make([][]int64, 2)
 	for i, count := range []int{many, 1} {
-		host := must(hosts.New(*binary))
+		host := must.Get(hosts.New(*binary))
 		defer host.Remove()
-		check(host.Start())
+		must.Do(host.Start())
 		for n := range count {
-			check(host.Install(scriptPlugin(fmt.Sprint("script-", n), fmt.Sprintf("const number = %d;\n%s", n, redactingScript))))
+			must.Do(host.Install(scriptPlugin(fmt.Sprint("script-", n), fmt.Sprintf("const number = %d;\n%s", n, redactingScript))))
 		}
-		check(host.Stop())
+		must.Do(host.Stop())
 		sides = append(sides, func() string {
-			check(host.Start())
-			active := slices.DeleteFunc(must(host.Status()).Plugins, func(p hosts.Plugin) bool { return p.State != "active" })
-			resident[i] = append(resident[i], must(host.Resident()))
+			must.Do(host.Start())
+			active := slices.DeleteFunc(must.Get(host.Status()).Plugins, func(p hosts.Plugin) bool { return p.State != "active" })
+			resident[i] = append(resident[i], must.Get(host.Resident()))
 			host.Kill()
 			return fmt.Sprint(len(active) == count)
 		})
 	}
-	reportCost("Start with 50 JavaScript plugins", "with one", latency("true", 15, 1, sides...), 5)
-	each := float64(percentile(resident[0], 50)-percentile(resident[1], 50)) / (many - 1) / (1 << 20)
-	report("  memory for each", fmt.Sprintf("%.2f MiB", each), "", "", "at most 3 MiB", each <= 3)
+	latency("true", 1, sides[0], sides[1]).ReportCost("Start with 50 JavaScript plugins", "with one", 5)
+	each := float64(measure.Percentile(resident[0], 50)-measure.Percentile(resident[1], 50)) / (many - 1) / (1 << 20)
+	measure.Report("  memory for each", fmt.Sprintf("%.2f MiB", each), "", "", "at most 3 MiB", each <= 3)
 }

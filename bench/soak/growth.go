@@ -18,35 +18,54 @@ import (
 
 	"github.com/patchbay-host/patchbay"
 	"github.com/patchbay-host/patchbay/bench/hosts"
+	"github.com/patchbay-host/patchbay/bench/measure"
+	"github.com/patchbay-host/patchbay/bench/must"
 	"github.com/patchbay-host/patchbay/board/sim"
 )
 
 // noise is how much more than its share a cost may seem to grow.
 const noise = 1.5
 
+// growPlugins judges turns as they come, with other work in between. Back to
+// back, ten engines stay in a core's cache and a hundred cannot, so that figure
+// measures the cache as well, and is only shown.
 func growPlugins() {
 	ctx := context.Background()
-	cost := func(plugins int) time.Duration {
-		host := must(patchbay.Open(ctx, patchbay.Config{}))
-		defer host.Close()
+	pipeline := func(plugins int) (turn func(), closeHost func() error) {
+		host := must.Get(patchbay.Open(ctx, patchbay.Config{}))
 		for i := range plugins {
-			must(host.Load(ctx, script(fmt.Sprint("p", i), "1", "", `export default { onTurnInput: ({ instruction }) => instruction + "." };`), nil))
+			must.Get(host.Load(ctx, script(fmt.Sprint("p", i), "1", "", `export default { onTurnInput: ({ instruction }) => instruction + "." };`), nil))
 		}
-		return typical(500, func() {
+		return func() {
 			if text, _ := host.RewriteInput(ctx, "echo", ""); len(text) != plugins {
 				panic("a hook was missed")
 			}
-		})
+		}, host.Close
 	}
-	few, many := cost(10), cost(100)
-	verdict(float64(many) <= 10*noise*float64(few), "a turn through 10 plugins takes %s, and through 100 %s", few, many)
+	few, closeFew := pipeline(10)
+	defer closeFew()
+	many, closeMany := pipeline(100)
+	defer closeMany()
+
+	otherWork := make([]byte, 256<<20) // more than any cache holds
+	spaced := func(turn func()) time.Duration {
+		for line := range slices.Chunk(otherWork, 64) {
+			line[0]++
+		}
+		return measure.Typical(1, turn)
+	}
+	const figures = "through 10 plugins takes %s, and through 100 %s: %.1f times as long"
+	c := measure.Compare(101, func() (_, _ time.Duration) { return spaced(many), spaced(few) })
+	verdict(c.Ratio <= 10*noise, "after other work, a turn "+figures, measure.Short(c.Theirs), measure.Short(c.Ours), c.Ratio)
+	c = measure.Compare(41, func() (_, _ time.Duration) { return measure.Typical(20, many), measure.Typical(20, few) })
+	fmt.Printf("       back to back, a turn "+figures+"\n", measure.Short(c.Theirs), measure.Short(c.Ours), c.Ratio)
 }
 
 // seed runs SQL on a stopped host's database, to stand for years of use.
 func seed(host *hosts.Host, statements string, args ...any) {
-	db := must(sql.Open("sqlite", filepath.Join(host.Home, "patchbay.db")))
+	db := must.Get(sql.Open("sqlite", filepath.Join(host.Home, "patchbay.db")))
 	defer db.Close()
-	must(db.Exec(statements, args...))
+	must.Get(db.Exec(statements, args...))
 }
 
 const (
@@ -57,20 +76,20 @@ const (
 
 // usedHost has jobs, each in a session of its own, and paired boards.
 func usedHost(jobs, boards int) *hosts.Host {
-	host := must(hosts.New(*binary))
-	check(host.Start())
-	check(host.Stop())
+	host := must.Get(hosts.New(*binary))
+	must.Do(host.Start())
+	must.Do(host.Stop())
 	seed(host, numbers+"INSERT INTO sessions SELECT "+sessionID+", 'echo', 'default', 'Title', 'native', '', "+now+", "+now+" FROM n", jobs)
 	seed(host, numbers+`INSERT INTO jobs (id, session, source, creator, depth, status, attempts, created_at, updated_at, progress, progress_at, error, instruction, preview, truncated)
 		SELECT 'job-' || i, `+sessionID+", 'desktop', 'owner::', 1, 'completed', 1, "+now+", "+now+", '', '', '', ?2, ?2, 0 FROM n", jobs, strings.Repeat("Some text. ", 20))
 	seed(host, numbers+"INSERT INTO boards SELECT printf('%012x', i), 'Board', printf('%064x', i), "+now+", '' FROM n", boards)
-	check(host.Start())
+	must.Do(host.Start())
 	return host
 }
 
 // get makes one request as a paired board, on a connection of its own.
 func get(address string, board int, path string) error {
-	request := must(http.NewRequest(http.MethodGet, "http://"+address+"/device/"+path, nil))
+	request := must.Get(http.NewRequest(http.MethodGet, "http://"+address+"/device/"+path, nil))
 	request.Header.Set("Authorization", fmt.Sprintf("Bearer %064x", board))
 	request.Close = true
 	response, err := (&http.Client{Timeout: 5 * time.Second}).Do(request)
@@ -93,14 +112,14 @@ func growJobs() {
 	costs := func(jobs int) (list, tasks time.Duration) {
 		host := usedHost(jobs, 1)
 		defer host.Remove()
-		address := must(host.Status()).BoardAddress
-		return typical(100, func() { check(host.Ask("jobs.list", nil, nil)) }),
-			typical(100, func() { check(errors.Join(get(address, 1, sessionsPath), get(address, 1, tasksPath))) })
+		address := must.Get(host.Status()).BoardAddress
+		return measure.Typical(100, func() { must.Do(host.Ask("jobs.list", nil, nil)) }),
+			measure.Typical(100, func() { must.Do(errors.Join(get(address, 1, sessionsPath), get(address, 1, tasksPath))) })
 	}
 	fewList, fewTasks := costs(10_000)
 	manyList, manyTasks := costs(100_000)
-	verdict(manyList <= 2*fewList, "jobs.list takes %s with 10,000 jobs, and %s with 100,000", fewList, manyList)
-	verdict(manyTasks <= 2*fewTasks, "a board's sessions and tasks take %s with 10,000 jobs, and %s with 100,000", fewTasks, manyTasks)
+	verdict(manyList <= 2*fewList, "jobs.list takes %s with 10,000 jobs, and %s with 100,000", measure.Short(fewList), measure.Short(manyList))
+	verdict(manyTasks <= 2*fewTasks, "a board's sessions and tasks take %s with 10,000 jobs, and %s with 100,000", measure.Short(fewTasks), measure.Short(manyTasks))
 }
 
 // growBoards makes the requests of the firmware's cycle itself. A simulated
@@ -110,7 +129,7 @@ func growBoards() {
 	cost := func(boards int) (cpu, p99 time.Duration) {
 		host := usedHost(1000, boards)
 		defer host.Remove()
-		address, before := must(host.Status()).BoardAddress, must(host.CPU())
+		address, before := must.Get(host.Status()).BoardAddress, must.Get(host.CPU())
 		times, failures := make([][]time.Duration, boards), make([]error, boards)
 		var polling sync.WaitGroup
 		for board := range boards {
@@ -131,8 +150,8 @@ func growBoards() {
 			})
 		}
 		polling.Wait()
-		check(cmp.Or(failures...))
-		return must(host.CPU()) - before, percentile(slices.Concat(times...), 99).Round(time.Microsecond)
+		must.Do(cmp.Or(failures...))
+		return must.Get(host.CPU()) - before, measure.Percentile(slices.Concat(times...), 99).Round(time.Microsecond)
 	}
 	fewCPU, fewP99 := cost(100)
 	manyCPU, manyP99 := cost(1000)

@@ -49,33 +49,6 @@ func verdict(holds bool, format string, args ...any) {
 	fmt.Println(word, fmt.Sprintf(format, args...))
 }
 
-// check panics, so that deferred calls stop the processes that were started.
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func percentile[T ~int64](samples []T, p int) T {
-	return slices.Sorted(slices.Values(samples))[(len(samples)*p+99)/100-1]
-}
-
-// typical is the median time of some runs.
-func typical(runs int, run func()) time.Duration {
-	times := make([]time.Duration, runs)
-	for i := range times {
-		began := time.Now()
-		run()
-		times[i] = time.Since(began)
-	}
-	return percentile(times, 50).Round(time.Microsecond)
-}
-
 // script is a plugin; keys are further members of its manifest, each after a comma.
 func script(id, version, keys, source string) fs.FS {
 	return fstest.MapFS{

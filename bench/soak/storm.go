@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/bench/hosts"
+	"github.com/patchbay-host/patchbay/bench/measure"
+	"github.com/patchbay-host/patchbay/bench/must"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
@@ -51,15 +53,15 @@ type weather struct {
 }
 
 func (w *weather) start() {
-	check(w.host.Start("--mtp-sim", filepath.Join(w.dir, "device"), "--dev", filepath.Join(w.dir, "healthy")))
+	must.Do(w.host.Start("--mtp-sim", filepath.Join(w.dir, "device"), "--dev", filepath.Join(w.dir, "healthy")))
 }
 
 func (w *weather) write(name string, plugin fs.FS) string {
 	dir := filepath.Join(w.dir, name)
-	check(os.MkdirAll(dir, 0o700))
+	must.Do(os.MkdirAll(dir, 0o700))
 	for _, file := range []string{"plugin.json", "plugin.js"} {
-		check(os.WriteFile(filepath.Join(dir, file+"~"), must(fs.ReadFile(plugin, file)), 0o600))
-		check(os.Rename(filepath.Join(dir, file+"~"), filepath.Join(dir, file)))
+		must.Do(os.WriteFile(filepath.Join(dir, file+"~"), must.Get(fs.ReadFile(plugin, file)), 0o600))
+		must.Do(os.Rename(filepath.Join(dir, file+"~"), filepath.Join(dir, file)))
 	}
 	return dir
 }
@@ -113,7 +115,7 @@ func contentOf(name string) []byte { return bytes.Repeat([]byte(name), 10_000) }
 func (w *weather) transfer() error {
 	name := fmt.Sprint(time.Now().UnixNano(), ".bin")
 	source := filepath.Join(w.dir, name)
-	check(os.WriteFile(source, contentOf(name), 0o600))
+	must.Do(os.WriteFile(source, contentOf(name), 0o600))
 	defer os.Remove(source)
 	err := w.host.Transfer(object{"source": source, "destination": "/" + name})
 	if err == nil {
@@ -153,26 +155,26 @@ func (w *weather) blow(d time.Duration, meanwhile, end func()) error {
 // storm kills the host again and again for half its time, and then leaves one
 // process running for the other half, to see whether it levels off.
 func storm() {
-	w := &weather{host: must(hosts.New(*binary)), dir: must(os.MkdirTemp("", "storm"))}
+	w := &weather{host: must.Get(hosts.New(*binary)), dir: must.Get(os.MkdirTemp("", "storm"))}
 	defer os.RemoveAll(w.dir)
 	defer w.host.Remove()
-	check(w.reload())
+	must.Do(w.reload())
 	w.start()
-	check(errors.Join(w.host.Install(script("streamer", "1", streamKeys, streamer)), w.host.Install(script("misbehaving", "1", "", misbehaving)), w.update()))
+	must.Do(errors.Join(w.host.Install(script("streamer", "1", streamKeys, streamer)), w.host.Install(script("misbehaving", "1", "", misbehaving)), w.update()))
 
 	var failures error
 	lostInstalls := 0
 	for range kills {
 		failures = errors.Join(failures, w.blow(*duration/2/kills, func() {}, w.host.Kill))
 		w.start()
-		plugins := must(w.host.Status()).Plugins
+		plugins := must.Get(w.host.Status()).Plugins
 		at := slices.IndexFunc(plugins, func(p hosts.Plugin) bool { return p.ID == "updated" && p.State == "active" })
-		if at < 0 || must(strconv.Atoi(plugins[at].Version)) < w.version {
+		if at < 0 || must.Get(strconv.Atoi(plugins[at].Version)) < w.version {
 			lostInstalls++
 		}
 	}
 	var resident []int64
-	failures = errors.Join(failures, w.blow(*duration/2, func() { resident = append(resident, must(w.host.Resident())) }, func() {}))
+	failures = errors.Join(failures, w.blow(*duration/2, func() { resident = append(resident, must.Get(w.host.Resident())) }, func() {}))
 
 	lostFiles := slices.DeleteFunc(slices.Clone(w.sent), func(name string) bool {
 		content, _ := os.ReadFile(filepath.Join(w.dir, "device", "sd", name))
@@ -183,7 +185,7 @@ func storm() {
 	verdict(lost+lostInstalls+len(lostFiles) == 0, "lost: %d of %d jobs, %d of %d installs, %d of %d transfers", lost, len(w.jobs), lostInstalls, w.try, len(lostFiles), len(w.sent))
 	verdict(w.slow == 0, "the healthy plugin missed %d of %d turns", w.slow, w.turns)
 	third := len(resident) / 3
-	middle, last := percentile(resident[third:2*third], 50), percentile(resident[2*third:], 50)
+	middle, last := measure.Percentile(resident[third:2*third], 50), measure.Percentile(resident[2*third:], 50)
 	verdict(last <= middle*11/10, "resident memory is %d MiB in the middle third of the long run, and %d MiB in the last", middle>>20, last>>20)
 	w.rest()
 }
@@ -191,14 +193,14 @@ func storm() {
 func (w *weather) rest() {
 	const idle = 10 * time.Second
 	time.Sleep(5 * time.Second) // for the last reload and the last overrun
-	before := must(w.host.CPU())
+	before := must.Get(w.host.CPU())
 	time.Sleep(idle)
-	used := must(w.host.CPU()) - before
+	used := must.Get(w.host.CPU()) - before
 	verdict(used <= idle/500, "idle for %s, it used %s of CPU", idle, used)
 
-	after := must(w.host.Goroutines())
+	after := must.Get(w.host.Goroutines())
 	report := integrity(w.host)
 	w.start()
-	fresh := must(w.host.Goroutines())
+	fresh := must.Get(w.host.Goroutines())
 	verdict(after <= fresh+5 && report == "ok", "it had %d goroutines, and a fresh host has %d; the database is %s", after, fresh, report)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -95,9 +96,7 @@ func fillDisk(dir string) {
 		must.Do(os.RemoveAll(ballast))
 		reports = append(reports, integrity(host))
 	}
-	saysWhy := func(err error) bool {
-		return strings.Contains(fmt.Sprint(err), "full") || strings.Contains(fmt.Sprint(err), "no space")
-	}
+	saysWhy := func(err error) bool { return regexp.MustCompile("full|no space|0 B free").MatchString(fmt.Sprint(err)) }
 	verdict(saysWhy(refusal) && saysWhy(installErr) && saysWhy(transferErr),
 		"a full disk refused %d jobs (%v), an install (%v) and a transfer (%v)", refused, refusal, installErr, transferErr)
 	must.Do(host.Start())

@@ -68,6 +68,11 @@ func TestAReleasedHomeOpensWhole(t *testing.T) {
 		expect("jobs.confirm", `{"id":"6d8619e5-aae"}`),
 		expect("jobs.wait", `{"id":"6d8619e5-aae"}`, `"result":"Left waiting in format1 (round 2)"`),
 	))
+	_, board, done := s.Roster.Identify(t.Context(), "8e9d5ea41f4f1ecf1f4ace7b7e1d3bc8b7f32833e092d708720a50d73bd89243")
+	defer done()
+	if board == nil || board.ID != "aabbccddeeff" {
+		t.Errorf("the paired board's token now identifies %v", board)
+	}
 	if line := <-logged; line != "ABI 1 guest" {
 		t.Errorf("the guest logged %q", line)
 	}

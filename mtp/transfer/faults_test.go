@@ -216,7 +216,7 @@ func TestKill9AtEveryStep(t *testing.T) {
 		for fatal := 1; ; fatal++ {
 			dir := Dir(t, c.tree)
 			host := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestKill9AtEveryStep$", "-test.timeout=5m")
-			host.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0", "VICTIM_DIR="+dir, "VICTIM_DIRECTION="+direction, fmt.Sprint("VICTIM_STEP=", fatal))
+			host.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0", "TMPDIR="+t.TempDir(), "VICTIM_DIR="+dir, "VICTIM_DIRECTION="+direction, fmt.Sprint("VICTIM_STEP=", fatal))
 			output, err := host.CombinedOutput()
 			if err == nil {
 				if strings.Count(string(output), "step journal") < 8 || !states[transfer.Interrupted] || !states[transfer.Completed] {

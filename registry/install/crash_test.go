@@ -65,7 +65,7 @@ func TestAKillAtAnyStepLeavesOneWholeVersion(t *testing.T) {
 				check(t, r.Close())
 
 				child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestAKillAtAnyStep")
-				child.Env = append(os.Environ(), fmt.Sprintf("VICTIM=%s\n%s\n%d", r.config.Home, action, n), "GORACE=atexit_sleep_ms=0")
+				child.Env = append(os.Environ(), fmt.Sprintf("VICTIM=%s\n%s\n%d", r.config.Home, action, n), "GORACE=atexit_sleep_ms=0", "TMPDIR="+t.TempDir())
 				output, err := child.CombinedOutput()
 				if killed := child.ProcessState.Sys().(syscall.WaitStatus).Signaled(); n < len(c.steps) && (!killed || string(output) != c.steps[n]) || n == len(c.steps) && err != nil {
 					t.Fatalf("%v: %s", err, output)

@@ -51,6 +51,7 @@ func (h *Hub) commandOperation(id, name string, entry *manifests.Command) *regis
 	if entry.Audio {
 		op.InputSchema = catalogue.Types["AudioClip"]
 	}
+	op.Permit = func(caller *registry.Principal) error { return permit(caller, name, entry) }
 	op.Handler = func(ctx context.Context, call *registry.Call) (registry.Result, error) {
 		request, fields := registry.Request{Operation: registry.SendOperation}, call.Input
 		if entry.Audio {

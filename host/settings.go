@@ -47,11 +47,7 @@ func (p *plugin) applySettings(given map[string]string) error {
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if _, declared := settings[key]; !declared {
-			err := abi.Errorf(abi.InvalidInput, "plugin %s has no setting %.80q", p.id, key)
-			if len(keys) > 0 {
-				err.NextAction = "did you mean " + text.Nearest(key, keys) + "?"
-			}
-			return err
+			return abi.Errorf(abi.InvalidInput, "plugin %s has no setting %.80q", p.id, key).Next("%s", text.Suggest(key, keys))
 		}
 	}
 	p.mu.Lock()

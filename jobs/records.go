@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/registry"
@@ -34,7 +35,9 @@ func selectJob(tx *store.Tx, id string) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	if len(found) == 0 {
+	if len(found) == 0 && id == "" {
+		return Job{}, abi.Errorf(abi.InvalidInput, "there are no jobs yet").With("missing", "job")
+	} else if len(found) == 0 {
 		return Job{}, registry.NotFound("job", id)
 	}
 	job := found[0]

@@ -161,11 +161,21 @@ func (r *Registry) resolveHost(caller *Principal, name string) (*Operation, erro
 	case op == nil:
 		return r.HostOffer(caller.Kind).Operation(name)
 	case !op.entry.OpenTo(caller.Kind):
-		return nil, abi.Errorf(abi.PermissionDenied, "%s may not use %s, which is for: %v", caller, name, op.entry.Callers).With("capability", name)
+		return nil, abi.Errorf(abi.PermissionDenied, "%s may not use %s, which is for %s", caller, name, audience(op.entry.Callers)).With("capability", name)
 	case caller.Kind == manifests.Plugin && !caller.mayUse(op.entry):
 		return nil, caller.Refusal(name)
 	}
 	return op, nil
+}
+
+func audience(callers []manifests.Caller) string {
+	names := make([]string, len(callers))
+	for i, caller := range callers {
+		if names[i] = string(caller) + "s"; caller == manifests.Owner {
+			names[i] = "the owner"
+		}
+	}
+	return strings.Join(names, " and ")
 }
 
 // admit checks the kind, the input and the rate of a permitted call.
@@ -275,9 +285,5 @@ func (s *stream) close() {
 }
 
 func notFound(what, name string, valid []string) *abi.Error {
-	err := abi.Errorf(abi.OperationNotFound, "there is no %s %.200q", what, name)
-	if len(valid) > 0 {
-		err.NextAction = "did you mean " + text.Nearest(name, valid) + "?"
-	}
-	return err
+	return abi.Errorf(abi.OperationNotFound, "there is no %s %.200q", what, name).Next("%s", text.Suggest(name, valid))
 }

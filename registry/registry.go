@@ -74,6 +74,8 @@ type Operation struct {
 	// Punctual promises that Handler returns as soon as its context ends, which
 	// lets it run on the caller's goroutine. Others are abandoned when late.
 	Punctual bool
+	// Permit, if set, foretells whom Handler will refuse, for listings.
+	Permit func(caller *Principal) error
 
 	entry *manifests.HostOperation // nil unless the host answers
 }

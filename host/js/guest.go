@@ -10,9 +10,6 @@ import (
 	"github.com/patchbay-host/patchbay/internal/bundle"
 )
 
-// keptReplyBytes is the largest reply buffer that outlives its entry.
-const keptReplyBytes = 256 << 10
-
 // guest is one instance of the engine.
 type guest struct {
 	vm
@@ -56,7 +53,7 @@ func saysOutOfMemory(failure []byte) bool {
 
 // enter calls the runtime's deliver, and releases body.
 func (g *guest) enter(name string, object []byte, body value) sandbox.Answer {
-	if cap(g.replyBuffer) > keptReplyBytes {
+	if cap(g.replyBuffer) > sandbox.KeptReplyBytes {
 		g.replyBuffer = nil
 	}
 	g.answer, g.answered, g.resultBody = sandbox.Answer{}, false, nil

@@ -18,8 +18,6 @@ const (
 	// a guest need not read results that it does not want.
 	maxUnreadResults  = 1 << 17
 	maxUnreadMessages = 4
-	// keptReplyBytes is the largest reply buffer that outlives its entry.
-	keptReplyBytes = 256 << 10
 )
 
 // Compile prepares a WebAssembly module that implements the ABI.
@@ -60,7 +58,7 @@ type wasmGuest struct {
 }
 
 func (g *wasmGuest) Deliver(message abi.Message) (Answer, error) {
-	if cap(g.replyBuffer) > keptReplyBytes {
+	if cap(g.replyBuffer) > KeptReplyBytes {
 		g.replyBuffer = nil
 	}
 	clear(g.unread)

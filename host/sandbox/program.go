@@ -23,6 +23,9 @@ type Guest interface {
 	Close()
 }
 
+// KeptReplyBytes is the largest reply buffer that a guest keeps between entries.
+const KeptReplyBytes = 256 << 10
+
 // Answer is how a guest returned from an entry.
 type Answer struct {
 	Status abi.Status

@@ -116,11 +116,7 @@ func (c *connection) describe(q *request) (registry.Result, error) {
 
 	at := slices.IndexFunc(ids, func(id string) bool { return strings.EqualFold(id, q.PluginID) })
 	if at < 0 {
-		missing := abi.Errorf(abi.OperationNotFound, "there is no plugin %.200q", q.PluginID)
-		if len(ids) > 0 {
-			missing.NextAction = "did you mean " + text.Nearest(q.PluginID, ids) + "?"
-		}
-		return registry.Result{}, missing
+		return registry.Result{}, abi.Errorf(abi.OperationNotFound, "there is no plugin %.200q", q.PluginID).Next("%s", text.Suggest(q.PluginID, ids))
 	}
 	plugin := &plugins[at]
 	answer["plugin"] = plugin
@@ -147,6 +143,11 @@ func (c *connection) view(plugin *pluginView, op *registry.Operation) operationV
 	view := operationView{
 		ID: op.ID, Title: op.Title, Description: op.Description, Kind: op.Kind, TimeoutMs: *op.TimeoutMs,
 		Available: plugin.UnavailableReason == "", UnavailableReason: plugin.UnavailableReason,
+	}
+	if op.Permit != nil && view.Available {
+		if err := op.Permit(c.caller); err != nil {
+			view.Available, view.UnavailableReason = false, abi.AsError(err).Message
+		}
 	}
 	var entry *manifests.HostOperation
 	if op.Binding != nil {

@@ -1,6 +1,9 @@
 package text
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestText(t *testing.T) {
 	for got, want := range map[string]string{
@@ -9,6 +12,10 @@ func TestText(t *testing.T) {
 		CutBytes("яяя", 5):                                    "яя",
 		CutRunes("中文字", 2):                                    "中文",
 		Nearest("Cancle", []string{"confirm", "cancel"}):      "cancel",
+		Suggest("talyl", []string{"notes", "tally"}):          "did you mean tally?",
+		Suggest("nope", []string{"tally"}):                    "choose from tally",
+		Suggest("nope", strings.Fields("a b c d f g h")):      "choose from a, b, c, d, f and 2 more",
+		Suggest("nope", nil):                                  "",
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

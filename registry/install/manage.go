@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -194,7 +195,7 @@ func (m *Manager) checkSetting(r *record, key, value string) error {
 		keys = append(keys, s.Key)
 	}
 	if !slices.Contains(keys, key) {
-		return suggest(abi.Errorf(abi.InvalidInput, "plugin %s has no setting %.80q", r.ID, key), key, keys)
+		return abi.Errorf(abi.InvalidInput, "plugin %s has no setting %.80q", r.ID, key).Next("%s", text.Suggest(key, keys))
 	}
 	if limit := m.catalogue.Limit("settingBytes"); len(value) > limit {
 		return abi.Errorf(abi.InvalidInput, "setting %s of plugin %s has %d bytes", key, r.ID, len(value)).Next("shorten it to %d", limit)

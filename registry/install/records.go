@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/manifests"
@@ -62,14 +61,7 @@ func (rs records) get(id string) (*record, error) {
 	for _, r := range rs.active() {
 		ids = append(ids, r.ID)
 	}
-	return nil, suggest(registry.NotFound("installed plugin", id), id, ids)
-}
-
-func suggest(unknown *abi.Error, name string, valid []string) error {
-	if len(valid) > 0 {
-		unknown.NextAction = "did you mean " + text.Nearest(name, valid) + "?"
-	}
-	return unknown
+	return nil, registry.NotFound("installed plugin", id).Next("%s", text.Suggest(id, ids))
 }
 
 // active returns the records that find can return.

@@ -46,7 +46,7 @@ type Plugin struct {
 	OnDisconnect func(*Call, OnDisconnectInput) error
 	// OnEvent: Receive the board events that the manifest lists.
 	OnEvent func(*Call, OnEventInput) error
-	// OnJob: Follow every job, with its instruction and result. Jobs that plugins make have no created.
+	// OnJob: Follow every job, with its instruction and result. The event "created" is not raised for a job that a plugin makes.
 	OnJob func(*Call, OnJobInput) error
 	// OnTurnInput: Rewrite any instruction before an assistant runs it as the owner.
 	// Return the turn's text to leave it as it is.

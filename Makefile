@@ -20,7 +20,7 @@ NPM_TOOLS := node_modules/.package-lock.json
 
 MCP_CLIENT := internal/cli/testdata/node
 
-.PHONY: install dist test-dist test-arm64 bench bench-usb soak
+.PHONY: install dist test-dist test-service test-arm64 bench bench-usb soak
 .PHONY: build engine demo examples test test-usb lint vet generate generated fuzz clean $(GO_EXAMPLES)
 
 build: engine
@@ -64,6 +64,11 @@ dist: build
 
 test-dist: dist
 	scripts/test-dist
+
+# The .deb, the service and the udev rule, under systemd in QEMU.
+test-service:
+	$(MAKE) dist TARGETS=linux/amd64
+	scripts/test-service
 
 bench: build
 	cd bench && go run . $(ONLY)

@@ -18,6 +18,8 @@ type Service struct {
 	// Path is the user's PATH. A service manager's own lacks the folders that
 	// assistants are usually installed in.
 	Path string
+	// Lingers says that systemd keeps the user's services without a session already.
+	Lingers bool
 }
 
 // Plan is a file to write, and the commands that make it take effect or undo that.
@@ -40,11 +42,15 @@ func (s Service) Systemd(configDir string) Plan {
 		fmt.Fprintf(&variables, "Environment=%s\n", quote(name+"="+s.environment()[name]))
 	}
 	systemctl := func(args ...string) []string { return append([]string{"systemctl", "--user"}, args...) }
+	install := [][]string{systemctl("daemon-reload"), systemctl("enable", unit), systemctl("restart", unit)}
+	if !s.Lingers { // without polkit only root may ask, even for what is so already
+		install = slices.Insert(install, 0, []string{"loginctl", "enable-linger", s.User})
+	}
 	return Plan{
 		File: filepath.Join(configDir, "systemd", "user", unit),
 		Content: fmt.Sprintf("[Unit]\nDescription=Patchbay\n\n[Service]\nExecStart=%s serve\n%sRestart=on-failure\nRestartSec=2\n\n[Install]\nWantedBy=default.target\n",
 			quote(s.Program), &variables),
-		Install:   [][]string{{"loginctl", "enable-linger", s.User}, systemctl("daemon-reload"), systemctl("enable", unit), systemctl("restart", unit)},
+		Install:   install,
 		Uninstall: [][]string{systemctl("disable", "--now", unit)},
 	}
 }

@@ -78,6 +78,7 @@ func autostartPlan() (autostart.Plan, error) {
 	if runtime.GOOS == "darwin" {
 		return service.Launchd(), nil
 	}
+	service.Lingers = isFile("/var/lib/systemd/linger/" + service.User)
 	return service.Systemd(configDir), nil
 }
 
@@ -86,7 +87,11 @@ func runEach(cmd *cobra.Command, commands [][]string) error {
 		step := exec.CommandContext(cmd.Context(), words[0], words[1:]...)
 		step.Stdin, step.Stdout, step.Stderr = cmd.InOrStdin(), cmd.ErrOrStderr(), cmd.ErrOrStderr()
 		if err := step.Run(); err != nil {
-			return fmt.Errorf("%s: %w; once that command works, run this one again", strings.Join(words, " "), err)
+			line, remedy := strings.Join(words, " "), "once that command works"
+			if words[0] == "loginctl" {
+				remedy = "after sudo " + line
+			}
+			return fmt.Errorf("%s: %w; %s, run this one again", line, err, remedy)
 		}
 	}
 	return nil

@@ -6,9 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/patchbay-host/patchbay/internal/config"
+	"github.com/patchbay-host/patchbay/internal/control"
 	"github.com/patchbay-host/patchbay/internal/serialport"
+	"github.com/patchbay-host/patchbay/jobs/assistant"
 	"golang.org/x/sys/unix"
 )
 
@@ -27,11 +30,15 @@ func diagnoseConfig(ctx context.Context, home string) []finding {
 	if len(assistants) == 0 {
 		findings = append(findings, finding{"assistants", "note", "only echo can run jobs", "add an [[assistants]] table to " + config.FileName})
 	}
+	served := servedAgents(ctx, home)
 	for _, a := range assistants {
 		agent := a.Describe(ctx)
 		f := finding{"assistant " + agent.ID, "ok", agent.Label, ""}
 		if !agent.Available {
 			f.Status, f.Detail = "problem", agent.Reason
+		} else if at := slices.IndexFunc(served, func(s assistant.Agent) bool { return s.ID == agent.ID && !s.Available }); at >= 0 {
+			f.Status, f.Detail = "problem", "it works in this shell, but the running host says: "+served[at].Reason
+			f.NextAction = "to give the host this PATH and config, restart it from here, or run patchbay service install"
 		}
 		findings = append(findings, f)
 	}
@@ -43,6 +50,20 @@ func diagnoseConfig(ctx context.Context, home string) []finding {
 		findings = append(findings, f)
 	}
 	return append(append(findings, diagnoseNetwork(file), diagnoseVoice(file.Transcriber)), diagnoseSerial(file.Boards)...)
+}
+
+// servedAgents is the running host's own view, if there is one. A service has
+// the PATH that it was installed with.
+func servedAgents(ctx context.Context, home string) []assistant.Agent {
+	ctx, cancel := context.WithTimeout(ctx, doctorPatience)
+	defer cancel()
+	c, err := dial(ctx, control.ClientSocket(home))
+	if err != nil {
+		return nil
+	}
+	defer c.Close()
+	list, _ := askHost[struct{ Agents []assistant.Agent }](ctx, c, "agents.list", nil) // diagnoseHost reports a failure
+	return list.Agents
 }
 
 func diagnoseNetwork(file config.File) finding {

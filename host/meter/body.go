@@ -21,11 +21,12 @@ const (
 
 // function is a body, with what its checkpoints need to know.
 type function struct {
-	stretch   // the instructions, without the final end
-	signature uint32
-	locals    []byte // their declarations
-	span      uint32 // the longest path between two checkpoints
-	calls     bool
+	stretch    // the instructions, without the final end
+	signature  uint32
+	locals     []byte // their declarations
+	span       uint32 // the longest path between two checkpoints
+	calls      bool
+	dispatches []*dispatch
 }
 
 // label is an open block, loop or if.

@@ -1,5 +1,7 @@
 package meter
 
+import "slices"
+
 // Go compiles every jump, forward ones too, to "store the target's number in
 // a local, then branch to one loop that starts with a br_table on that local".
 // Metered as written, each if statement would pass a checkpoint. So a jump
@@ -12,7 +14,14 @@ type dispatch struct {
 	local   uint32
 	blocks  []int    // each block's label.position, outermost first
 	targets []uint32 // the br_table's depths; the last is its default
+	// expected are the values of the local that are tested before the table.
+	expected []uint32
 }
+
+const (
+	maxBypasses = 6
+	bypassWork  = 4
+)
 
 // jumpTracker recognises "i32.const value; local.set local" before a branch.
 type jumpTracker struct {
@@ -53,18 +62,43 @@ func findDispatch(r reader, blockType int) *dispatch {
 	return &d
 }
 
-// bypassTable takes target 0, which is where every call of a Go function
-// starts, with a plain branch. The table's indirect jump costs a guest a tenth
-// of its time. From is the position of any br_table.
+// bypassTable has plain branches put before a dispatch loop's br_table, whose
+// indirect jump would cost a guest a tenth of its time or more. From is the
+// position of any br_table.
 func (s *bodyScanner) bypassTable(from int) {
 	d := s.opening
-	if s.opening = nil; d == nil || int64(d.targets[0]) >= int64(len(d.blocks)) {
+	if s.opening = nil; d == nil {
 		return
 	}
-	s.insert(from, testZero, d.local)
-	s.insert(from, branchIf, d.targets[0])
-	s.spend(3)
-	s.branch(from, d.targets[0])
+	s.insert(from, insertBypass, uint32(len(s.fn.dispatches)))
+	s.fn.dispatches = append(s.fn.dispatches, d)
+	s.spend(maxBypasses * bypassWork)
+	for depth := range d.blocks {
+		s.branch(from, uint32(depth))
+	}
+	d.expect(0) // where every call of a Go function starts
+}
+
+// expect gives a value of the local its own branch, if there is room. Only a
+// branch to one of the loop's blocks is sure to need no checkpoint.
+func (d *dispatch) expect(value uint32) {
+	if _, ok := d.target(value); ok && len(d.expected) < maxBypasses && !slices.Contains(d.expected, value) {
+		d.expected = append(d.expected, value)
+	}
+}
+
+// target is the depth that the table gives a value, and whether that is one of the loop's blocks.
+func (d *dispatch) target(value uint32) (depth uint32, isBlock bool) {
+	depth = d.targets[min(value, uint32(len(d.targets)-1))]
+	return depth, int64(depth) < int64(len(d.blocks))
+}
+
+func (d *dispatch) bypass(out code) code {
+	for _, value := range d.expected {
+		depth, _ := d.target(value)
+		out = out.op(opLocalGet).u32(d.local).i32(value).op(opI32Eq, opBrIf).u32(depth)
+	}
+	return out
 }
 
 // shortcut returns the depth of the block where a branch to depth would end
@@ -78,13 +112,14 @@ func (s *bodyScanner) shortcut(jump jumpTracker, depth uint32) (uint32, bool) {
 	if d == nil || d.local != jump.local {
 		return 0, false
 	}
-	target := d.targets[min(jump.value, uint32(len(d.targets)-1))]
-	if int64(target) >= int64(len(d.blocks)) {
+	target, isBlock := d.target(jump.value)
+	if !isBlock {
 		return 0, false
 	}
 	block := len(d.blocks) - 1 - int(target)
 	at := loop + 1 + block
 	if at >= len(s.labels) || s.labels[at].position != d.blocks[block] {
+		d.expect(jump.value) // a true loop
 		return 0, false
 	}
 	return uint32(len(s.labels) - 1 - at), true

@@ -16,8 +16,7 @@ const (
 	insertCheckpoint                 // no operand
 	callHelper                       // operand: which helper
 	branchTo                         // operand: a depth
-	testZero                         // operand: a local
-	branchIf                         // operand: a depth
+	insertBypass                     // operand: which of the function's dispatch loops
 )
 
 // code is a module under construction.
@@ -110,7 +109,7 @@ func (e *encoder) extended(id byte, count uint32, entries code) code {
 	return append(e.edited(code{}.u32(s.count+count), s.stretch, nil), entries...)
 }
 
-func (e *encoder) edited(out code, s stretch, checkpoint code) code {
+func (e *encoder) edited(out code, s stretch, checkpoint code, dispatches ...*dispatch) code {
 	copied := s.from
 	for _, edit := range s.edits {
 		out = append(out, e.source[copied:edit.from]...)
@@ -124,10 +123,8 @@ func (e *encoder) edited(out code, s stretch, checkpoint code) code {
 			out = out.op(opCall).u32(e.helperIndex(edit.operand))
 		case branchTo:
 			out = out.op(opBr).u32(edit.operand)
-		case testZero:
-			out = out.op(opLocalGet).u32(edit.operand).op(opI32Eqz)
-		case branchIf:
-			out = out.op(opBrIf).u32(edit.operand)
+		case insertBypass:
+			out = dispatches[edit.operand].bypass(out)
 		}
 	}
 	return append(out, e.source[copied:s.to]...)
@@ -172,12 +169,12 @@ func (e *encoder) body(out code, fn *function) code {
 		out = append(out, checkpoint...)
 	}
 	if !fn.calls {
-		return e.edited(out, fn.stretch, checkpoint).op(opEnd)
+		return e.edited(out, fn.stretch, checkpoint, fn.dispatches...).op(opEnd)
 	}
 	// Unwinding a deep recursion passes no entry and no loop, so exit is a
 	// checkpoint too. The new block stands where the function's label was.
 	out = e.blockReturning(out, e.results[fn.signature])
-	out = e.edited(out, fn.stretch, checkpoint).op(opEnd)
+	out = e.edited(out, fn.stretch, checkpoint, fn.dispatches...).op(opEnd)
 	return append(out, checkpoint...).op(opEnd)
 }
 

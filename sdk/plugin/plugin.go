@@ -37,11 +37,7 @@ func NewGuest(p Plugin, transport Transport) *Guest {
 
 // Deliver handles one message. Reply is nil if there is none.
 func (g *Guest) Deliver(message abi.Message) (status abi.Status, reply *abi.Message) {
-	return g.deliver(new(Call), message)
-}
-
-func (g *Guest) deliver(c *Call, message abi.Message) (status abi.Status, reply *abi.Message) {
-	*c = Call{Bridge: &g.bridge, message: message}
+	c := &Call{Bridge: &g.bridge, message: message}
 	defer func() {
 		// A panic would end the instance, and with it the plugin's state.
 		if crash := recover(); crash != nil {
@@ -115,8 +111,7 @@ func probe(c *Call, hook func(*Call) error) (*abi.Message, error) {
 
 // Turn is an instruction, or an answer, on its way through the plugins.
 type Turn struct {
-	// Text is what the previous plugin left. Short texts share blocks of 16 KiB,
-	// so a plugin that keeps thousands should keep a [strings.Clone] of each.
+	// Text is what the previous plugin left.
 	Text string
 	// members is decoded only on request, since most hooks need just the text.
 	members []byte

@@ -12,9 +12,6 @@ var (
 	// calling is held from a host call until its result is read. A handle ends
 	// when the export returns, so that must not happen in between.
 	calling sync.Mutex
-	// turnCall serves every turn: once a hook has returned, its Call is only a Bridge.
-	turnCall Call   //nolint:unused // entry uses it
-	block    []byte // what allocate has left
 )
 
 // Serve makes p answer the host's calls. Call it once, from init.
@@ -34,11 +31,7 @@ func hostCall(name string, json *byte, jsonLen uint32, body *byte, bodyLen uint3
 
 //go:wasmexport patchbay_v1
 func entry(nameLen, jsonLen, bodyLen uint32) uint32 { //nolint:unused // the host calls it
-	message, c := read(0, nameLen, jsonLen, bodyLen), &turnCall
-	if message.Name != abi.OnTurnInput && message.Name != abi.OnTurnOutput {
-		c = new(Call)
-	}
-	status, reply := guest.deliver(c, message)
+	status, reply := guest.Deliver(read(0, nameLen, jsonLen, bodyLen))
 	calling.Lock()
 	defer calling.Unlock()
 	if reply != nil {
@@ -48,25 +41,10 @@ func entry(nameLen, jsonLen, bodyLen uint32) uint32 { //nolint:unused // the hos
 }
 
 func read(handle, nameLen, jsonLen, bodyLen uint32) abi.Message {
-	buffer := allocate(nameLen+jsonLen+bodyLen, handle == 0 && bodyLen > 0)
+	buffer := make([]byte, nameLen+jsonLen+bodyLen)
 	hostRead(handle, unsafe.SliceData(buffer))
 	body := nameLen + jsonLen
 	return abi.Message{Name: unsafe.String(unsafe.SliceData(buffer), nameLen), JSON: buffer[nameLen:body:body], Body: buffer[body:]}
-}
-
-const blockBytes = 16 << 10
-
-// allocate cuts short turns from a shared block, since Go's allocator would be
-// a tenth of a light hook's time. No byte is given out twice.
-func allocate(size uint32, mayShare bool) (buffer []byte) {
-	if !mayShare || size > blockBytes/4 {
-		return make([]byte, size)
-	}
-	if uint32(len(block)) < size {
-		block = make([]byte, blockBytes)
-	}
-	buffer, block = block[:size:size], block[size:]
-	return buffer
 }
 
 func callHost(request abi.Message) (abi.Message, bool) {

@@ -118,12 +118,13 @@ func (p *plugin) fail(c *call, cause error) {
 	suspended := (overran || c.kind == wakeUpCall) && p.overran(c)
 	p.finish(c, outcome{err: failure})
 	p.forgetInstance(cause)
+	reconnect := c.message.Name != abi.OnConnect // or it would fail for ever
 	replacing := p.spawn(func() {
 		defer done()
 		if suspended {
 			p.announceSuspension()
 		}
-		p.replaceGuest(c.message.Name != abi.OnConnect) // or it would fail for ever
+		p.replaceGuest(reconnect)
 	})
 	p.mu.Unlock()
 	if !replacing {

@@ -13,6 +13,7 @@ type Workers struct {
 	running sync.WaitGroup
 	next    chan func() // to the goroutine that has no task, if there is one
 	idling  atomic.Bool
+	closing sync.Once
 }
 
 // New returns workers that have no goroutine yet.
@@ -40,6 +41,6 @@ func (w *Workers) work(task func()) {
 
 // Close waits for the tasks, and ends the spare goroutine. No call of Go may follow.
 func (w *Workers) Close() {
-	close(w.next)
+	w.closing.Do(func() { close(w.next) })
 	w.running.Wait()
 }

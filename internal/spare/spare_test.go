@@ -27,6 +27,7 @@ func TestNoTaskWaitsForAnotherAndCloseWaitsForAll(t *testing.T) {
 			t.Errorf("%d of %d tasks started", started.Load(), tasks)
 		}
 		close(release)
+		defer workers.Close() // a second time
 		if workers.Close(); ended.Load() != tasks {
 			t.Errorf("%d of %d tasks had ended at Close", ended.Load(), tasks)
 		}

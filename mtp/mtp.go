@@ -22,7 +22,8 @@ type Pipe interface {
 	Write(ctx context.Context, p []byte) error
 	// ReadEvent reads the interrupt endpoint, concurrently with the others.
 	ReadEvent(ctx context.Context, p []byte) (int, error)
-	// Control makes a class request of the interface.
+	// Control makes a class request of the interface. Like Close, it drops
+	// what is queued.
 	Control(requestType, request uint8, data []byte) (int, error)
 	PacketSize() int
 	Close() error

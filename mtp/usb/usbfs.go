@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// leastPiece is a transfer that the kernel can always find memory for.
-	leastPiece = 16 << 10
+	// pieceBytes is a transfer that every kernel and controller can take.
+	pieceBytes = 16 << 10
 	// mostQueued is a command, its data and a zero-length packet.
 	mostQueued = 3
 	// eventPoll is how late an idle device's event may be read.
@@ -28,7 +28,8 @@ const (
 // between threads, which more than doubles the time of a small transaction.
 type pipe struct {
 	*deviceNode
-	port port
+	port     port
+	inPieces bool
 	// queued are the writes that nobody has waited for, oldest first.
 	queued []*urb
 }
@@ -45,6 +46,10 @@ func openPipe(p port) (mtp.Pipe, error) {
 		_ = c.Close()
 		return nil, translate(err)
 	}
+	// A controller that cannot scatter, as on a Raspberry Pi, needs contiguous memory.
+	var capabilities uint32
+	_, _ = c.ioctl(getCapabilities, unsafe.Pointer(&capabilities)) // without an answer, it has none
+	c.inPieces = capabilities&canScatter == 0
 	return c, nil
 }
 
@@ -68,7 +73,7 @@ func (c *pipe) Read(ctx context.Context, p []byte) (int, error) { return c.bulk(
 // Write only queues a short p, so that a small transaction waits once, for its
 // answer, and not at each step.
 func (c *pipe) Write(ctx context.Context, p []byte) error {
-	if len(p) <= leastPiece && len(c.queued) < mostQueued {
+	if len(p) <= pieceBytes && len(c.queued) < mostQueued {
 		u, err := c.submit(bulkTransfer, byte(c.port.out.Address), p)
 		if err == nil {
 			c.queued = append(c.queued, u)
@@ -79,17 +84,19 @@ func (c *pipe) Write(ctx context.Context, p []byte) error {
 	return err
 }
 
-// bulk goes in pieces if the kernel has no memory for the whole. Behind a
-// controller that cannot scatter, as on a Raspberry Pi, it must be contiguous.
+// bulk goes in pieces where the kernel cannot take the whole.
 func (c *pipe) bulk(ctx context.Context, endpoint gousb.EndpointDesc, p []byte) (moved int, _ error) {
-	for piece := len(p); ; {
-		want := min(piece, len(p)-moved)
-		n, err := c.transfer(ctx, endpoint, p[moved:][:want])
-		if errors.Is(err, syscall.ENOMEM) && want > leastPiece {
-			piece = max(want/4/leastPiece, 1) * leastPiece
+	for {
+		piece := p[moved:]
+		if c.inPieces {
+			piece = piece[:min(len(piece), pieceBytes)]
+		}
+		n, err := c.transfer(ctx, endpoint, piece)
+		if errors.Is(err, syscall.ENOMEM) && !c.inPieces {
+			c.inPieces = true
 			continue
 		}
-		if moved += n; err != nil || n < want || moved == len(p) {
+		if moved += n; err != nil || n < len(piece) || moved == len(p) {
 			return moved, translate(err)
 		}
 	}

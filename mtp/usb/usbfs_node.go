@@ -20,11 +20,13 @@ const (
 	reapURB          = 0x4008550c
 	reapURBNoDelay   = 0x4008550d
 	claimInterface   = 0x8004550f
+	getCapabilities  = 0x8004551a
 )
 
 const (
 	interruptTransfer = 1
 	bulkTransfer      = 3
+	canScatter        = 0x08
 )
 
 // controlRequest is struct usbdevfs_ctrltransfer.
@@ -74,7 +76,8 @@ type deviceNode struct {
 	reaping chan struct{} // holds a token while someone reaps
 
 	mu        sync.Mutex
-	submitted map[uintptr]*urb // by address, as the kernel names them; nil once none can be reaped
+	submitted map[uintptr]*urb // by address, as the kernel names them
+	gone      bool             // written under both mu and the token
 }
 
 // openNode keeps the file from Go's poller, which each transfer would wake.
@@ -108,7 +111,7 @@ func (n *deviceNode) submit(kind, endpoint uint8, p []byte) (*urb, error) {
 	u := &urb{kind: kind, endpoint: endpoint, buffer: unsafe.SliceData(p), length: int32(len(p)), done: make(chan struct{})}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.submitted == nil {
+	if n.gone {
 		return nil, syscall.ENODEV
 	}
 	if _, err := n.ioctl(submitURB, unsafe.Pointer(u)); err != nil {
@@ -145,6 +148,9 @@ func (n *deviceNode) poll() {
 
 // reap ends one transfer, or all of them if the device is gone.
 func (n *deviceNode) reap(request uintptr) {
+	if n.gone { // what the kernel still has was given up, buffers and all
+		return
+	}
 	var address uintptr
 	_, err := n.ioctl(request, unsafe.Pointer(&address))
 	n.mu.Lock()
@@ -157,6 +163,6 @@ func (n *deviceNode) reap(request uintptr) {
 			u.status = -int32(syscall.ENODEV)
 			close(u.done)
 		}
-		n.submitted = nil
+		n.submitted, n.gone = nil, true
 	}
 }

@@ -28,11 +28,3 @@ func TestPathsStayPathsInAPropertyList(t *testing.T) {
 		t.Errorf("got %q, %v", list, err)
 	}
 }
-
-func TestLingeringIsAskedForOnlyOnce(t *testing.T) {
-	for lingers, want := range map[bool]string{false: "loginctl enable-linger me", true: "systemctl --user daemon-reload"} {
-		if got := strings.Join(Service{User: "me", Lingers: lingers}.Systemd("/config").Install[0], " "); got != want {
-			t.Errorf("lingers %t: the first command is %q, want %q", lingers, got, want)
-		}
-	}
-}

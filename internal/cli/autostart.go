@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -49,7 +50,7 @@ func addAutostartCommands(root *cobra.Command) {
 
 func withAutostart(act func(*cobra.Command, autostart.Plan) (said string, err error)) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
-		plan, err := autostartPlan()
+		plan, err := autostartPlan(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -65,7 +66,7 @@ func withAutostart(act func(*cobra.Command, autostart.Plan) (said string, err er
 	}
 }
 
-func autostartPlan() (autostart.Plan, error) {
+func autostartPlan(ctx context.Context) (autostart.Plan, error) {
 	program, programErr := os.Executable()
 	account, accountErr := user.Current()
 	userHome, userHomeErr := os.UserHomeDir()
@@ -78,7 +79,8 @@ func autostartPlan() (autostart.Plan, error) {
 	if runtime.GOOS == "darwin" {
 		return service.Launchd(), nil
 	}
-	service.Lingers = isFile("/var/lib/systemd/linger/" + service.User)
+	linger, _ := exec.CommandContext(ctx, "loginctl", "show-user", "--property=Linger", "--value", service.User).Output() // it fails for a user that logind does not know
+	service.Lingers = string(linger) == "yes\n"
 	return service.Systemd(configDir), nil
 }
 

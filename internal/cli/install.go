@@ -35,9 +35,6 @@ func newInstall() *cobra.Command {
 		if *local && *remote {
 			return usagef("give --local or --remote, not both")
 		}
-		if !*local && !*remote && isFile(args[0]) { // dist/notes-1.0.0.zip reads as OWNER/REPO too
-			return usagef("%q is a file; add --local, or --remote for the repository of that name", args[0])
-		}
 		source, err := installSource(args[0], *local)
 		if err != nil {
 			return err
@@ -47,8 +44,8 @@ func newInstall() *cobra.Command {
 			return err
 		}
 		defer c.Close()
-		if _, err := os.Stat(args[0]); err == nil && !*local && !*remote {
-			warn(cmd, fmt.Errorf("asking GitHub for the repository %q; for the folder of that name, add --local", args[0]))
+		if _, err := os.Stat(args[0]); err == nil && !*local && !*remote { // dist/notes-1.0.0.zip reads as OWNER/REPO too
+			warn(cmd, fmt.Errorf("asking GitHub for the repository %q; for the local path, add --local", args[0]))
 		}
 		result, err := followInstall(cmd, c, owner, source)
 		if err != nil {

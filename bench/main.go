@@ -47,7 +47,8 @@ func main() {
 		must.Do(pprof.StartCPUProfile(must.Get(os.Create(*profile))))
 		defer pprof.StopCPUProfile()
 	}
-	fmt.Printf("%s, %s/%s, %d cores\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Printf("%s, %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Print("Extism's guests use its kernel's imports directly, eight bytes at a time, and not its go-pdk.\n\n")
 	measure.Heading()
 	for _, c := range comparisons {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), c.name) {

@@ -94,6 +94,13 @@ func (h *Host) Ask(operation string, input, output any) error {
 	return h.Owner.Invoke(ctx, client.Desktop(), client.Host, operation, input, output)
 }
 
+// Follow subscribes to a stream as the owner.
+func (h *Host) Follow(plugin, operation string, input any, each func(json.RawMessage) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	return h.Owner.Subscribe(ctx, client.Desktop(), plugin, operation, input, each)
+}
+
 // Status asks the host for its status.
 func (h *Host) Status() (status Status, err error) {
 	err = h.Ask("host.status", nil, &status)
@@ -111,7 +118,7 @@ func (h *Host) Install(plugin fs.FS) error {
 
 // InstallFrom installs or updates the plugin at a path, and approves it.
 func (h *Host) InstallFrom(path string) error {
-	return h.Owner.Subscribe(context.Background(), client.Desktop(), client.Host, "plugins.installSteps", map[string]string{"path": path}, func(value json.RawMessage) error {
+	return h.Follow(client.Host, "plugins.installSteps", map[string]string{"path": path}, func(value json.RawMessage) error {
 		var step struct{ Approval string }
 		if err := json.Unmarshal(value, &step); err != nil || step.Approval == "" {
 			return err

@@ -1,7 +1,6 @@
 package hosts
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -50,7 +49,7 @@ func (h *Host) Transfer(plan map[string]any) (err error) {
 	if err := h.Ask("transfer.commit", map[string]any{"planId": report.PlanID, "confirm": true, "waitMs": 0}, &report); err != nil {
 		return err
 	}
-	err = h.Owner.Subscribe(context.Background(), client.Desktop(), client.Host, "operation.watch",
+	err = h.Follow(client.Host, "operation.watch",
 		map[string]string{"operationId": report.Operation.OperationID}, func(value json.RawMessage) error { return json.Unmarshal(value, &report) })
 	if err == nil && !report.Operation.Succeeded {
 		return fmt.Errorf("the transfer is %s: %s", report.Operation.State, report.Operation.Message)

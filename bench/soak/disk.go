@@ -31,26 +31,6 @@ func fullDisk() {
 	}
 }
 
-type job struct{ ID, Status, Result string }
-
-// startJob returns the job's id once the host has acknowledged its creation.
-func startJob(host *hosts.Host, instruction string) (id string, err error) {
-	var made struct{ Job job }
-	if err := host.Ask("jobs.create", object{"instruction": instruction}, &made); err != nil {
-		return "", err
-	}
-	return made.Job.ID, host.Ask("jobs.confirm", object{"id": made.Job.ID}, nil)
-}
-
-func lostJobs(host *hosts.Host, ids []string) (lost int) {
-	for _, id := range ids {
-		if host.Ask("jobs.get", object{"id": id}, nil) != nil {
-			lost++
-		}
-	}
-	return lost
-}
-
 func integrity(host *hosts.Host) (report string) {
 	db := must.Get(sql.Open("sqlite", filepath.Join(host.Home, "patchbay.db")))
 	defer db.Close()
@@ -67,14 +47,12 @@ func fillDisk(dir string) {
 	source, ballast, device := filepath.Join(host.Home, "source"), filepath.Join(dir, "ballast"), filepath.Join(dir, "device")
 	must.Do(os.CopyFS(source, script("late", "1", "", "export default {};")))
 
-	var acknowledged, reports []string
+	acknowledged := ledger{}
+	var reports []string
 	var refusal, installErr, transferErr error
 	refused := 0
 	work := func() error {
-		id, err := startJob(host, strings.Repeat("text ", 300))
-		if id != "" {
-			acknowledged = append(acknowledged, id)
-		}
+		_, err := acknowledged.start(host, strings.Repeat("text ", 300))
 		return err
 	}
 	for filling := range int64(fillings) {
@@ -100,6 +78,6 @@ func fillDisk(dir string) {
 	verdict(saysWhy(refusal) && saysWhy(installErr) && saysWhy(transferErr),
 		"a full disk refused %d jobs (%v), an install (%v) and a transfer (%v)", refused, refusal, installErr, transferErr)
 	must.Do(host.Start())
-	lost, report := lostJobs(host, acknowledged), strings.Join(slices.Compact(reports), ", ")
+	lost, report := acknowledged.lost(host), strings.Join(slices.Compact(reports), ", ")
 	verdict(report == "ok" && lost == 0, "after each of %d fillings and a kill, the database is %s; %d of %d acknowledged jobs are lost", fillings, report, lost, len(acknowledged))
 }

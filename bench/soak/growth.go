@@ -27,12 +27,12 @@ import (
 const noise = 1.5
 
 // growPlugins judges turns as they come, with other work in between. Back to
-// back, ten engines stay in a core's cache and a hundred cannot, so that figure
-// measures the cache as well, and is only shown.
+// back, the figure depends on how many engines the processor's cache holds, so
+// a miss is reported as in make bench, and does not fail the run.
 func growPlugins() {
 	ctx := context.Background()
-	pipeline := func(plugins int) (turn func(), closeHost func() error) {
-		host := must.Get(patchbay.Open(ctx, patchbay.Config{}))
+	pipeline := func(plugins int) (turn func(), host *patchbay.Host) {
+		host = must.Get(patchbay.Open(ctx, patchbay.Config{}))
 		for i := range plugins {
 			must.Get(host.Load(ctx, script(fmt.Sprint("p", i), "1", "", `export default { onTurnInput: ({ instruction }) => instruction + "." };`), nil))
 		}
@@ -40,12 +40,12 @@ func growPlugins() {
 			if text, _ := host.RewriteInput(ctx, "echo", ""); len(text) != plugins {
 				panic("a hook was missed")
 			}
-		}, host.Close
+		}, host
 	}
-	few, closeFew := pipeline(10)
-	defer closeFew()
-	many, closeMany := pipeline(100)
-	defer closeMany()
+	few, small := pipeline(10)
+	defer small.Close()
+	many, large := pipeline(100)
+	defer large.Close()
 
 	otherWork := make([]byte, 256<<20) // more than any cache holds
 	spaced := func(turn func()) time.Duration {
@@ -58,7 +58,8 @@ func growPlugins() {
 	c := measure.Compare(101, func() (_, _ time.Duration) { return spaced(many), spaced(few) })
 	verdict(c.Ratio <= 10*noise, "after other work, a turn "+figures, measure.Short(c.Theirs), measure.Short(c.Ours), c.Ratio)
 	c = measure.Compare(41, func() (_, _ time.Duration) { return measure.Typical(20, many), measure.Typical(20, few) })
-	fmt.Printf("       back to back, a turn "+figures+"\n", measure.Short(c.Theirs), measure.Short(c.Ours), c.Ratio)
+	word := map[bool]string{true: "met   ", false: "MISSED"}[c.Ratio <= 10*noise]
+	fmt.Printf("%s back to back, a turn "+figures+"\n", word, measure.Short(c.Theirs), measure.Short(c.Ours), c.Ratio)
 }
 
 // seed runs SQL on a stopped host's database, to stand for years of use.
@@ -74,7 +75,7 @@ const (
 	now       = "strftime('%Y-%m-%dT%H:%M:%fZ')"
 )
 
-// usedHost has jobs, each in a session of its own, and paired boards.
+// usedHost has paired boards, and as many sessions as jobs. Half the jobs are in the first.
 func usedHost(jobs, boards int) *hosts.Host {
 	host := must.Get(hosts.New(*binary))
 	must.Do(host.Start())
@@ -82,10 +83,14 @@ func usedHost(jobs, boards int) *hosts.Host {
 	seed(host, numbers+"INSERT INTO sessions SELECT "+sessionID+", 'echo', 'default', 'Title', 'native', '', "+now+", "+now+" FROM n", jobs)
 	seed(host, numbers+`INSERT INTO jobs (id, session, source, creator, depth, status, attempts, created_at, updated_at, progress, progress_at, error, instruction, preview, truncated)
 		SELECT 'job-' || i, `+sessionID+", 'desktop', 'owner::', 1, 'completed', 1, "+now+", "+now+", '', '', '', ?2, ?2, 0 FROM n", jobs, strings.Repeat("Some text. ", 20))
+	seed(host, "UPDATE jobs SET session = (SELECT min(session) FROM jobs) WHERE seq % 2 = 0")
 	seed(host, numbers+"INSERT INTO boards SELECT printf('%012x', i), 'Board', printf('%064x', i), "+now+", '' FROM n", boards)
 	must.Do(host.Start())
 	return host
 }
+
+// boundedBytes is far more than a board is sent, and far less than all of a list.
+const boundedBytes = 64 << 10
 
 // get makes one request as a paired board, on a connection of its own.
 func get(address string, board int, path string) error {
@@ -97,8 +102,8 @@ func get(address string, board int, path string) error {
 		return err
 	}
 	defer response.Body.Close()
-	if body, err := io.ReadAll(response.Body); err != nil || response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s: %s %s %w", path, response.Status, body, err)
+	if body, err := io.ReadAll(response.Body); err != nil || response.StatusCode != http.StatusOK || len(body) > boundedBytes {
+		return fmt.Errorf("%s: %s, %d bytes: %.200s %w", path, response.Status, len(body), body, err)
 	}
 	return nil
 }
@@ -113,8 +118,13 @@ func growJobs() {
 		host := usedHost(jobs, 1)
 		defer host.Remove()
 		address := must.Get(host.Status()).BoardAddress
-		return measure.Typical(100, func() { must.Do(host.Ask("jobs.list", nil, nil)) }),
-			measure.Typical(100, func() { must.Do(errors.Join(get(address, 1, sessionsPath), get(address, 1, tasksPath))) })
+		polls := make([]time.Duration, 100)
+		for i := range polls {
+			id := must.Get(ledger{}.start(host, "A change, or the host would answer from memory."))
+			must.Do(host.Ask("jobs.wait", object{"id": id}, nil))
+			polls[i] = measure.Typical(1, func() { must.Do(errors.Join(get(address, 1, sessionsPath), get(address, 1, tasksPath))) })
+		}
+		return measure.Typical(100, func() { must.Do(host.Ask("jobs.list", nil, nil)) }), measure.Percentile(polls, 50)
 	}
 	fewList, fewTasks := costs(10_000)
 	manyList, manyTasks := costs(100_000)

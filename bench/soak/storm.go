@@ -20,13 +20,12 @@ import (
 	"github.com/patchbay-host/patchbay/bench/hosts"
 	"github.com/patchbay-host/patchbay/bench/measure"
 	"github.com/patchbay-host/patchbay/bench/must"
-	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 const (
 	kills = 10
-	// healthy is reloaded all the time, and must never miss a turn.
-	healthy     = `export default { onTurnInput: ({ instruction }) => instruction + "!" }; // `
+	// healthy is reloaded all the time, signs with its version, and must never miss a turn.
+	healthy     = `export default { onTurnInput: ({ instruction }) => instruction + "!%d" };`
 	streamKeys  = `, "operations": [{"id": "ticks", "kind": "stream", "timeoutMs": 0}]`
 	streamer    = `export default { operations: { async *ticks() { for (let n = 0; ; n++) { yield { n }; await new Promise((r) => setTimeout(r, 5)); } } } };`
 	misbehaving = `export default { onTurnInput({ instruction }) {
@@ -44,8 +43,9 @@ type weather struct {
 	host *hosts.Host
 	dir  string
 
-	jobs         []string
-	turns, slow  int // completed, and of those how many the healthy plugin missed
+	jobs         ledger
+	signatures   map[string]bool // of the healthy plugin's versions that served a turn
+	turns, slow  int             // completed, and of those how many the healthy plugin missed
 	values       int
 	version, try int // of the last install that was acknowledged, and attempted
 	sent         []string
@@ -67,15 +67,16 @@ func (w *weather) write(name string, plugin fs.FS) string {
 }
 
 func (w *weather) turn() error {
-	id, err := startJob(w.host, fmt.Sprint(len(w.jobs), " is the number"))
-	if id != "" {
-		w.jobs = append(w.jobs, id)
-	}
+	id, err := w.jobs.start(w.host, fmt.Sprint(len(w.jobs), " is the number"))
 	var ended job
 	if err := errors.Join(err, w.host.Ask("jobs.wait", object{"id": id}, &ended)); err != nil {
 		return err
 	}
-	if w.turns++; !strings.HasSuffix(ended.Result, "!") {
+	w.jobs[id] = ended
+	w.turns++
+	if _, signature, signed := strings.Cut(ended.Result, "!"); signed {
+		w.signatures[signature] = true
+	} else {
 		w.slow++
 	}
 	return nil
@@ -83,7 +84,7 @@ func (w *weather) turn() error {
 
 func (w *weather) stream() error {
 	enough := errors.New("enough")
-	err := w.host.Owner.Subscribe(context.Background(), client.Desktop(), "streamer", "ticks", nil, func(json.RawMessage) error {
+	err := w.host.Follow("streamer", "ticks", nil, func(json.RawMessage) error {
 		if w.values++; w.values%50 == 0 {
 			return enough
 		}
@@ -97,7 +98,7 @@ func (w *weather) stream() error {
 
 func (w *weather) reload() error {
 	w.reloads++
-	w.write("healthy", script("healthy", "1", "", healthy+strconv.Itoa(w.reloads)))
+	w.write("healthy", script("healthy", "1", "", fmt.Sprintf(healthy, w.reloads)))
 	return nil
 }
 
@@ -155,7 +156,7 @@ func (w *weather) blow(d time.Duration, meanwhile, end func()) error {
 // storm kills the host again and again for half its time, and then leaves one
 // process running for the other half, to see whether it levels off.
 func storm() {
-	w := &weather{host: must.Get(hosts.New(*binary)), dir: must.Get(os.MkdirTemp("", "storm"))}
+	w := &weather{host: must.Get(hosts.New(*binary)), dir: must.Get(os.MkdirTemp("", "storm")), jobs: ledger{}, signatures: map[string]bool{}}
 	defer os.RemoveAll(w.dir)
 	defer w.host.Remove()
 	must.Do(w.reload())
@@ -180,10 +181,10 @@ func storm() {
 		content, _ := os.ReadFile(filepath.Join(w.dir, "device", "sd", name))
 		return bytes.Equal(content, contentOf(name))
 	})
-	lost := lostJobs(w.host, w.jobs)
+	lost := w.jobs.lost(w.host)
 	verdict(failures == nil, "%s of everything, with %d kills, %d stream values and %d reloads; failures: %v", *duration, kills, w.values, w.reloads, failures)
 	verdict(lost+lostInstalls+len(lostFiles) == 0, "lost: %d of %d jobs, %d of %d installs, %d of %d transfers", lost, len(w.jobs), lostInstalls, w.try, len(lostFiles), len(w.sent))
-	verdict(w.slow == 0, "the healthy plugin missed %d of %d turns", w.slow, w.turns)
+	verdict(w.slow == 0 && len(w.signatures) > w.reloads/2, "the healthy plugin missed %d of %d turns, which %d of its versions served", w.slow, w.turns, len(w.signatures))
 	third := len(resident) / 3
 	middle, last := measure.Percentile(resident[third:2*third], 50), measure.Percentile(resident[2*third:], 50)
 	verdict(last <= middle*11/10, "resident memory is %d MiB in the middle third of the long run, and %d MiB in the last", middle>>20, last>>20)
@@ -202,5 +203,5 @@ func (w *weather) rest() {
 	report := integrity(w.host)
 	w.start()
 	fresh := must.Get(w.host.Goroutines())
-	verdict(after <= fresh+5 && report == "ok", "it had %d goroutines, and a fresh host has %d; the database is %s", after, fresh, report)
+	verdict(min(after, fresh) > 0 && after <= fresh+5 && report == "ok", "it had %d goroutines, and a fresh host has %d; the database is %s", after, fresh, report)
 }

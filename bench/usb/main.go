@@ -53,7 +53,7 @@ func main() {
 	}
 }
 
-// ours times work from claiming the device, as libmtp's tools must on each run.
+// ours times work with claiming and releasing the device, as libmtp's tools must on each run.
 func (r *rig) ours(work func()) time.Duration {
 	began, done := time.Now(), make(chan struct{})
 	go func() {
@@ -64,9 +64,8 @@ func (r *rig) ours(work func()) time.Duration {
 	for {
 		select {
 		case <-done:
-			took := time.Since(began)
 			must.Do(r.host.Ask("devices.release", nil, nil))
-			return took
+			return time.Since(began)
 		case <-time.After(200 * time.Millisecond):
 			r.peak = max(r.peak, must.Get(r.host.Resident()))
 		}

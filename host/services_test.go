@@ -163,7 +163,7 @@ func TestOperationsAreCheckedAgainstTheManifest(t *testing.T) {
 		{"echo", `{"n":18446744073709551615}`, `{"n":18446744073709551615}`},
 		{"echo", `{}`, "INVALID_INPUT: input of p/echo: missing properties: 'n'"},
 		{"echo", `{"n":"x"}`, "INVALID_OUTPUT: output of echo: n: expected integer, but got string"},
-		{"do", `{}`, `OPERATION_NOT_FOUND: there is no p operation "do"; choose from echo`},
+		{"do", `{}`, `OPERATION_NOT_FOUND: there is no p operation "do"; choose from echo, ticks, remember, recall`},
 		{"ticks", `{}`, "OPERATION_UNAVAILABLE: p/ticks is a stream; subscribe to it instead of invoking"},
 		{"remember", `{"key":"k","value":7}`, `{}`},
 		{"recall", `{"key":"k"}`, `{"found":true,"value":7}`},

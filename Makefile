@@ -4,6 +4,7 @@ LDFLAGS  = -X $(MODULE)/internal/cli.release=$(VERSION)
 PREFIX  ?= /usr/local
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 LINTER  := .tools/golangci-lint-v2.15.0
+APIDIFF := .tools/apidiff-v0.0.0-20261121134650-e1094eeca1b5
 
 # Race instrumentation makes the WebAssembly compiler and SQLite ten times
 # slower, and finds nothing of ours inside them.
@@ -21,7 +22,7 @@ NPM_TOOLS := node_modules/.package-lock.json
 MCP_CLIENT := internal/cli/testdata/node
 
 .PHONY: install dist test-dist test-service test-arm64 bench bench-usb soak
-.PHONY: build engine demo examples test test-usb lint vet generate generated fuzz clean $(GO_EXAMPLES)
+.PHONY: build engine demo examples test test-usb lint vet compat generate generated fuzz clean $(GO_EXAMPLES)
 
 build: engine
 	go build -tags '$(TAGS)' -ldflags '$(LDFLAGS)' -o bin/patchbay ./cmd/patchbay
@@ -100,6 +101,10 @@ vet: build $(NPM_TOOLS)
 	for example in $(SCRIPT_EXAMPLES); do bin/patchbay build $$example >/dev/null || exit; done
 	node_modules/.bin/tsc -p examples
 
+# RECORD=1 makes this checkout the release that later ones are compared with.
+compat: $(APIDIFF)
+	scripts/compat '$(CURDIR)/$(APIDIFF)' $(if $(RECORD),--record)
+
 generate:
 	go generate .
 
@@ -122,6 +127,10 @@ clean:
 $(LINTER):
 	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst .tools/golangci-lint-,,$@)
 	mv .tools/golangci-lint $@
+
+$(APIDIFF):
+	GOBIN='$(CURDIR)/.tools' go install golang.org/x/exp/cmd/apidiff@$(subst .tools/apidiff-,,$@)
+	mv .tools/apidiff $@
 
 $(NPM_TOOLS): package-lock.json
 	scripts/need npm

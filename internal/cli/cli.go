@@ -46,7 +46,7 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	root, ran := newRoot(), false
+	root, ran := NewRoot(), false
 	root.SetArgs(agentAlias(os.Args[1:]))
 	root.PersistentPreRun = func(*cobra.Command, []string) { ran = true }
 	cmd, err := root.ExecuteContextC(ctx)
@@ -77,7 +77,8 @@ func agentAlias(args []string) []string {
 	return args
 }
 
-func newRoot() *cobra.Command {
+// NewRoot returns the program with all its commands.
+func NewRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "patchbay",
 		Short:         "Run control plugins in a WebAssembly sandbox, between desk boards and AI assistants",

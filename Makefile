@@ -1,6 +1,6 @@
 MODULE  := github.com/patchbay-host/patchbay
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-LDFLAGS  = -X $(MODULE)/internal/cli.release=$(VERSION)
+LDFLAGS  = -X $(MODULE)/internal/frontend/cli.release=$(VERSION)
 PREFIX  ?= /usr/local
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 LINTER  := .tools/golangci-lint-v2.15.0
@@ -19,7 +19,7 @@ GO_EXAMPLES := $(patsubst %/main.go,%/plugin.wasm,$(wildcard examples/demo/*/mai
 SCRIPT_EXAMPLES := $(dir $(wildcard examples/*/plugin.js examples/*/plugin.ts))
 NPM_TOOLS := node_modules/.package-lock.json
 
-MCP_CLIENT := internal/cli/testdata/node
+MCP_CLIENT := internal/frontend/cli/testdata/node
 
 .PHONY: install dist test-dist test-service test-arm64 bench bench-usb soak
 .PHONY: build engine demo examples test test-usb lint vet compat generate generated fuzz clean $(GO_EXAMPLES)
@@ -97,7 +97,7 @@ vet: build $(NPM_TOOLS)
 	CGO_ENABLED=0 go vet ./mtp/usb
 	cd bench && go vet ./...
 	node_modules/.bin/tsc -p sdk/js
-	node_modules/.bin/tsc -p internal/console
+	node_modules/.bin/tsc -p internal/frontend/console
 	for example in $(SCRIPT_EXAMPLES); do bin/patchbay build $$example >/dev/null || exit; done
 	node_modules/.bin/tsc -p examples
 
@@ -109,10 +109,10 @@ generate:
 	go generate .
 
 generated:
-	go run ./internal/gen -check
+	go run ./internal/dev/gen -check
 
 fuzz:
-	go test ./internal/control -run '^$$' -fuzz FuzzFrames -fuzztime 1m
+	go test ./internal/frontend/control -run '^$$' -fuzz FuzzFrames -fuzztime 1m
 	go test ./host/meter -run '^$$' -fuzz FuzzRewrite -fuzztime 3m
 	go test ./mtp/internal/wire -run '^$$' -fuzz FuzzReaders -fuzztime 1m
 	go test ./mtp -run '^$$' -fuzz FuzzSession -fuzztime 1m

@@ -9,20 +9,21 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 )
 
 // layers go from the bottom up. A package may import its own tree and lower
 // layers, so the trees of one layer, such as the providers, never meet. Each
 // package belongs to the longest tree that contains it; "" is all the others.
 var layers = [][]string{
-	{"abi", "internal/clock", "internal/text", "internal/shape", "internal/spare", "internal/worddiff", "internal/wav", "internal/serialport"},
-	{"manifests", "sdk", "internal/procgroup", "internal/config"},
-	{"internal/bundle", "internal/contracts"},
-	{"registry", "internal/store", "internal/made", "internal/guests"},
-	{"host", "jobs", "board", "mtp", "registry/install", "internal/services", "internal/journal"},
-	{"internal/station"},
+	{"abi", "internal/base", "internal/clock", "internal/serialport", "internal/catalogue/shape", "internal/catalogue/limits"},
+	{"manifests", "sdk", "internal/wiring/config"},
+	{"internal/bundle", "internal/catalogue/scriptapi"},
+	{"registry", "internal/store", "internal/loader/made", "internal/dev/guests"},
+	{"internal/catalogue/topics"},
+	{"host", "jobs", "board", "mtp", "registry/install", "internal/services"},
+	{"internal/wiring/station"},
 	{"."},
 	{""},
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/patchbay-host/patchbay/board"
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 )
 
 // Command is something that a plugin sent to the virtual board.

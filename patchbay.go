@@ -19,12 +19,12 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
-//go:generate go run ./internal/gen
+//go:generate go run ./internal/dev/gen
 
 //go:embed capabilities.json
 var capabilities []byte

@@ -14,7 +14,7 @@ import (
 
 	"github.com/patchbay-host/patchbay"
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"go.uber.org/goleak"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/patchbay-host/patchbay/bench/measure"
 	"github.com/patchbay-host/patchbay/bench/must"
 	"github.com/patchbay-host/patchbay/host/js"
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/guests/asm"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests/asm"
 )
 
 var ctx = context.Background()

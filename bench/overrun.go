@@ -9,7 +9,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/bench/measure"
 	"github.com/patchbay-host/patchbay/bench/must"
-	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 )
 
 const overrunsOfEachKind = 10
@@ -36,7 +36,7 @@ func child(role, argument string) (stop func()) {
 }
 
 func overruns() {
-	kinds := guests.Runaways(must.Get(guests.Go("build", "-trimpath", "-buildmode=c-shared", "./internal/guests/puppet")))
+	kinds := guests.Runaways(must.Get(guests.Go("build", "-trimpath", "-buildmode=c-shared", "./internal/dev/guests/puppet")))
 	kinds["a loop in JavaScript"] = scriptPlugin("bad", `export default { onTurnInput({ instruction }) { while (instruction === "bad"); } };`)
 	kinds["a regular expression"] = scriptPlugin("bad", `export default { onTurnInput({ instruction }) { if (instruction === "bad") /(a+)+b/.test("a".repeat(60)); } };`)
 	for range runtime.NumCPU() {

@@ -17,7 +17,7 @@ import (
 	"github.com/patchbay-host/patchbay/bench/hosts"
 	"github.com/patchbay-host/patchbay/bench/measure"
 	"github.com/patchbay-host/patchbay/bench/must"
-	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 )
 
 // serveEcho returns each frame as it came, until its parent closes standard input.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
+	"github.com/patchbay-host/patchbay/internal/base/wav"
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/wav"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"go.uber.org/goleak"

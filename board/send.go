@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/wav"
+	"github.com/patchbay-host/patchbay/internal/base/wav"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )

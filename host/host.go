@@ -14,7 +14,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/sandbox"
-	"github.com/patchbay-host/patchbay/internal/spare"
+	"github.com/patchbay-host/patchbay/internal/base/spare"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )

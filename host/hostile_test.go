@@ -9,8 +9,8 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host"
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/guests/asm"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests/asm"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -39,7 +39,7 @@ func forceGC(t *testing.T) (collections func() uint32) {
 }
 
 func TestNoGuestHoldsATurnPastItsBudget(t *testing.T) {
-	for name, folder := range guests.Runaways(guests.Build(t, "./internal/guests/puppet")) {
+	for name, folder := range guests.Runaways(guests.Build(t, "./internal/dev/guests/puppet")) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, nil)
 			r.load(folder, host.Options{})

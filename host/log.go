@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/host/sandbox"
-	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/registry"
 )
 

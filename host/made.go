@@ -13,9 +13,9 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/js"
-	"github.com/patchbay-host/patchbay/internal/contracts"
-	"github.com/patchbay-host/patchbay/internal/made"
-	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/catalogue/scriptapi"
+	"github.com/patchbay-host/patchbay/internal/loader/made"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -53,7 +53,7 @@ func madeEntry(c *manifests.Catalogue, folder fs.FS) string {
 func (h *Host) prepareMade(ctx context.Context, folder fs.FS, entry string) ([]*Package, error) {
 	c := h.registry.Catalogue
 	template := manifests.Manifest{APIVersion: abi.Version, Version: madeVersion, Entry: entry, Limits: manifests.Limits{MemoryMiB: c.Limit("memoryMiB")}}
-	for _, handle := range contracts.Handles(c) {
+	for _, handle := range scriptapi.Handles(c) {
 		if c.Operation(handle.Operation).Any != nil {
 			handle.Operation += manifests.AnySuffix
 		}

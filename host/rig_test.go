@@ -16,9 +16,9 @@ import (
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/guests/asm"
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests/asm"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/registry"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/js"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/bundle"
-	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 

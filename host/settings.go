@@ -10,7 +10,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/js"
-	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )

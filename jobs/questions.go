@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
 	"github.com/patchbay-host/patchbay/registry"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/store"
-	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/registry"
 )
 

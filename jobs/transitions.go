@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/store"
-	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 )
 
 // Decode reads a JSON file that a person wrote into the struct that to points

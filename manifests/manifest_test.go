@@ -11,7 +11,7 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/manifests"
 	"golang.org/x/text/encoding/unicode"
 )

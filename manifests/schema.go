@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/patchbay-host/patchbay/internal/wav"
+	"github.com/patchbay-host/patchbay/internal/base/wav"
 )
 
 // The firmware's limits on commands.

@@ -19,8 +19,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/patchbay-host/patchbay/internal/procgroup"
-	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/internal/base/procgroup"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/patchbay-host/patchbay/board/voice"
-	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 )
 
 func outcome(said string, err error) string {

@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 )
 
 // The sizes of the firmware's buffers. They are facts of the protocol, not

@@ -16,8 +16,8 @@ import (
 
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/board/sim"
+	"github.com/patchbay-host/patchbay/internal/base/wav"
 	"github.com/patchbay-host/patchbay/internal/serialport"
-	"github.com/patchbay-host/patchbay/internal/wav"
 )
 
 const (

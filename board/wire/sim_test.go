@@ -15,8 +15,8 @@ import (
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/board/sim"
 	"github.com/patchbay-host/patchbay/host"
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/wav"
+	"github.com/patchbay-host/patchbay/internal/base/wav"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/jobs"
 )
 

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/patchbay-host/patchbay/internal/cli"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

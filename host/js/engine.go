@@ -15,7 +15,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/sandbox"
 	"github.com/patchbay-host/patchbay/internal/bundle"
-	"github.com/patchbay-host/patchbay/internal/contracts"
+	"github.com/patchbay-host/patchbay/internal/catalogue/scriptapi"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/sdk"
 )
@@ -94,7 +94,7 @@ func (e *Engine) boot(library *bundle.Bundle) error {
 	defer g.Close()
 	pristine := g.copyMemory()
 	g.initialise(library.Code)
-	configuration, _ := json.Marshal(map[string]any{"handles": contracts.Handles(e.catalogue), "turnMembers": e.turnMembers})
+	configuration, _ := json.Marshal(map[string]any{"handles": scriptapi.Handles(e.catalogue), "turnMembers": e.turnMembers})
 	if _, err := g.control("#configure", configuration, undefined); err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	_ "time/tzdata"
 
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 )
 
 // The expected values are Node 20's.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/host/js"
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 )
 
 func TestFaultsAreNamedAtLoad(t *testing.T) {

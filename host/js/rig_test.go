@@ -10,10 +10,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/rehearsal"
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/registry"
 )
 

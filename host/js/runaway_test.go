@@ -6,7 +6,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/registry"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/patchbay-host/patchbay/internal/guests/asm"
+	"github.com/patchbay-host/patchbay/internal/dev/guests/asm"
 	"github.com/tetratelabs/wazero"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/patchbay-host/patchbay/internal/bundle"
-	"github.com/patchbay-host/patchbay/internal/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 )
 
 func build(t *testing.T, folder fs.FS) (*bundle.Bundle, error) {

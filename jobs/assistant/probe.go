@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/patchbay-host/patchbay/internal/procgroup"
+	"github.com/patchbay-host/patchbay/internal/base/procgroup"
 )
 
 // probe is the last answer to whether a program can work. Only the first is

@@ -10,7 +10,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/patchbay-host/patchbay/internal/procgroup"
+	"github.com/patchbay-host/patchbay/internal/base/procgroup"
 )
 
 // lines is a writer that hands on whole lines, each valid only during the call.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
 	"github.com/patchbay-host/patchbay/registry"

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )

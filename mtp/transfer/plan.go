@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/registry/install"
 )
 

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/registry/install"
 )

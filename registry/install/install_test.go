@@ -11,8 +11,8 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host"
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/registry/install"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/text"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/registry"
 )
 

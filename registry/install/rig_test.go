@@ -12,8 +12,8 @@ import (
 	"testing/fstest"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/guests"
-	"github.com/patchbay-host/patchbay/internal/station"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"

@@ -8,8 +8,8 @@ import (
 	"log"
 
 	"github.com/patchbay-host/patchbay"
-	"github.com/patchbay-host/patchbay/internal/cli"
-	"github.com/patchbay-host/patchbay/internal/shape"
+	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"

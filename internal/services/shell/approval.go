@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/internal/text"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
 )

@@ -11,7 +11,7 @@ import (
 	"syscall"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/procgroup"
+	"github.com/patchbay-host/patchbay/internal/base/procgroup"
 )
 
 // steering are the variables that would make bash run something other than the

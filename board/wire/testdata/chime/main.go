@@ -4,7 +4,7 @@ package main
 import (
 	"time"
 
-	"github.com/patchbay-host/patchbay/internal/wav"
+	"github.com/patchbay-host/patchbay/internal/base/wav"
 	"github.com/patchbay-host/patchbay/sdk/plugin"
 )
 

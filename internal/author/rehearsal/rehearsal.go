@@ -1,0 +1,137 @@
+// Package rehearsal runs plugins on a throwaway host, with a virtual board and
+// the echo assistant, and records what they do. It leaves nothing behind but
+// the compile cache.
+package rehearsal
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/board"
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/jobs"
+	"github.com/patchbay-host/patchbay/jobs/assistant"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Report is what happened, in order within each list.
+type Report struct {
+	Jobs     []Job              `json:"jobs"`
+	Hooks    []registry.HookRun `json:"hooks"`
+	Commands []Command          `json:"commands"`
+	Logs     []host.LogLine     `json:"logs"`
+}
+
+// Job is a job with its turn.
+type Job struct {
+	ID          string      `json:"id"`
+	Status      jobs.Status `json:"status"`
+	Instruction string      `json:"instruction"`
+	Executed    string      `json:"executed"`
+	Result      string      `json:"result"`
+	Error       string      `json:"error,omitempty"`
+	Trace       jobs.Trace  `json:"-"`
+}
+
+// Command is what the virtual board received.
+type Command struct {
+	Name       string            `json:"name"`
+	Fields     map[string]string `json:"fields"`
+	AudioBytes int               `json:"audioBytes"`
+}
+
+// Rehearsal is a throwaway host.
+type Rehearsal struct {
+	*station.Station
+	Board *board.Virtual
+
+	mu     sync.Mutex
+	report Report
+	jobIDs []string
+	follow func(any)
+}
+
+// Open starts a rehearsal whose default assistant is echo under agentID, or
+// under its own id if that is "". The observers in config still get their calls.
+func Open(ctx context.Context, config station.Config, agentID string) (*Rehearsal, error) {
+	r := &Rehearsal{report: Report{Hooks: []registry.HookRun{}, Commands: []Command{}, Logs: []host.LogLine{}}}
+	config.Home, config.Assistants = "", []assistant.Assistant{assistant.Echo(cmp.Or(agentID, assistant.EchoID))}
+	config.OnHook = tee(config.OnHook, func(run registry.HookRun) {
+		if run.Hook != abi.Probe || run.Outcome != registry.OK { // those come by the clock, not by the plugin's doing
+			record(r, &r.report.Hooks, run)
+		}
+	})
+	config.OnLog = tee(config.OnLog, func(line host.LogLine) {
+		record(r, &r.report.Logs, host.LogLine{Plugin: line.Plugin, Level: line.Level, Text: line.Text})
+	})
+	var err error
+	if r.Station, err = station.Open(ctx, config); err != nil {
+		return nil, err
+	}
+	r.Registry.Listen(func(event registry.Event) {
+		var change jobs.Change
+		if event.Topic == jobs.Changed && json.Unmarshal(event.JSON, &change) == nil && change.Type == "created" {
+			record(r, &r.jobIDs, change.Job.ID)
+		}
+	})
+	r.Board, err = r.ConnectBoard(ctx, station.VirtualBoardID, func(c board.Command, audio []byte) {
+		record(r, &r.report.Commands, Command{c.Name, c.Fields, len(audio)})
+	})
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+func tee[T any](first, second func(T)) func(T) {
+	if first == nil {
+		return second
+	}
+	return func(value T) {
+		first(value)
+		second(value)
+	}
+}
+
+func record[T any](r *Rehearsal, list *[]T, item T) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.follow != nil {
+		r.follow(item)
+	} else {
+		*list = append(*list, item)
+	}
+}
+
+// Follow has see told of each [registry.HookRun], [Command] and [host.LogLine]
+// as it happens, one at a time, in place of keeping them for Report.
+func (r *Rehearsal) Follow(see func(happening any)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.follow = see
+}
+
+// Report returns everything so far.
+func (r *Rehearsal) Report(ctx context.Context) (Report, error) {
+	if err := r.Board.Fetch(ctx); err != nil {
+		return Report{}, err
+	}
+	r.mu.Lock()
+	report := Report{[]Job{}, slices.Clone(r.report.Hooks), slices.Clone(r.report.Commands), slices.Clone(r.report.Logs)}
+	ids := r.jobIDs
+	r.mu.Unlock()
+	for _, id := range ids {
+		t, err := registry.Ask[jobs.Trace](ctx, r.Registry, registry.TheOwner, "jobs.trace", map[string]string{"id": id})
+		if err != nil {
+			return Report{}, err
+		}
+		report.Jobs = append(report.Jobs, Job{id, t.Job.Status, t.Job.Instruction, t.Executed, t.Job.Result, t.Job.Error, t})
+	}
+	return report, nil
+}

@@ -1,0 +1,192 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/board"
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Failure is the first step that did not go as expected.
+type Failure struct {
+	// Step counts from 1. Loading is step 0.
+	Step        int          `json:"step"`
+	Action      string       `json:"action"`
+	Differences []Difference `json:"differences"`
+	// Logs are those of that step.
+	Logs []host.LogLine `json:"logs"`
+}
+
+// run is one scenario under way.
+type run struct {
+	*rehearsal.Rehearsal
+	clock    *clock.Virtual
+	settings map[string]string
+	seen     progress
+	streams  streams
+}
+
+// poll is how often a run looks at what it cannot be told about.
+const poll = time.Millisecond
+
+// Run plays s on the plugin in folder. The Failure is nil if it passes.
+func (s *Scenario) Run(ctx context.Context, config station.Config, folder fs.FS) (*Failure, error) {
+	start, err := s.start()
+	if err != nil {
+		return nil, err
+	}
+	r := &run{clock: clock.NewVirtual(start), settings: map[string]string{}}
+	config.Clock = r.clock
+	if r.Rehearsal, err = rehearsal.Open(ctx, config, s.Agent); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer r.streams.readers.Wait()
+	defer r.Close()
+	defer cancel()
+	if err := r.load(ctx, s, folder); err != nil {
+		return nil, err
+	}
+
+	steps, number := s.Steps, 1
+	if len(steps[0].actions()) > 0 {
+		steps, number = append([]Step{{}}, steps...), 0
+	}
+	for i, step := range steps {
+		failure, err := r.play(ctx, step)
+		if err != nil {
+			return nil, fmt.Errorf("step %d: %w", number+i, err)
+		} else if failure != nil {
+			failure.Step, failure.Action = number+i, append(step.actions(), "loading")[0]
+			return failure, nil
+		}
+	}
+	return nil, nil
+}
+
+func (r *run) load(ctx context.Context, s *Scenario, folder fs.FS) error {
+	packages, err := r.Host.Prepare(ctx, folder)
+	if err != nil {
+		return err
+	}
+	maps.Copy(r.settings, s.Settings)
+	var all []*manifests.Manifest
+	var grants []string
+	for _, pkg := range packages {
+		all = append(all, pkg.Manifest)
+		for _, capability := range r.Registry.Catalogue.Capabilities(pkg.Manifest) {
+			grants = append(grants, capability.Grant)
+		}
+	}
+	_, err = r.Start(packages, func(pkg *host.Package) host.Options {
+		return host.Options{Settings: rehearsal.SettingsFor(pkg.Manifest, all, r.settings), Withheld: s.Withhold}
+	})
+	for _, grant := range s.Withhold {
+		if err == nil && !slices.Contains(grants, grant) {
+			err = fmt.Errorf(`"withhold": the plugin does not ask for %.80q; name a grant as patchbay check does`, grant)
+		}
+	}
+	return err
+}
+
+func (r *run) play(ctx context.Context, step Step) (*Failure, error) {
+	limit := r.Registry.Catalogue.Duration("scenarioStepMs")
+	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the plugin is still busy after %s; look for work that causes itself", limit))
+	defer cancel()
+
+	o := &observation{}
+	var err error
+	if step.Advance != "" {
+		err = r.advance(limited, step.Advance)
+	} else {
+		err = r.settle(limited, func() { o.Error = abi.AsError(r.act(ctx, step, o)) })
+	}
+	if err == nil {
+		err = r.observe(ctx, o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	patterns := step.Expect.patterns()
+	differences := r.streams.await(o, patterns)
+	if len(differences) == 0 {
+		return nil, nil
+	}
+	return &Failure{Differences: differences, Logs: o.Logs}, nil
+}
+
+func (r *run) act(ctx context.Context, step Step, o *observation) error {
+	switch {
+	case step.Event != "":
+		return r.Board.Raise(ctx, board.Event{Name: step.Event, Fields: step.Fields}, 0)
+	case step.Turn != "":
+		trace, err := r.RunTurn(ctx, step.Turn, "")
+		o.Executed, o.Result = trace.Executed, trace.Job.Result
+		return err
+	case step.Set != nil:
+		maps.Copy(r.settings, step.Set)
+		return r.SetSettings(r.settings)
+	case step.Call != "":
+		request, kind := r.Resolve(step.Call, step.Input)
+		if kind == manifests.Stream {
+			r.streams.open(ctx, r.Rehearsal, request)
+			return nil
+		}
+		result, err := r.Registry.Invoke(ctx, registry.TheOwner, request)
+		o.Output = result.JSON
+		return err
+	}
+	return nil
+}
+
+// advance lets each timer have its full effect before the next is due.
+func (r *run) advance(ctx context.Context, duration string) error {
+	d, _ := time.ParseDuration(duration) // Parse has checked it
+	for end := r.clock.Now().Add(d); r.clock.Step(end); {
+		if err := r.settle(ctx, func() {}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle runs action, and waits for all that follows. While a call awaits a
+// timer, the clock moves on by itself, as far as that call's budget.
+func (r *run) settle(ctx context.Context, action func()) error {
+	var acting sync.WaitGroup
+	done := r.Registry.Busy()
+	acting.Go(func() {
+		defer done()
+		action()
+	})
+	deadlines := map[string]time.Time{}
+	for ctx.Err() == nil {
+		briefly, cancel := context.WithTimeout(ctx, poll)
+		err := r.Registry.Settle(briefly)
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+			acting.Wait()
+			return nil
+		}
+		if a := r.Host.Activity(); a.Stalled != "" {
+			if deadlines[a.Stalled].IsZero() {
+				deadlines[a.Stalled] = r.clock.Now().Add(a.Budget)
+			}
+			r.clock.Step(deadlines[a.Stalled])
+		}
+	}
+	return context.Cause(ctx)
+}

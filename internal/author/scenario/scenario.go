@@ -1,0 +1,158 @@
+// Package scenario runs the files of patchbay test: steps on a throwaway host
+// with a virtual clock, and what to expect of each.
+package scenario
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+	_ "time/tzdata" // a scenario's zone must not depend on the machine
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+// Suffix ends the name of a scenario file.
+const Suffix = ".scenario.json"
+
+// Scenario is a valid scenario file.
+type Scenario struct {
+	Name     string            `json:"name"`
+	Settings map[string]string `json:"settings"`
+	Withhold []string          `json:"withhold"`
+	Agent    string            `json:"agent"`
+	Now      string            `json:"now"`
+	TimeZone string            `json:"timeZone"`
+	Steps    []Step            `json:"steps"`
+}
+
+// Step does at most one thing. A first step that does nothing sees the loading.
+type Step struct {
+	Event   string            `json:"event"`
+	Fields  map[string]string `json:"fields"`
+	Turn    string            `json:"turn"`
+	Call    string            `json:"call"`
+	Input   json.RawMessage   `json:"input"`
+	Advance string            `json:"advance"`
+	Set     map[string]string `json:"set"`
+	Expect  Expectations      `json:"expect"`
+}
+
+// Expectations are patterns for what a step causes. Of those left out, only
+// Error, Denials and Failures are checked: there must be none.
+type Expectations struct {
+	Commands json.RawMessage `json:"commands,omitempty"`
+	Executed json.RawMessage `json:"executed,omitempty"`
+	Result   json.RawMessage `json:"result,omitempty"`
+	Output   json.RawMessage `json:"output,omitempty"`
+	Values   json.RawMessage `json:"values,omitempty"`
+	Ended    json.RawMessage `json:"ended,omitempty"`
+	Jobs     json.RawMessage `json:"jobs,omitempty"`
+	Logs     json.RawMessage `json:"logs,omitempty"`
+	Error    json.RawMessage `json:"error,omitempty"`
+	Denials  json.RawMessage `json:"denials,omitempty"`
+	Failures json.RawMessage `json:"failures,omitempty"`
+}
+
+// Parse validates a scenario file. Its error is [manifests.Problems].
+func Parse(c *manifests.Catalogue, file string, document []byte) (*Scenario, error) {
+	s := &Scenario{}
+	if err := c.Decode(file, document, s); err != nil {
+		return nil, err
+	}
+	var problems manifests.Problems
+	complain := func(place string, err error) {
+		if err != nil {
+			problems = append(problems, manifests.Problem{File: file, Place: place, Message: err.Error()})
+		}
+	}
+	_, err := s.start()
+	complain("", err)
+	if len(s.Steps) == 0 {
+		complain("$.steps", fmt.Errorf("there are no steps; add one, such as %s", `{"event": "boot.click"}`))
+	}
+	for i, step := range s.Steps {
+		complain(fmt.Sprintf("$.steps[%d]", i), step.check(c, i == 0))
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	return s, nil
+}
+
+// start is where the virtual clock begins: by default on a Monday morning in UTC.
+func (s *Scenario) start() (time.Time, error) {
+	zone, err := time.LoadLocation(s.TimeZone)
+	if err != nil {
+		return time.Time{}, fmt.Errorf(`"timeZone": %.80q is unknown; write one such as "Europe/Berlin"`, s.TimeZone)
+	}
+	now := strings.Replace(cmp.Or(s.Now, "2026-01-05T09:00"), " ", "T", 1)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if t, err := time.ParseInLocation(layout, now, zone); err == nil {
+			return t.In(zone), nil
+		}
+	}
+	return time.Time{}, fmt.Errorf(`"now": %.80q is not a time; write one such as "2026-01-05T09:00"`, s.Now)
+}
+
+// actions describes what the step does.
+func (s *Step) actions() (all []string) {
+	for _, action := range [][2]string{{"event", s.Event}, {"turn", s.Turn}, {"call", s.Call}, {"advance", s.Advance}} {
+		if action[1] != "" {
+			all = append(all, action[0]+" "+text.CutRunes(text.Line(action[1]), 40))
+		}
+	}
+	if s.Set != nil {
+		all = append(all, "set")
+	}
+	return all
+}
+
+func (s *Step) check(c *manifests.Catalogue, first bool) error {
+	switch count := len(s.actions()); {
+	case count > 1 || count == 0 && !first:
+		return fmt.Errorf(`the step does %d things; give it one of "event", "turn", "call", "advance" and "set"`, count)
+	case s.Fields != nil && s.Event == "":
+		return fmt.Errorf(`%q has no use without "event"; add that`, "fields")
+	case s.Input != nil && s.Call == "":
+		return fmt.Errorf(`%q has no use without "call"; add that`, "input")
+	case s.Event != "" && c.Event(s.Event) == nil:
+		var valid []string
+		for _, event := range c.Events {
+			valid = append(valid, event.Name)
+		}
+		return fmt.Errorf("unknown event %.80q; did you mean %q?", s.Event, text.Nearest(s.Event, valid))
+	}
+	if d, err := time.ParseDuration(cmp.Or(s.Advance, "0")); err != nil || d < 0 {
+		return fmt.Errorf(`%.80q is not a duration; write one such as "500ms", "25m" or "1h30m"`, s.Advance)
+	}
+	return checkMatchers(s.Expect.patterns())
+}
+
+// patterns returns the expectations as JSON values, with the defaults.
+func (e Expectations) patterns() map[string]any {
+	patterns := map[string]any{"error": nil, "denials": []any{}, "failures": []any{}}
+	document, _ := json.Marshal(e) // its parts are valid
+	_ = json.Unmarshal(document, &patterns)
+	return patterns
+}
+
+func checkMatchers(pattern any) (err error) {
+	switch pattern := pattern.(type) {
+	case []any:
+		for _, item := range pattern {
+			err = cmp.Or(err, checkMatchers(item))
+		}
+	case map[string]any:
+		if expression, ok := pattern[matches].(string); ok {
+			_, err = regexp.Compile(expression)
+		}
+		for _, member := range pattern {
+			err = cmp.Or(err, checkMatchers(member))
+		}
+	}
+	return err
+}

@@ -1,0 +1,31 @@
+package procgroup
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+)
+
+// tailBytes holds a few lines, which is where programs say why they failed.
+const tailBytes = 600
+
+// Tail is a writer that keeps the end of a program's diagnostics.
+type Tail struct{ kept []byte }
+
+func (t *Tail) Write(p []byte) (int, error) {
+	t.kept = append(t.kept, p[max(len(p)-tailBytes, 0):]...)
+	t.kept = t.kept[max(len(t.kept)-tailBytes, 0):]
+	return len(p), nil
+}
+
+// String returns what was kept, as one line.
+func (t *Tail) String() string { return text.Line(strings.ToValidUTF8(string(t.kept), "")) }
+
+// Explain adds the program's last words, if it had any, to its failure.
+func (t *Tail) Explain(err error) error {
+	if said := t.String(); said != "" {
+		return fmt.Errorf("%s (%w)", said, err)
+	}
+	return err
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/patchbay-host/patchbay/host/watch"
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/services/journal"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/install"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// addAttach gives the dev command its --attach.
+func addAttach(dev *cobra.Command) {
+	attach, alone := dev.Flags().Bool("attach", false, "run it in the running host instead, until interrupted (owner)"), dev.RunE
+	dev.RunE = func(cmd *cobra.Command, args []string) error {
+		if !*attach {
+			return alone(cmd, args)
+		}
+		if cmd.Flags().Changed("set") || cmd.Flags().Changed("agent") {
+			return usagef("--set and --agent are for a throwaway host, not --attach; use patchbay plugin set")
+		}
+		return connected(dialOwner, developAttached)(cmd, args)
+	}
+}
+
+// attachment is one run of dev --attach. The host watches and loads the folder;
+// this side compiles Go, and shows what happens.
+type attachment struct {
+	cmd      *cobra.Command
+	dir      string
+	question *prompter
+
+	mu  sync.Mutex
+	ids []string
+}
+
+func developAttached(cmd *cobra.Command, c *client.Client, args []string) error {
+	dir, err := filepath.Abs(pluginDir(dirArgument(args)))
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(cmd.Context())
+	defer cancel()
+	build := func() {
+		if _, err := compile(ctx, dir); err != nil && ctx.Err() == nil {
+			warn(cmd, locate(dir, err))
+		}
+	}
+	build()
+	if err := watch.Folder(ctx, dir, build); err != nil {
+		return fmt.Errorf("%w; name a plugin's folder", err)
+	}
+	a := &attachment{cmd: cmd, dir: dir, question: &prompter{cmd: cmd, client: c, owner: true}}
+	defer a.question.stop()
+	// The log begins where it ends now, so that it misses no line of the start.
+	past, err := askHost[struct{ Lines []journal.Line }](ctx, c, "logs.list", map[string]int{"limit": 1})
+	if err != nil {
+		return err
+	}
+	follow := sync.OnceFunc(func() {
+		go followHost(ctx, c, "logs.follow", nil, func(line journal.Line) error { //nolint:errcheck // the other stream reports a lost host
+			if len(past.Lines) > 0 && line.Sequence <= past.Lines[0].Sequence {
+				return nil
+			}
+			return a.showLine(line)
+		})
+	})
+	return followHost(ctx, c, "plugins.develop", map[string]string{"path": dir}, func(step install.Step) error {
+		if err := a.showStep(step); err != nil || step.Step != "loaded" {
+			return err
+		}
+		follow()
+		return nil
+	})
+}
+
+func (a *attachment) showStep(step install.Step) (err error) {
+	a.question.stop()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if step.Step == "loaded" {
+		a.ids = step.PluginIDs
+	}
+	if wantsJSON(a.cmd) {
+		err = printJSONLine(a.cmd.OutOrStdout(), registry.MustEncode(step))
+	} else {
+		_, err = fmt.Fprintln(a.cmd.OutOrStdout(), text.Plain(describeStep(a.dir, step)))
+	}
+	if step.Step == "waiting" {
+		a.question.ask(step.Approval)
+	}
+	return err
+}
+
+func (a *attachment) showLine(line journal.Line) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch {
+	case !slices.Contains(a.ids, line.Plugin):
+		return nil
+	case wantsJSON(a.cmd):
+		return printJSONLine(a.cmd.OutOrStdout(), registry.MustEncode(line))
+	}
+	return printLogLine(a.cmd.OutOrStdout(), line)
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path/filepath"
+
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/author/project"
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/spf13/cobra"
+)
+
+func newBuild() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "build [DIR]",
+		Short: "Compile a plugin, and bring its capabilities.json and contracts.d.ts up to date",
+		Long: `Compile a Go plugin to its entry. A script is bundled whenever it loads, so here it is only checked.
+Then write capabilities.json and contracts.d.ts, if they are not this patchbay's.`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		path := dirArgument(args)
+		pkg, written, err := buildAndCheck(cmd, path)
+		if err != nil {
+			return err
+		}
+		if !isFile(pluginDir(path)) {
+			updated, err := generatedFiles().Update(pluginDir(path))
+			if written = append(written, updated...); err != nil {
+				return err
+			}
+		}
+		if *asJSON {
+			return printJSON(cmd.OutOrStdout(), map[string]any{"id": pkg.Manifest.ID, "version": pkg.Manifest.Version, "written": append([]string{}, written...)})
+		}
+		for _, name := range written {
+			fmt.Fprintln(cmd.OutOrStdout(), "Wrote", filepath.Join(pluginDir(path), name))
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s %s is built.\n", pkg.Manifest.ID, pkg.Manifest.Version)
+		return err
+	}
+	return cmd
+}
+
+func compile(ctx context.Context, path string) (written []string, err error) {
+	return project.Compile(ctx, catalogue(), pluginDir(path))
+}
+
+// buildAndCheck compiles a plugin and sees that it starts. The package, which
+// is the first if there are several, serves only to describe it.
+func buildAndCheck(cmd *cobra.Command, path string) (_ *host.Package, written []string, err error) {
+	if written, err = compile(cmd.Context(), path); err != nil {
+		return nil, nil, err
+	}
+	r, err := rehearse(cmd.Context(), "")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer r.Close()
+	packages, err := prepare(cmd.Context(), r.Host, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, pkg := range packages {
+		for _, warning := range pkg.Warnings {
+			fmt.Fprintf(cmd.ErrOrStderr(), "warning: %s: %s\n", pkg.Manifest.ID, text.Line(warning))
+		}
+	}
+	_, err = r.Start(packages, func(*host.Package) host.Options { return host.Options{} })
+	return packages[0], written, locate(path, err)
+}
+
+func newPack() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "pack [DIR]",
+		Short: "Write a plugin as a ZIP to install",
+		Long: `Build and check the plugin. Then write a ZIP of its manifest, its code, its README and licence,
+capabilities.json and contracts.d.ts. The same files always give the same bytes.`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	output := cmd.Flags().StringP("output", "o", "", "write this `FILE`, and not DIR/dist/ID-VERSION.zip")
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		path := dirArgument(args)
+		pkg, _, err := buildAndCheck(cmd, path)
+		if err != nil {
+			return err
+		}
+		files, err := packageFiles(path, pkg)
+		if err != nil {
+			return err
+		}
+		archive, err := files.Zip()
+		if err != nil {
+			return err
+		}
+		dir, name := pluginDir(path), "dist/"+pkg.Manifest.ID+"-"+pkg.Manifest.Version+".zip"
+		if *output != "" {
+			dir, name = filepath.Dir(*output), filepath.Base(*output)
+		} else if isFile(dir) {
+			dir = filepath.Dir(dir)
+		}
+		if _, err := (project.Files{name: archive}).Update(dir); err != nil {
+			return err
+		}
+		file, sum := filepath.Join(dir, name), fmt.Sprintf("%x", sha256.Sum256(archive))
+		if *asJSON {
+			return printJSON(cmd.OutOrStdout(), map[string]any{"file": file, "bytes": len(archive), "sha256": sum, "files": files.Names()})
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %d files, %d bytes\nSHA-256 %s\n", file, len(files), len(archive), sum)
+		return err
+	}
+	return cmd
+}
+
+func packageFiles(path string, pkg *host.Package) (project.Files, error) {
+	folder, closeFolder, err := openPlugin(path)
+	if err != nil {
+		return nil, err
+	}
+	defer closeFolder()
+	files, err := project.Collect(catalogue(), folder, pkg.Files)
+	if err != nil {
+		return nil, locate(path, err)
+	}
+	maps.Copy(files, generatedFiles())
+	return files, nil
+}

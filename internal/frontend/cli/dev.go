@@ -1,0 +1,232 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/patchbay-host/patchbay/board"
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/host/watch"
+	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/spf13/cobra"
+)
+
+// devFeatures extend dev's throwaway host. Other files append to it in init.
+var devFeatures []func() feature
+
+// devSession is one run of the dev command.
+type devSession struct {
+	path    string
+	host    *rehearsal.Rehearsal
+	screen  *devScreen
+	streams sync.WaitGroup
+
+	mu       sync.Mutex // held while the plugin or its settings change
+	settings map[string]string
+}
+
+func newDev() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "dev [DIR]",
+		Short: "Run a plugin on a virtual board in the terminal, and reload it at each save",
+		Long:  "Run a plugin on a throwaway host, with a virtual board and the echo assistant.\nA digit raises a board event, and a typed line runs a turn. Type /help there for the rest.",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	agent := cmd.Flags().String("agent", "", "the `ID` under which echo answers")
+	assignments := cmd.Flags().StringArray("set", nil, "give a setting as `KEY=VALUE`; may be repeated")
+	asJSON, features := jsonFlag(cmd), withFeatures(cmd, devFeatures)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		d := &devSession{path: dirArgument(args)}
+		if d.settings, err = parseSettings(*assignments); err != nil {
+			return err
+		}
+		if d.host, err = rehearse(cmd.Context(), *agent, features...); err != nil {
+			return err
+		}
+		if d.screen, err = openDevScreen(cmd, *asJSON); err != nil {
+			return errors.Join(err, d.host.Close())
+		}
+		defer d.screen.close()
+		defer d.streams.Wait()
+		defer d.host.Close()
+		return d.run(cmd.Context())
+	}
+	return cmd
+}
+
+func (d *devSession) run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	d.host.Follow(d.screen.show)
+	if err := watch.Folder(ctx, sourceDir(d.path), func() { d.reload(ctx) }); err != nil {
+		return fmt.Errorf("%w; name a plugin's folder", err)
+	}
+	d.screen.say("help", devHelp())
+	d.reload(ctx)
+	for line := range d.screen.lines(ctx) {
+		if err := d.obey(ctx, line); errors.Is(err, errQuit) {
+			break
+		} else if err != nil && ctx.Err() == nil {
+			d.screen.say("error", err.Error())
+		}
+		if !d.screen.interactive() { // so that piped lines take effect in order
+			limited, cancel := context.WithTimeout(ctx, settleLimit)
+			_ = d.host.Registry.Settle(limited) // a plugin that stays busy is shown as it is
+			cancel()
+		}
+	}
+	return nil
+}
+
+// reload starts what is on disk now. If that fails, what runs goes on running.
+func (d *devSession) reload(ctx context.Context) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	began, running := time.Now(), d.host.Host.Plugins()
+	ids, err := d.replace(ctx)
+	switch {
+	case ctx.Err() != nil:
+	case err != nil && len(running) > 0:
+		d.screen.say("error", err.Error()+"\nThe last good version is still running.")
+	case err != nil:
+		d.screen.say("error", err.Error()+"\nSave a fix, and it will load.")
+	default:
+		for _, old := range running {
+			if !slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(id, old.ID) }) {
+				_ = d.host.Host.Unload(old.ID) // it fails only if the plugin is gone already
+			}
+		}
+		d.screen.say("loaded", fmt.Sprintf("%s in %s", strings.Join(ids, ", "), time.Since(began).Round(time.Millisecond)))
+	}
+}
+
+func (d *devSession) replace(ctx context.Context) (ids []string, err error) {
+	if _, err := compile(ctx, d.path); err != nil {
+		return nil, err
+	}
+	packages, err := prepare(ctx, d.host.Host, d.path)
+	if err != nil {
+		return nil, err
+	}
+	var all []*manifests.Manifest
+	for _, pkg := range packages {
+		all, ids = append(all, pkg.Manifest), append(ids, pkg.Manifest.ID)
+	}
+	for _, pkg := range packages {
+		options := host.Options{Replace: true, Settings: rehearsal.SettingsFor(pkg.Manifest, all, d.settings)}
+		err = errors.Join(err, locate(d.path, d.host.Host.Start(pkg, options)))
+	}
+	return ids, err
+}
+
+var errQuit = errors.New("quit")
+
+func devHelp() string {
+	var keys []string
+	for i, event := range keyedEvents() {
+		keys = append(keys, fmt.Sprintf("%d %s", i+1, event.Name))
+	}
+	return "keys: " + strings.Join(keys, "  ") + `
+a typed line runs a turn (begin with a space if it begins with a digit)
+/event NAME [KEY=VALUE]...   /call OP [JSON]   /set KEY=[VALUE]   /wait 3s   /help   /quit`
+}
+
+// keyedEvents are those that the digits from 1 stand for.
+func keyedEvents() []manifests.Event {
+	events := catalogue().Events
+	return events[:min(len(events), 9)]
+}
+
+func eventOfKey(key string) (name string, ok bool) {
+	if n, _ := strconv.Atoi(key); len(key) == 1 && n >= 1 && n <= len(keyedEvents()) {
+		return keyedEvents()[n-1].Name, true
+	}
+	return "", false
+}
+
+func (d *devSession) obey(ctx context.Context, line string) error {
+	if name, ok := eventOfKey(line); ok {
+		line = "/event " + name
+	}
+	verb, rest, _ := strings.Cut(line, " ")
+	switch rest = strings.TrimSpace(rest); {
+	case strings.TrimSpace(line) == "":
+	case !strings.HasPrefix(verb, "/"):
+		trace, err := d.host.RunTurn(ctx, line, "")
+		if err != nil {
+			return err
+		}
+		d.screen.show(trace)
+	case verb == "/event" && rest != "":
+		words := strings.Fields(rest)
+		fields, err := parseSettings(words[1:])
+		if err != nil {
+			return errors.New("write each field as KEY=VALUE")
+		}
+		d.screen.say("event", rest)
+		return d.host.Board.Raise(ctx, board.Event{Name: words[0], Fields: fields}, 0)
+	case verb == "/call" && rest != "":
+		return d.call(ctx, rest)
+	case verb == "/set" && strings.Contains(rest, "="):
+		key, value, _ := strings.Cut(rest, "=")
+		return d.set(key, value)
+	case verb == "/wait":
+		duration, err := time.ParseDuration(rest)
+		pause(ctx, duration)
+		return err
+	case verb == "/quit":
+		return errQuit
+	default:
+		d.screen.say("help", devHelp())
+	}
+	return nil
+}
+
+// call leaves a stream open, until it ends or its plugin is replaced.
+func (d *devSession) call(ctx context.Context, words string) error {
+	name, input, _ := strings.Cut(words, " ")
+	request, kind := d.host.Resolve(name, json.RawMessage(input))
+	if kind != manifests.Stream {
+		result, err := d.host.Registry.Invoke(ctx, registry.TheOwner, request)
+		if err == nil {
+			d.screen.say("output", string(result.JSON))
+		}
+		return err
+	}
+	d.streams.Go(func() {
+		err := d.host.Registry.Subscribe(ctx, registry.TheOwner, request, func(value json.RawMessage) error {
+			d.screen.say("value", string(value))
+			return nil
+		})
+		if err != nil && ctx.Err() == nil {
+			d.screen.say("error", err.Error())
+		}
+	})
+	return nil
+}
+
+// set forgets a key that is given no value, so that its default holds again.
+func (d *devSession) set(key, value string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	settings := maps.Clone(d.settings)
+	if settings[key] = value; value == "" {
+		delete(settings, key)
+	}
+	err := d.host.SetSettings(settings)
+	if err == nil {
+		d.settings = settings
+		d.screen.say("set", key)
+	}
+	return err
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay"
+	"github.com/patchbay-host/patchbay/internal/author/project"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/spf13/cobra"
+)
+
+func newInit() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "init NAME",
+		Short:   "Write a working plugin, with a test, into a new folder",
+		Long:    "Write a working plugin into the folder NAME, whose last part becomes its id. No file is ever overwritten.",
+		Example: "  patchbay init my-plugin --kind control\n  patchbay init my-plugin --lang ts",
+		Args:    cobra.ExactArgs(1),
+	}
+	kind := cmd.Flags().String("kind", "control", "the `KIND` of plugin")
+	lang := cmd.Flags().String("lang", project.Languages[0], "its `LANGUAGE`: "+strings.Join(project.Languages, ", "))
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		dir, lang := args[0], strings.ToLower(*lang)
+		absolute, err := filepath.Abs(dir)
+		id := filepath.Base(absolute)
+		switch {
+		case err != nil:
+			return err
+		case !strings.EqualFold(*kind, "control"):
+			return usagef("--kind %s is unknown; the only kind is control", *kind)
+		case !slices.Contains(project.Languages, lang):
+			return usagef("--lang %s is unknown; choose from %s", lang, strings.Join(project.Languages, ", "))
+		case !manifests.ValidID(id) || strings.EqualFold(id, manifests.HostID):
+			return usagef("%q cannot be a plugin's id; choose a name of ASCII letters, digits, dots, dashes and underscores, other than %s", id, manifests.HostID)
+		}
+		files, err := project.Scaffold(id, lang)
+		if err != nil {
+			return err
+		}
+		maps.Copy(files, generatedFiles())
+		if err := files.Create(dir); err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(cmd.OutOrStdout(), map[string]any{"id": id, "dir": dir, "files": files.Names()})
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote the plugin %s to %s. In that folder:\n"+
+			"  patchbay test   runs its scenario\n  patchbay dev    runs it on a virtual board, and reloads it at each save\n", id, dir)
+		return err
+	}
+	return cmd
+}
+
+func generatedFiles() project.Files { return project.Generated(catalogue(), patchbay.Capabilities()) }

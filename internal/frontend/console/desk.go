@@ -1,0 +1,95 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/patchbay-host/patchbay/board"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+const (
+	deskID       = "console"
+	keptCommands = 12
+)
+
+// desk is the page's virtual board. It connects only when someone looks at it,
+// so that plugins are not told of a board that nobody sees.
+type desk struct {
+	station *station.Station
+
+	connecting sync.Mutex
+	board      *board.Virtual
+
+	mu     sync.Mutex
+	screen screen
+	clip   []byte
+}
+
+// screen is what the commands so far have left on the board.
+type screen struct {
+	Caption, Theme string
+	Volume         string
+	ClipID         string
+	Commands       []board.Command // newest first
+}
+
+func (d *desk) connect(ctx context.Context) (_ *board.Virtual, err error) {
+	d.connecting.Lock()
+	defer d.connecting.Unlock()
+	if d.board == nil {
+		d.board, err = d.station.ConnectBoard(ctx, deskID, d.receive)
+	}
+	return d.board, err
+}
+
+func (d *desk) receive(command board.Command, wav []byte) {
+	defer d.station.Registry.Publish(registry.Event{Topic: changedHere})
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	s := &d.screen
+	s.Commands = slices.Concat([]board.Command{command}, s.Commands[:min(len(s.Commands), keptCommands-1)])
+	switch command.Name {
+	case "caption.show":
+		s.Caption = cmp.Or(command.Fields["text"], s.Caption) // a board ignores an empty one
+	case "volume.set":
+		s.Volume = command.Fields["level"]
+	case "theme.apply":
+		s.Theme = command.Fields["name"]
+	case "audio.play":
+		s.ClipID, d.clip = command.ID, wav
+	}
+}
+
+func (d *desk) snapshot() screen {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.screen
+}
+
+func (d *desk) serveClip(w http.ResponseWriter, r *http.Request) {
+	d.mu.Lock()
+	clip := d.clip
+	d.mu.Unlock()
+	w.Header().Set("Content-Type", "audio/wav")
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(clip))
+}
+
+func (c *Console) connectBoard(*http.Request) (string, error) {
+	_, err := c.desk.connect(c.ctx)
+	return "", err
+}
+
+func (c *Console) raise(r *http.Request) (string, error) {
+	virtual, err := c.desk.connect(c.ctx)
+	if err != nil {
+		return "", err
+	}
+	return "", virtual.Raise(r.Context(), board.Event{Name: r.PostFormValue("event")}, 0)
+}

@@ -1,0 +1,167 @@
+package console
+
+import (
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/base/worddiff"
+)
+
+var functions = template.FuncMap{
+	"show":     show,
+	"brief":    func(value any, n int) string { return brief(show(value), n) },
+	"words":    func(value any) string { return strings.ReplaceAll(fmt.Sprint(value), "_", " ") },
+	"oneOf":    func(value any, choices ...any) bool { return slices.Contains(choices, value) },
+	"has":      func(list []any, value any) bool { return slices.Contains(list, value) },
+	"last":     func(list []any) any { return list[len(list)-1] },
+	"reversed": reversed,
+	"root":     func(list string, path any) object { return object{"List": list, "Path": path} },
+	"number":   number,
+	"ms":       milliseconds,
+	"size":     size,
+	"parents":  parents,
+	"moved":    moved,
+	"stage":    stage,
+	"plot":     plot,
+	"fields":   fieldsOf,
+}
+
+// show makes a stranger's text say only what it seems to. The template escapes
+// markup; this escapes what is invisible or reorders its neighbours.
+func show(value any) string {
+	if value == nil {
+		return ""
+	}
+	lines := strings.Split(strings.ReplaceAll(fmt.Sprint(value), "\t", "    "), "\n")
+	for i, line := range lines {
+		lines[i] = text.Visible(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func brief(s string, n int) string {
+	if cut := text.CutRunes(s, n); cut != s {
+		return cut + "…"
+	}
+	return s
+}
+
+func reversed(list []any) []any {
+	list = slices.Clone(list)
+	slices.Reverse(list)
+	return list
+}
+
+func number(value any) float64 {
+	n, _ := json.Number(fmt.Sprint(value)).Float64()
+	return n
+}
+
+func milliseconds(value any) string {
+	if ms := number(value); ms < 10 {
+		return fmt.Sprintf("%.2f ms", ms)
+	}
+	return fmt.Sprintf("%.0f ms", number(value))
+}
+
+func size(value any) string {
+	if value == nil {
+		return "unknown"
+	}
+	n, units := number(value), []string{"KiB", "MiB", "GiB", "TiB"}
+	if n < 1024 {
+		return fmt.Sprintf("%.0f B", n)
+	}
+	power := min(int(math.Log2(n)/10), len(units))
+	return fmt.Sprintf("%.1f %s", n/math.Pow(1024, float64(power)), units[power-1])
+}
+
+type folder struct{ Name, Path string }
+
+// parents lists the folders from below the root down to at.
+func parents(at string) (trail []folder) {
+	for at = path.Clean("/" + at); at != "/"; at = path.Dir(at) {
+		trail = append(trail, folder{path.Base(at), at})
+	}
+	slices.Reverse(trail)
+	return trail
+}
+
+// moved returns the plugins' ids with one of them a step further, or nil if it
+// is at that end already.
+func moved(plugins []any, at, step int) (ids []any) {
+	if at+step < 0 || at+step >= len(plugins) {
+		return nil
+	}
+	for _, plugin := range plugins {
+		ids = append(ids, plugin.(object)["id"])
+	}
+	ids[at], ids[at+step] = ids[at+step], ids[at]
+	return ids
+}
+
+// step is one hook of a turn's timeline.
+type step struct {
+	Run    object
+	Budget int
+	// Percent is how much of the budget it took; never too little to see.
+	Percent float64
+	Diff    []worddiff.Piece
+}
+
+// stage follows a text through the runs of one hook.
+func stage(runs []any, hook, text string, budget int) (steps []step) {
+	for _, entry := range runs {
+		run := entry.(object)
+		if run["hook"] != hook {
+			continue
+		}
+		s := step{Run: run, Budget: budget, Percent: min(max(100*number(run["ms"])/float64(budget), 0.6), 100)}
+		if run["outcome"] == "rewrote" {
+			after, _ := run["text"].(string)
+			s.Diff, text = worddiff.Diff(text, after), after
+		}
+		steps = append(steps, s)
+	}
+	return steps
+}
+
+// chart is hook times on a logarithmic scale, in percent of the picture.
+type chart struct {
+	Points []point
+	Lines  []gridLine
+}
+
+type point struct {
+	X, Y float64
+	Run  object
+}
+
+type gridLine struct {
+	Y      float64
+	Label  string
+	Budget bool
+}
+
+func plot(runs []any, budget int) (c chart) {
+	const fastest = 0.005
+	slowest := 3 * float64(budget)
+	y := func(ms float64) float64 {
+		return 96 - 94*math.Log(min(max(ms, fastest), slowest)/fastest)/math.Log(slowest/fastest)
+	}
+	for _, ms := range []float64{0.01, 0.1, 1, 10, 100} {
+		c.Lines = append(c.Lines, gridLine{Y: y(ms), Label: fmt.Sprintf("%g ms", ms)})
+	}
+	c.Lines = append(c.Lines, gridLine{y(float64(budget)), fmt.Sprintf("%d ms", budget), true})
+	for i, entry := range runs {
+		run := entry.(object)
+		c.Points = append(c.Points, point{18 + 80*(float64(i)+0.5)/float64(len(runs)), y(number(run["ms"])), run})
+	}
+	return c
+}

@@ -1,0 +1,162 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// patience bounds every wait; no passing test comes near it.
+const patience = time.Minute
+
+type keys = guests.Keys
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// testHost is a station with a home and a console.
+type testHost struct {
+	*station.Station
+	t       *testing.T
+	console *Console
+	config  func() station.Config
+}
+
+func newHost(t *testing.T, adjust ...func(*station.Config)) *testHost {
+	home := t.TempDir()
+	h := &testHost{t: t, config: func() station.Config {
+		config := station.Config{Catalogue: guests.Catalogue(t, nil), Home: home, CacheDir: guests.CacheDir(), Online: true}
+		for _, f := range adjust {
+			f(&config)
+		}
+		return config
+	}}
+	h.open("127.0.0.1:0")
+	t.Cleanup(func() { check(t, h.Close()) })
+	return h
+}
+
+func (h *testHost) open(address string) {
+	var err error
+	h.Station, err = station.Open(h.t.Context(), h.config())
+	check(h.t, err)
+	h.console, err = Serve(h.Station, address)
+	check(h.t, err)
+}
+
+func (h *testHost) ask(operation string, input any) object {
+	h.t.Helper()
+	answer, err := registry.Ask[object](h.t.Context(), h.Registry, registry.TheOwner, operation, input)
+	check(h.t, err)
+	return answer
+}
+
+func (h *testHost) load(folder fs.FS) {
+	h.t.Helper()
+	_, err := h.Load(h.t.Context(), folder, host.Options{})
+	check(h.t, err)
+}
+
+// tab is a page of the console in headless Chromium.
+type tab struct {
+	t      *testing.T
+	ctx    context.Context
+	origin string
+}
+
+func (h *testHost) browse(page string) *tab {
+	t := h.t
+	t.Helper()
+	program, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
+	if err != nil && os.Getenv("PATCHBAY_TEST_ALL") == "" {
+		t.Skip("needs chromium on PATH, or $CHROMIUM; make test installs it")
+	}
+	check(t, err)
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stopBrowser)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	check(t, chromedp.Do(ctx, chromedp.EmulateViewport(1100, 760)))
+	b := &tab{t, ctx, "http://" + h.console.address}
+	b.do(chromedp.Navigate(h.console.Link(page)))
+	return b
+}
+
+func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	check(b.t, chromedp.Do(ctx, steps...))
+}
+
+func (b *tab) visit(path string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(b.origin + path))
+}
+
+func (b *tab) evaluate(script string) string {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	result, err := chromedp.Run(ctx, chromedp.Evaluate[string]("(async () => String(await ("+script+")))()", chromedp.EvalAwaitPromise))
+	check(b.t, err)
+	return result
+}
+
+// until waits for a condition, which may span a change of page.
+func (b *tab) until(condition string) {
+	b.t.Helper()
+	ticker := time.NewTicker(20 * time.Millisecond)
+	defer ticker.Stop()
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); <-ticker.C {
+		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && !!(`+condition+")")); holds {
+			return
+		}
+	}
+	b.t.Fatalf("never true: %s\n%s", condition, b.evaluate("document.body.innerText"))
+}
+
+func element(selector string) string {
+	return "document.querySelector(" + strconv.Quote(selector) + ")"
+}
+
+// see waits until an element shows text.
+func (b *tab) see(selector, text string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("%s?.innerText.includes(%s)", element(selector), registry.MustEncode(text)))
+}
+
+// press types at an element. Tests use only the keyboard, unless they say so.
+func (b *tab) press(selector, typed string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf("(%[1]s?.focus(), %[1]s && %[1]s.tabIndex >= 0 && document.activeElement === %[1]s)", element(selector)))
+	b.do(chromedp.KeyEvent(typed))
+}
+
+const enter = "\r"
+
+func writePlugin(t *testing.T, folder fs.FS) string {
+	dir := filepath.Join(t.TempDir(), "a plugin")
+	check(t, os.CopyFS(dir, folder))
+	return dir
+}

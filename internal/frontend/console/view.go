@@ -1,0 +1,123 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+// object is an operation's answer. Pages read it by the catalogue's own names.
+type object = map[string]any
+
+// view is what a page's template can reach.
+type view struct {
+	console *Console
+	request *http.Request
+	// Section is the first part of the path, for the navigation.
+	Section string
+	// Failure is set only for the page "missing".
+	Failure *abi.Error
+}
+
+// templates are parsed on first use, so that other commands do not pay for it.
+var templates = sync.OnceValue(func() map[string]*template.Template {
+	layout := template.Must(template.New("layout.html").Funcs(functions).ParseFS(files, "pages/layout.html", "pages/parts.html"))
+	entries, _ := files.ReadDir("pages")
+	all := map[string]*template.Template{}
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".page.html"); ok {
+			all[name] = template.Must(template.Must(layout.Clone()).ParseFS(files, "pages/"+entry.Name()))
+		}
+	}
+	return all
+})
+
+func (c *Console) page(name string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		section, _, _ := strings.Cut(r.URL.Path[1:], "/")
+		v := &view{console: c, request: r, Section: section}
+		var page bytes.Buffer
+		err := templates()[name].Execute(&page, v)
+		if v.Failure = abi.AsError(err); err != nil {
+			page.Reset()
+			err = templates()["missing"].Execute(&page, v)
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		if name == "missing" || v.Failure != nil {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = page.WriteTo(w)
+	}
+}
+
+// Param returns a part of the path, or of the query.
+func (v *view) Param(name string) string {
+	return cmp.Or(v.request.PathValue(name), v.request.FormValue(name))
+}
+
+// Ask reads through a host operation, given its input as names and values.
+// Empty values are left out, and text is converted as a form's would be.
+func (v *view) Ask(operation string, members ...any) (object, error) {
+	entry := v.console.registry.Catalogue.Operation(operation)
+	if entry == nil || entry.Effect != "read" {
+		return nil, fmt.Errorf("a page may only read, and not call %s", operation)
+	}
+	fields := url.Values{}
+	for pair := range slices.Chunk(members, 2) {
+		fields.Set(fmt.Sprint(pair[0]), fmt.Sprint(pair[1]))
+	}
+	result, err := v.console.invoke(v.request.Context(), operation, fields)
+	if err != nil {
+		return nil, err
+	}
+	var answer object
+	decoder := json.NewDecoder(bytes.NewReader(result))
+	decoder.UseNumber()
+	return answer, decoder.Decode(&answer)
+}
+
+// Try is Ask for a part of a page that may fail alone, with {"failure": error}.
+func (v *view) Try(operation string, members ...any) object {
+	answer, err := v.Ask(operation, members...)
+	if err != nil {
+		return object{"failure": abi.AsError(err)}
+	}
+	return answer
+}
+
+// Operation returns the plugin's operation that the path names.
+func (v *view) Operation() (*manifests.Operation, error) { return v.console.operation(v.request) }
+
+// Budget is a hook's, in milliseconds.
+func (v *view) Budget() int { return v.console.registry.Catalogue.Limit("hookBudgetMs") }
+
+// Choices returns the values that a member of a catalogue's type may list.
+func (v *view) Choices(typeName, member string) []any {
+	for _, property := range shape.Of(v.console.registry.Catalogue.Types[typeName].JSON()).Properties {
+		if property.Name == member {
+			return cmp.Or(property.Items, property.Shape).Enum
+		}
+	}
+	return nil
+}
+
+// Desk is the virtual board's screen.
+func (v *view) Desk() screen { return v.console.desk.snapshot() }
+
+// Notices are the failures of work that outlived its request.
+func (v *view) Notices() []string { return v.console.notices.list() }

@@ -1,0 +1,181 @@
+package control
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/spare"
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// connection is one client. Each of its running requests has a goroutine.
+type connection struct {
+	*Server
+	out     outbox
+	workers *spare.Workers
+
+	mu      sync.Mutex
+	running map[string]*exchange
+}
+
+// exchange is a request that has yet to get its last reply.
+type exchange struct {
+	*request
+	ctx    context.Context
+	cancel context.CancelFunc
+	ended  chan struct{}
+	app    *app // set, under connection.mu, if the request attached one
+}
+
+func (s *Server) serve(conn *net.UnixConn) {
+	c := &connection{Server: s, out: outbox{to: conn, limit: s.backlogBytes}, workers: spare.New(), running: map[string]*exchange{}}
+	ctx, cancel := context.WithCancel(s.ctx)
+	defer context.AfterFunc(s.ctx, func() { _ = conn.CloseRead() })()
+
+	frames := &frameReader{bufio.NewReader(conn), s.frameBytes, s.registry.Catalogue.Duration("frameStallMs"), conn.SetReadDeadline}
+	if refusal, ok := errors.AsType[*abi.Error](c.read(ctx, frames)); ok && ctx.Err() == nil {
+		c.out.post(encodeError("", refusal))
+	}
+	cancel()
+	// The last replies go out, unless nobody reads them.
+	_ = conn.SetWriteDeadline(time.Now().Add(s.stall))
+	c.workers.Close()
+	_ = c.out.drainTo(context.Background(), 0)
+	_ = conn.Close()
+}
+
+// read returns when the connection can no longer be understood. That includes a
+// request without an id, whose sender would otherwise wait for ever.
+func (c *connection) read(ctx context.Context, frames *frameReader) error {
+	for ctx.Err() == nil {
+		payload, err := frames.next()
+		if err != nil {
+			return err
+		}
+		q, err := parseRequest(payload)
+		switch {
+		case q.ID == "":
+			return err
+		case err == nil && q.Kind == "cancel":
+			if e, _ := c.find(q.ID); e != nil {
+				e.cancel()
+			}
+		case err == nil && q.Kind == "answer":
+			if _, app := c.find(q.ID); app != nil {
+				app.answered(q)
+			}
+		default:
+			// A client that does not read its replies gets no more work done.
+			if err := c.out.drainTo(ctx, c.out.limit); err != nil {
+				return err
+			}
+			c.begin(ctx, q, err)
+		}
+	}
+	return nil
+}
+
+func (c *connection) find(id string) (*exchange, *app) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.running[id]; e != nil {
+		return e, e.app
+	}
+	return nil, nil
+}
+
+// begin starts a request, or answers it with refusal if that is set.
+func (c *connection) begin(ctx context.Context, q *request, refusal error) {
+	if earlier, _ := c.find(q.ID); earlier != nil {
+		if earlier.ctx.Err() == nil {
+			c.registry.Log.Warn("dropped a request with a duplicate id, which is still running", "id", text.CutBytes(q.ID, 100))
+			return
+		}
+		<-earlier.ended // cancelling frees an id, but its last reply comes first
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if refusal == nil && len(c.running) >= c.requests {
+		refusal = abi.Errorf(abi.RateLimited, "this connection has %d requests running already", len(c.running)).Next("wait for some, or cancel them")
+	}
+	if refusal != nil {
+		c.out.post(encodeError(q.ID, refusal))
+		return
+	}
+	e := &exchange{request: q, ended: make(chan struct{})}
+	e.ctx, e.cancel = context.WithCancel(ctx)
+	c.running[q.ID] = e
+	c.workers.Go(func() { c.finish(e, c.lastReply(e)) })
+}
+
+func (c *connection) lastReply(e *exchange) []byte {
+	result, err := c.answer(e)
+	if err != nil {
+		return encodeError(e.ID, err)
+	}
+	if result.JSON == nil {
+		return encodeReply(e.ID, kindEnd, nil, nil)
+	}
+	frame := encodeReply(e.ID, kindResult, result.JSON, result.Body)
+	if err := c.fits(frame); err != nil {
+		return encodeError(e.ID, err)
+	}
+	return frame
+}
+
+// finish frees the id and queues the last reply in one step, so that a client
+// may use the id again as soon as it has that reply.
+func (c *connection) finish(e *exchange, frame []byte) {
+	c.mu.Lock()
+	delete(c.running, e.ID)
+	mustFlush := c.out.add(frame)
+	c.mu.Unlock()
+	close(e.ended)
+	if mustFlush {
+		c.out.flush()
+	}
+	e.cancel()
+}
+
+func (c *connection) fits(frame []byte) error {
+	if size := len(frame) - headerBytes; size > c.frameBytes {
+		return abi.Errorf(abi.InvalidOutput, "a reply of %d bytes is over the limit of %d", size, c.frameBytes).Next("ask for less at a time")
+	}
+	return nil
+}
+
+// emit sends an event of a request. If the reader has fallen too far behind,
+// it waits a little, and then fails.
+func (c *connection) emit(ctx context.Context, id string, value json.RawMessage) error {
+	frame := encodeReply(id, kindEvent, value, nil)
+	if err := c.fits(frame); err != nil {
+		return err
+	}
+	for progress := c.out.over(c.out.limit); progress != nil; progress = c.out.over(c.out.limit) {
+		select {
+		case <-progress:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(c.stall):
+			return errTooSlow()
+		}
+	}
+	c.out.post(frame)
+	return nil
+}
+
+func errTooSlow() error {
+	return abi.Errorf(abi.Cancelled, "the reader fell too far behind").Next("read faster, or ask for less")
+}
+
+func encoded(value any) (registry.Result, error) {
+	document, err := registry.Encode(value)
+	return registry.Result{JSON: document}, err
+}

@@ -1,0 +1,176 @@
+// Package journal remembers the recent past of a host: its log, and its calls
+// of plugins. Writers never wait for readers, since they run on a hook's time.
+package journal
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Journal is safe for concurrent use.
+type Journal struct {
+	lines     ring[line]
+	runs      ring[run]
+	lineBytes int
+}
+
+type line struct {
+	at                  time.Time
+	plugin, level, text string
+}
+
+type run struct {
+	at time.Time
+	registry.HookRun
+}
+
+// New returns an empty journal.
+func New(c *manifests.Catalogue) *Journal {
+	j := &Journal{lineBytes: c.Limit("logLineBytes")}
+	j.lines.items, j.runs.items = make([]line, c.Limit("keptLogLines")), make([]run, c.Limit("keptHookRuns"))
+	return j
+}
+
+// Log keeps a line.
+func (j *Journal) Log(at time.Time, plugin, level, text string) {
+	j.lines.add(line{at, plugin, level, text})
+}
+
+// Ran keeps a call of a plugin, without the text that it wrote.
+func (j *Journal) Ran(at time.Time, r registry.HookRun) {
+	if r.Text = ""; len(r.Error) > j.lineBytes {
+		r.Error = strings.Clone(text.CutBytes(r.Error, j.lineBytes))
+	}
+	j.runs.add(run{at, r})
+}
+
+// Provide registers the operations that read the journal.
+func (j *Journal) Provide(r *registry.Registry) {
+	r.Provide("logs.list", registry.Typed(j.list))
+	r.ProvidePunctual("logs.follow", registry.TypedStream(j.follow))
+	r.Provide("hooks.recent", registry.Typed(j.recentRuns))
+}
+
+// Line is the catalogue's LogLine.
+type Line struct {
+	Sequence int    `json:"sequence"`
+	Time     string `json:"time"`
+	Plugin   string `json:"plugin"`
+	Level    string `json:"level"`
+	Text     string `json:"text"`
+}
+
+type filter struct {
+	Plugin string
+	Limit  *int
+}
+
+func (f filter) admits(plugin string) bool {
+	return f.Plugin == "" || strings.EqualFold(f.Plugin, plugin)
+}
+
+func newest[T any](items []T, limit *int) []T {
+	if limit == nil {
+		return items
+	}
+	return items[max(len(items)-*limit, 0):]
+}
+
+func (j *Journal) linesAfter(seen int, f filter) (lines []Line, last int, grown <-chan struct{}) {
+	kept, last, grown := j.lines.after(seen)
+	lines = []Line{}
+	for i, l := range kept {
+		if f.admits(l.plugin) {
+			lines = append(lines, Line{last - len(kept) + i + 1, clock.Stamp(l.at), l.plugin, l.level, l.text})
+		}
+	}
+	return newest(lines, f.Limit), last, grown
+}
+
+func (j *Journal) list(_ context.Context, _ *registry.Call, f filter) (map[string][]Line, error) {
+	lines, _, _ := j.linesAfter(0, f)
+	return map[string][]Line{"lines": lines}, nil
+}
+
+func (j *Journal) follow(ctx context.Context, _ *registry.Call, f filter, emit func(Line) error) error {
+	return j.send(ctx, f, emit)
+}
+
+// Follow calls emit with every line, until emit fails, or until ctx has ended
+// and the lines before that are out.
+func (j *Journal) Follow(ctx context.Context, emit func(Line) error) error {
+	return j.send(ctx, filter{}, emit)
+}
+
+func (j *Journal) send(ctx context.Context, f filter, emit func(Line) error) error {
+	for seen := 0; ; f.Limit = nil {
+		ended := ctx.Err()
+		lines, last, grown := j.linesAfter(seen, f)
+		for _, l := range lines {
+			if err := emit(l); err != nil {
+				return err
+			}
+		}
+		if seen = last; ended != nil {
+			return ended
+		}
+		select {
+		case <-grown:
+		case <-ctx.Done():
+		}
+	}
+}
+
+type runView struct {
+	Time string `json:"time"`
+	registry.HookRun
+}
+
+type summary struct {
+	Plugin   string  `json:"plugin"`
+	Hook     string  `json:"hook"`
+	Runs     int     `json:"runs"`
+	Failures int     `json:"failures"`
+	MedianMs float64 `json:"medianMs"`
+	MaxMs    float64 `json:"maxMs"`
+}
+
+type recent struct {
+	Runs    []runView `json:"runs"`
+	Summary []summary `json:"summary"`
+}
+
+func (j *Journal) recentRuns(_ context.Context, _ *registry.Call, f filter) (recent, error) {
+	kept, _, _ := j.runs.after(0)
+	out, groups := recent{[]runView{}, []summary{}}, map[[2]string][]run{}
+	for _, r := range kept {
+		if key := [2]string{r.Plugin, r.Hook}; f.admits(r.Plugin) {
+			out.Runs, groups[key] = append(out.Runs, runView{clock.Stamp(r.at), r.HookRun}), append(groups[key], r)
+		}
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(groups), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		out.Summary = append(out.Summary, summarise(groups[key]))
+	}
+	out.Runs = newest(out.Runs, f.Limit)
+	return out, nil
+}
+
+func summarise(runs []run) summary {
+	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.Ms, b.Ms) })
+	s := summary{Plugin: runs[0].Plugin, Hook: runs[0].Hook, Runs: len(runs), MedianMs: runs[len(runs)/2].Ms, MaxMs: runs[len(runs)-1].Ms}
+	for _, r := range runs {
+		if r.Outcome == registry.TimedOut || r.Outcome == registry.Failed {
+			s.Failures++
+		}
+	}
+	return s
+}

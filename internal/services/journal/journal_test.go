@@ -1,0 +1,53 @@
+package journal
+
+import (
+	"context"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+func TestAFollowerThatFallsBehindSeesTheGap(t *testing.T) {
+	j := New(guests.Catalogue(t, map[string]int64{"keptLogLines": 2}))
+	j.Logger().WithGroup("job").Warn("first", "id", 7)
+	ctx, stop := context.WithCancel(t.Context())
+	var got []string
+	_ = j.Follow(ctx, func(line Line) error {
+		if got = append(got, strconv.Itoa(line.Sequence)+" "+line.Level+" "+line.Text); line.Sequence == 1 {
+			for _, text := range []string{"a", "b", "c"} {
+				j.Log(time.Time{}, "p", "info", text)
+			}
+			stop()
+		}
+		return nil
+	})
+	if diff := cmp.Diff([]string{`1 warn first job.id="7"`, "3 info b", "4 info c"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestRunsAreSummarisedWithoutTheirText(t *testing.T) {
+	j := New(guests.Catalogue(t, nil))
+	for ms, outcome := range map[float64]registry.Outcome{1: registry.OK, 3: registry.Rewrote, 1500: registry.TimedOut} {
+		j.Ran(time.Time{}, registry.HookRun{Plugin: "p", Hook: "onTurnInput", Outcome: outcome, Ms: ms, Text: "private"})
+	}
+	j.Ran(time.Time{}, registry.HookRun{Plugin: "other"})
+	got, _ := j.recentRuns(t.Context(), nil, filter{Plugin: "P", Limit: new(1)})
+	if diff := cmp.Diff([]summary{{"p", "onTurnInput", 3, 1, 3, 1500}}, got.Summary); diff != "" || len(got.Runs) != 1 || got.Runs[0].Text != "" {
+		t.Error(diff, got.Runs)
+	}
+}
+
+func TestKeepingDoesNotAllocate(t *testing.T) {
+	j := New(guests.Catalogue(t, nil))
+	if n := testing.AllocsPerRun(5000, func() {
+		j.Log(time.Time{}, "p", "info", "text")
+		j.Ran(time.Time{}, registry.HookRun{Plugin: "p"})
+	}); n > 0 {
+		t.Errorf("%v allocations", n)
+	}
+}

@@ -1,0 +1,95 @@
+package station
+
+import (
+	"context"
+	"io/fs"
+	"os"
+
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/host/watch"
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/services/journal"
+	"github.com/patchbay-host/patchbay/internal/services/storage"
+	"github.com/patchbay-host/patchbay/internal/store"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/install"
+)
+
+// ServiceConfig describes what a long-running host adds.
+type ServiceConfig struct {
+	// Version is the program's, for its status.
+	Version string
+	// Journal, if set, is one that the caller's own log goes to as well.
+	Journal *journal.Journal
+	// GitHubAPI is as in [install.Config].
+	GitHubAPI string
+}
+
+type serviceParts struct {
+	journal *journal.Journal
+	plugins *install.Manager
+}
+
+func (s *Station) openService(ctx context.Context) (err error) {
+	if s.journal = s.Config.Service.Journal; s.journal == nil {
+		s.journal = journal.New(s.Config.Catalogue)
+	}
+	s.journal.Provide(s.Registry)
+	s.SetFact("pid", os.Getpid())
+	s.SetFact("version", s.Config.Service.Version)
+	s.SetFact("home", s.Config.Home)
+	s.SetFact("startedAt", clock.Stamp(s.Config.Clock.Now()))
+	s.plugins, err = install.Open(ctx, s.Registry, install.Config{
+		Store: s.Store, Approvals: s.Approvals, Loader: loader{s.Host}, Dir: s.Path("plugins"), Trash: s.Path("trash"),
+		Watch: watch.Folder, GitHubAPI: s.Config.Service.GitHubAPI,
+		Erase: func(tx *store.Tx, plugin *registry.Principal) error {
+			return storage.Erase(tx, plugin, s.Path("trash"))
+		},
+	})
+	if err != nil {
+		return err
+	}
+	s.OnClose(s.plugins.Close)
+	s.provideOverview()
+	return nil
+}
+
+func (s *Station) keepRun(run registry.HookRun) { s.journal.Ran(s.Config.Clock.Now(), run) }
+
+func (s *Station) keepLine(line host.LogLine) {
+	s.journal.Log(line.Time, line.Plugin, line.Level, line.Text)
+}
+
+// loader is the host as the installer sees it.
+type loader struct{ *host.Host }
+
+func (l loader) Prepare(ctx context.Context, folder fs.FS) ([]install.Package, error) {
+	prepared, err := l.Host.Prepare(ctx, folder)
+	packages := make([]install.Package, len(prepared))
+	for i, pkg := range prepared {
+		handedOver := false
+		packages[i] = install.Package{
+			Manifest: pkg.Manifest,
+			Start: func(source string, withheld []string, settings map[string]string) error {
+				handedOver = true
+				return l.Start(pkg, host.Options{Source: source, Withheld: withheld, Settings: settings, Replace: true})
+			},
+			Close: func() {
+				if !handedOver {
+					pkg.Close()
+				}
+			},
+		}
+	}
+	return packages, err
+}
+
+func (l loader) Running() (running []install.Running) {
+	for _, p := range l.Plugins() {
+		running = append(running, install.Running{
+			Manifest: p.Manifest, Principal: p.Principal, Settings: p.Settings, State: string(p.State), Reason: p.Reason,
+			Overruns: p.Overruns, Restarts: p.Restarts, DroppedEvents: p.DroppedEvents,
+		})
+	}
+	return running
+}

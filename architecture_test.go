@@ -6,9 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 )
@@ -86,16 +89,23 @@ func TestEveryOperationHasAProvider(t *testing.T) {
 func TestEveryLimitIsRead(t *testing.T) {
 	var source strings.Builder
 	check(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
-		if err == nil && strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
+		if err == nil && strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") && !strings.HasSuffix(path, "_gen.go") {
 			var content []byte
 			content, err = os.ReadFile(path)
 			source.Write(content)
 		}
 		return err
 	}))
-	for name := range guests.Catalogue(t, nil).Limits {
-		if !strings.Contains(source.String(), `"`+name+`"`) {
-			t.Errorf("no code reads the limit %s", name)
+	read := map[string]bool{}
+	for _, match := range regexp.MustCompile(`(?:[lL]imits|Bounds\(\))\.(\w+)\b(?:[^(]|$)`).FindAllStringSubmatch(source.String(), -1) {
+		read[match[1]] = true
+	}
+	for field := range reflect.TypeFor[limits.Limits]().Fields() {
+		if !read[field.Name] {
+			t.Errorf("no code reads the limit %s", field.Name)
 		}
+	}
+	if byName := regexp.MustCompile(`\.(Limit|Duration)\("\w+"\)`).FindString(source.String()); byName != "" {
+		t.Errorf("%s would compile with a typo; read the limit's field", byName)
 	}
 }

@@ -177,7 +177,7 @@ func (h *Hub) actions(_ context.Context, _ *registry.Call, in device) (actionLis
 }
 
 func (h *Hub) checkFields(fields map[string]string) error {
-	limit := h.registry.Catalogue.Limit("fieldBytes")
+	limit := h.registry.Limits.FieldBytes
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if size := len(fields[key]); size > limit {
 			return abi.Errorf(abi.InvalidInput, "field %s has %d bytes", key, size).Next("shorten it to %d", limit)

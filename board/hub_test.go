@@ -48,7 +48,7 @@ func newRig(t *testing.T) *rig {
 	r.registry = registry.New(guests.Catalogue(t, nil), r.clock, slog.New(slog.DiscardHandler))
 	r.registry.Listen(func(event registry.Event) {
 		if strings.HasPrefix(event.Topic, "on") {
-			r.hooks = append(r.hooks, strings.TrimSpace(event.Topic+" "+event.Board+" "+event.Name))
+			r.hooks = append(r.hooks, strings.TrimSpace(event.Topic+" "+event.Board+" "+event.Name)) //nolint:staticcheck // released listeners read it
 		}
 	})
 	r.Hub = board.NewHub(r.registry, board.Config{Subscriptions: func() []string { return slices.Clone(r.declared) }, ThemesDir: filepath.Join(t.TempDir(), "themes")})

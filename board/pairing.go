@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/clock"
@@ -76,7 +77,7 @@ func (r *Roster) openPairing(context.Context, *registry.Call, registry.None) (Wi
 	if r.closing != nil {
 		r.closing.Stop()
 	}
-	length := r.registry.Catalogue.Duration("pairingWindowMs")
+	length := r.registry.Limits.PairingWindow
 	r.window.Open, r.window.ClosesAt = true, clock.Stamp(r.registry.Clock.Now().Add(length))
 	var closing clock.Timer
 	closing = r.registry.Clock.AfterFunc(length, func() {
@@ -119,12 +120,13 @@ func (r *Roster) dismiss(a *applicant) {
 	delete(r.applicants, applicantKey{a.DeviceID, a.Nonce})
 }
 
-// keep gives an applicant a status, which lasts as long as the named limit.
-func (r *Roster) keep(a *applicant, status, limit string) {
-	if a.status = status; a.expiry != nil {
+// keep gives an applicant a status for a time.
+func (r *Roster) keep(a *applicant, status string, lasting time.Duration) {
+	a.status = status
+	if a.expiry != nil {
 		a.expiry.Stop()
 	}
-	a.expiry = r.registry.Clock.AfterFunc(r.registry.Catalogue.Duration(limit), func() {
+	a.expiry = r.registry.Clock.AfterFunc(lasting, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if a.status == status {
@@ -157,12 +159,12 @@ func (r *Roster) Apply(application Application) error {
 			waiting++
 		}
 	}
-	if waiting >= r.registry.Catalogue.Limit("pendingPairings") {
+	if waiting >= r.registry.Limits.PendingPairings {
 		return abi.Errorf(abi.RateLimited, "%d boards wait to be paired already", waiting)
 	}
 	a := &applicant{Application: application}
 	r.applicants[key] = a
-	r.keep(a, pending, "pairingWindowMs")
+	r.keep(a, pending, r.registry.Limits.PairingWindow)
 	a.withdraw = r.approvals.Post(r.question(application), func(decision approval.Decision) error { return r.decide(a, decision.Approved) })
 	return nil
 }
@@ -203,7 +205,7 @@ func (r *Roster) decide(a *applicant, approve bool) (err error) {
 		status = approved
 		r.closeWindow()
 	}
-	r.keep(a, status, "pairingAnswerMs")
+	r.keep(a, status, r.registry.Limits.PairingAnswer)
 	return nil
 }
 

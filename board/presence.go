@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -41,7 +41,7 @@ func (h *Hub) heartbeat(_ context.Context, call *registry.Call, _ registry.None)
 // renew looks at a board again when its time would be up, rather than setting
 // a timer for each request. The caller holds h.mu.
 func (h *Hub) renew(id string, p *presence) {
-	left := p.lastSeen.Add(h.registry.Catalogue.Duration("boardOnlineMs")).Sub(h.registry.Clock.Now())
+	left := p.lastSeen.Add(h.registry.Limits.BoardOnline).Sub(h.registry.Clock.Now())
 	if left <= 0 {
 		h.disconnect(id)
 		return
@@ -76,12 +76,15 @@ func (h *Hub) disconnect(id string) {
 			b.target.Close()
 			b.target = nil
 		}
-		h.publishPresence(abi.OnDisconnect, id)
+		h.publishPresence(topics.OnDisconnect{DeviceID: id})
 	}
 }
 
-func (h *Hub) publishPresence(hook, id string) {
-	h.registry.Publish(registry.Event{Topic: hook, Board: id, JSON: registry.MustEncode(device{id}), Coalesce: id, Keep: true})
+// publishPresence lets a board's newer news of one kind replace its older.
+func (h *Hub) publishPresence(payload topics.Payload) {
+	event := topics.NewEvent(payload)
+	event.Coalesce, event.Keep = event.Board, true
+	h.registry.Publish(event)
 }
 
 // admit makes a board a paired one, with nothing left of an earlier pairing.

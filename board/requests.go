@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -54,7 +55,7 @@ func (h *Hub) announce(ctx context.Context, call *registry.Call, in Catalog) (su
 	b.online, b.events, b.commands = true, namesOf(in.Events), namesOf(in.Commands)
 	b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return !slices.Contains(b.commands, q.Name) })
 	h.attach(id, b)
-	h.publishPresence(abi.OnConnect, id)
+	h.publishPresence(topics.OnConnect{DeviceID: id})
 	h.mu.Unlock()
 	return h.subscriptions(ctx, call, registry.None{})
 }
@@ -94,7 +95,7 @@ func (h *Hub) raise(ctx context.Context, call *registry.Call, in raising) (accep
 	id, declared := call.Caller.ID, h.config.Subscriptions()
 	var handled sync.WaitGroup
 	result, err := with(h, id, func(b *state) (accepted, error) {
-		switch limit := h.registry.Catalogue.Limit("boardEventsPerSecond"); {
+		switch limit := h.registry.Limits.BoardEventsPerSecond; {
 		case !slices.Contains(b.events, in.Name):
 			return accepted{}, abi.Errorf(abi.InvalidInput, "board %s did not announce the event %s", id, in.Name)
 		case !b.wants(in.Name, declared):
@@ -105,10 +106,9 @@ func (h *Hub) raise(ctx context.Context, call *registry.Call, in raising) (accep
 		}
 		event := Event{in.Name, orEmpty(in.Fields)}
 		b.tell(event)
-		h.registry.Publish(registry.Event{
-			Topic: abi.OnEvent, Board: id, Name: in.Name, Handled: &handled,
-			JSON: registry.MustEncode(map[string]any{"deviceId": id, "event": event}),
-		})
+		raised := topics.NewEvent(topics.OnEvent{DeviceID: id, Event: topics.Event{Name: event.Name, Fields: event.Fields}})
+		raised.Handled = &handled
+		h.registry.Publish(raised)
 		return accepted{true}, nil
 	})
 	if err == nil && in.WaitMs > 0 {

@@ -6,13 +6,14 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/wav"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
 // CommandQueued is the topic on which the hub says that a board has a new
-// command. The event's Name is the kind of principal that sent it.
-const CommandQueued = "commandQueued"
+// command. Its JSON is {"deviceId", "sender"}, the latter a kind of principal.
+const CommandQueued = topics.CommandQueuedTopic
 
 type sendInput struct {
 	DeviceID string
@@ -32,7 +33,7 @@ func (h *Hub) send(ctx context.Context, call *registry.Call, in sendInput) (Comm
 		return Command{}, err
 	}
 	return with(h, in.DeviceID, func(b *state) (Command, error) {
-		switch limit := h.registry.Catalogue.Limit("boardQueue"); {
+		switch limit := h.registry.Limits.BoardQueue; {
 		case ctx.Err() != nil:
 			return Command{}, ctx.Err()
 		case !slices.Contains(b.commands, command.Name):
@@ -43,8 +44,8 @@ func (h *Hub) send(ctx context.Context, call *registry.Call, in sendInput) (Comm
 			return Command{}, abi.Errorf(abi.RateLimited, "a clip already waits for board %s", in.DeviceID).Next("wait for the board to fetch it")
 		}
 		command.ID = h.nextID()
-		b.queue = append(b.queue, queued{command, call.Body, h.registry.Clock.Now().Add(h.registry.Catalogue.Duration("boardCommandMs"))})
-		h.registry.Publish(registry.Event{Topic: CommandQueued, Board: in.DeviceID, Name: string(call.Caller.Kind)})
+		b.queue = append(b.queue, queued{command, call.Body, h.registry.Clock.Now().Add(h.registry.Limits.BoardCommand)})
+		h.registry.Publish(topics.NewEvent(topics.CommandQueued{DeviceID: in.DeviceID, Sender: call.Caller.Kind}))
 		return command, nil
 	})
 }
@@ -72,7 +73,7 @@ func (h *Hub) checkCommand(command Command, entry *manifests.Command, audio []by
 	case takesAudio && !command.Audio:
 		return abi.Errorf(abi.InvalidInput, "%s needs a WAV", command.Name).Next("pass it to send, as the call's body")
 	case takesAudio:
-		_, err := h.checkAudio(audio, h.registry.Catalogue.Limit("audioBytes"))
+		_, err := h.checkAudio(audio, h.registry.Limits.AudioBytes)
 		return err
 	case command.Audio:
 		return abi.Errorf(abi.InvalidInput, "%.60s takes no audio", command.Name).Next("send the WAV with audio.play")
@@ -83,7 +84,7 @@ func (h *Hub) checkCommand(command Command, entry *manifests.Command, audio []by
 }
 
 func (h *Hub) checkAudio(file []byte, largest int) (wav.Clip, error) {
-	lowest, highest := h.registry.Catalogue.Limit("audioMinHz"), h.registry.Catalogue.Limit("audioMaxHz")
+	lowest, highest := h.registry.Limits.AudioMinHz, h.registry.Limits.AudioMaxHz
 	refuse := func(format string, args ...any) (wav.Clip, error) {
 		return wav.Clip{}, abi.Errorf(abi.InvalidInput, format, args...).Next("send 16-bit PCM, mono, %d to %d Hz, in at most %d bytes", lowest, highest, largest)
 	}

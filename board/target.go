@@ -46,7 +46,7 @@ func (h *Hub) commandOperation(id, name string, entry *manifests.Command) *regis
 	catalogue := h.registry.Catalogue
 	op := &registry.Operation{Punctual: true, Operation: manifests.Operation{
 		ID: name, Title: name, Description: entry.Description + " Risk: " + string(entry.Risk) + ".", Kind: manifests.Once,
-		TimeoutMs: new(int64(catalogue.Limit("operationTimeoutMs"))), InputSchema: entry.Fields, OutputSchema: catalogue.Types["QueuedCommand"],
+		TimeoutMs: new(h.registry.Limits.OperationTimeout.Milliseconds()), InputSchema: entry.Fields, OutputSchema: catalogue.Types["QueuedCommand"],
 	}}
 	if entry.Audio {
 		op.InputSchema = catalogue.Types["AudioClip"]
@@ -108,14 +108,14 @@ func (h *Hub) eventsOperation(id string) *registry.Operation {
 }
 
 func (h *Hub) follow(ctx context.Context, id string, names []string, emit func(Event) error) error {
-	l := &listener{names, make(chan Event, h.registry.Catalogue.Limit("boardListenerEvents"))}
+	l := &listener{names, make(chan Event, h.registry.Limits.BoardListenerEvents)}
 	b, err := with(h, id, func(b *state) (*state, error) {
 		for _, name := range names {
 			if !slices.Contains(b.events, name) {
 				return nil, abi.Errorf(abi.InvalidInput, "board %s does not raise %.60q", id, name).Next("choose from %q", b.events)
 			}
 		}
-		if len(b.listeners) >= h.registry.Catalogue.Limit("boardListeners") {
+		if len(b.listeners) >= h.registry.Limits.BoardListeners {
 			return nil, abi.Errorf(abi.RateLimited, "%d clients follow board %s already", len(b.listeners), id)
 		}
 		b.listeners = append(b.listeners, l)

@@ -119,7 +119,7 @@ func (h *Hub) readThemeFile(dir, file string) ([]byte, error) {
 	}
 	defer folder.Close()
 	info, err := folder.Stat(file)
-	switch limit := h.registry.Catalogue.Limit("themeFileBytes"); {
+	switch limit := h.registry.Limits.ThemeFileBytes; {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", file, cmp.Or(errors.Unwrap(err), err))
 	case !info.Mode().IsRegular():

@@ -92,7 +92,7 @@ func (h *Hub) gatherTheme(dir string) (map[string][]byte, error) {
 // imageCheck holds an image to the size that theme.json gives, if it gives one.
 func (h *Hub) imageCheck(width, height int) func([]byte) error {
 	return func(pixels []byte) error {
-		switch longest := h.registry.Catalogue.Limit("themeImagePixels"); {
+		switch longest := h.registry.Limits.ThemeImagePixels; {
 		case width == 0 && height == 0:
 		case min(width, height) < 1 || max(width, height) > longest:
 			return fmt.Errorf("its size is given as %d by %d; a side has 1 to %d pixels", width, height, longest)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -32,11 +33,12 @@ var virtualActions = []string{"A1", "A2", "A3", "A4", "A5", "A6", "A7", "A8", "A
 // sent them: call [Virtual.Poll] then. Those of other senders it fetches unasked.
 func Connect(ctx context.Context, r *registry.Registry, deviceID string, receive func(Command, []byte)) (*Virtual, error) {
 	v := &Virtual{registry: r, principal: Principal(deviceID), receive: receive}
-	v.stopListening = r.Listen(func(event registry.Event) {
-		if event.Topic != CommandQueued || event.Board != deviceID {
+	v.stopListening = topics.Listen(r, func(queued topics.CommandQueued) {
+		if queued.DeviceID != deviceID {
 			return
 		}
-		if v.waiting.Store(true); event.Name != string(manifests.Plugin) {
+		v.waiting.Store(true)
+		if queued.Sender != manifests.Plugin {
 			v.Poll()
 		}
 	})

@@ -19,11 +19,11 @@ func (h *Hub) voice(ctx context.Context, call *registry.Call, in struct{ Session
 	if h.config.Transcriber == nil {
 		return nil, abi.Errorf(abi.OperationUnavailable, "voice is unavailable, because the host has no transcriber").Next("patchbay doctor says how to add one")
 	}
-	clip, err := h.checkAudio(call.Body, h.registry.Catalogue.Limit("voiceBytes"))
+	clip, err := h.checkAudio(call.Body, h.registry.Limits.VoiceBytes)
 	if err != nil {
 		return nil, err
 	}
-	if clip.Duration() < h.registry.Catalogue.Duration("voiceMinMs") {
+	if clip.Duration() < h.registry.Limits.VoiceMin {
 		return nil, abi.Errorf(abi.InvalidInput, "the recording is too short")
 	}
 	done, err := h.beginSpeaking(call.Caller.ID)
@@ -46,7 +46,7 @@ func (h *Hub) voice(ctx context.Context, call *registry.Call, in struct{ Session
 func (h *Hub) beginSpeaking(id string) (done func(), _ error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.speaking[id] || len(h.speaking) >= h.registry.Catalogue.Limit("concurrentTranscriptions") {
+	if h.speaking[id] || len(h.speaking) >= h.registry.Limits.ConcurrentTranscriptions {
 		return nil, abi.Errorf(abi.RateLimited, "another recording is being transcribed").Next("try again in a moment")
 	}
 	h.speaking[id] = true

@@ -48,7 +48,7 @@ func (p *plugin) enter(c *call) (finished bool) {
 	case answer.Status != abi.Pending:
 		p.finish(c, o)
 		p.health.answered(c)
-	case !c.finished && len(p.pending) < p.limit("pendingCalls"):
+	case !c.finished && len(p.pending) < p.host.limits.PendingCalls:
 		c.pending, p.pending[c.id] = true, c
 	case !c.finished:
 		p.finish(c, outcome{err: abi.Errorf(abi.RateLimited, "plugin %s has %d calls pending already", p.id, len(p.pending))})
@@ -143,16 +143,16 @@ func (p *plugin) interpret(c *call, answer sandbox.Answer) outcome {
 		return invalid("the guest returned status %d; return 0, 1 or 2", answer.Status)
 	case answer.Oversize > 0:
 		return outcome{err: sandbox.TooLarge(abi.InvalidOutput, "reply", answer.Oversize, p.env.MessageBytes)}
-	case len(answer.JSON) > p.limit("hookReplyBytes") && (c.kind != operationCall || answer.Status == abi.Failed):
+	case len(answer.JSON) > p.host.limits.HookReplyBytes && (c.kind != operationCall || answer.Status == abi.Failed):
 		// Reading it would take the caller's time, outside any budget.
-		return invalid("the reply's JSON has %d bytes; keep it to %d", len(answer.JSON), p.limit("hookReplyBytes"))
+		return invalid("the reply's JSON has %d bytes; keep it to %d", len(answer.JSON), p.host.limits.HookReplyBytes)
 	case !utf8.Valid(answer.JSON), c.kind != operationCall && !utf8.Valid(answer.Body):
 		return invalid("the reply is not UTF-8")
 	case answer.Status == abi.Failed:
 		return outcome{err: p.guestError(answer.JSON)}
 	}
 	if len(answer.JSON) > 0 && c.kind != operationCall { // the registry checks those
-		if err := manifests.CheckJSON(answer.JSON, p.limit("jsonDepth")); err != nil {
+		if err := manifests.CheckJSON(answer.JSON, p.host.limits.JSONDepth); err != nil {
 			return invalid("the reply is not JSON: %v", err)
 		}
 	}
@@ -171,7 +171,7 @@ func (p *plugin) guestError(reply []byte) *abi.Error {
 	if decoder.Decode(&told) != nil {
 		told = abi.Error{Message: string(reply)}
 	}
-	limit := p.limit("logLineBytes")
+	limit := p.host.limits.LogLineBytes
 	if len(reply) > limit {
 		told.Details = nil
 	}

@@ -138,7 +138,7 @@ func TestAChainOfJobsStops(t *testing.T) {
 			r.puppet("p", script{"onEvent": "job first; confirm", "onJob": "if completed; " + again + "job next; confirm"}, clicks(makesJobs))
 			r.raise("boot.click")
 			r.advance(time.Second)
-			r.equal(len(r.jobs()), r.Registry.Catalogue.Limit("chainDepth"))
+			r.equal(len(r.jobs()), r.Registry.Limits.ChainDepth)
 			log := r.log("p")
 			r.contains(log[len(log)-1], "a chain of 8")
 		})

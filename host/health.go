@@ -62,7 +62,7 @@ func (h *health) answered(c *call) {
 // streak outlasts a suspension, so a plugin that still hangs costs one turn for
 // each back-off. The caller holds p.mu.
 func (p *plugin) overran(c *call) bool {
-	h, limit := &p.health, p.limit("overrunsToSuspend")
+	h, limit := &p.health, p.host.limits.OverrunsToSuspend
 	if p.ctx.Err() != nil {
 		return false
 	}
@@ -78,7 +78,7 @@ func (p *plugin) overran(c *call) bool {
 // suspend starts a back-off. The caller holds p.mu, and then announces it.
 func (p *plugin) suspend(cause string) {
 	h, r := &p.health, p.host.registry
-	pause := min(r.Catalogue.Duration("suspensionMs")<<min(h.suspensions, 16), r.Catalogue.Duration("maxSuspensionMs"))
+	pause := min(r.Limits.Suspension<<min(h.suspensions, 16), r.Limits.MaxSuspension)
 	h.suspensions++
 	h.suspended, h.resumeAt = fmt.Sprintf("suspended for %s after %s", pause, cause), r.Clock.Now().Add(pause)
 	h.resumeTimer = r.Clock.AfterFunc(pause, p.resume)
@@ -156,7 +156,7 @@ func (p *plugin) queueProbe(answered *sync.WaitGroup) {
 		p.health.probeTimer.Stop()
 	}
 	r := p.host.registry
-	p.health.probeTimer = r.Clock.AfterFunc(r.Catalogue.Duration("probeIntervalMs"), func() { p.queueProbe(nil) })
+	p.health.probeTimer = r.Clock.AfterFunc(r.Limits.ProbeInterval, func() { p.queueProbe(nil) })
 	p.enqueue(&delivery{Event: registry.Event{Topic: abi.Probe, Coalesce: abi.Probe, Keep: true, Handled: answered}})
 }
 
@@ -173,7 +173,7 @@ func (p *plugin) probed(o outcome) {
 	case o.err != nil:
 		reason = "probe failed: " + o.err.Message
 	case json.Unmarshal(o.json, &answer) != nil || !answer.Available:
-		reason = cmp.Or(text.CutBytes(answer.Reason, p.limit("logLineBytes")), `probe did not answer {"available": true}`)
+		reason = cmp.Or(text.CutBytes(answer.Reason, p.host.limits.LogLineBytes), `probe did not answer {"available": true}`)
 	}
 	p.mu.Lock()
 	before := p.health.probed

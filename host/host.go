@@ -15,6 +15,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/sandbox"
 	"github.com/patchbay-host/patchbay/internal/base/spare"
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -35,6 +36,7 @@ type Config struct {
 type Host struct {
 	config        Config
 	registry      *registry.Registry
+	limits        *limits.Limits
 	runtime       *sandbox.Runtime
 	scripts       scripts
 	hookBudget    time.Duration
@@ -55,16 +57,16 @@ type Host struct {
 func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error) {
 	runtime, err := sandbox.NewRuntime(ctx, sandbox.Config{
 		CacheDir:     config.CacheDir,
-		CacheBytes:   r.Catalogue.Limit("cacheBytes"),
-		ModuleBytes:  r.Catalogue.Limit("moduleBytes"),
-		TableEntries: r.Catalogue.Limit("tableEntries"),
-		StackBytes:   r.Catalogue.Limit("stackBytes"),
+		CacheBytes:   r.Limits.CacheBytes,
+		ModuleBytes:  r.Limits.ModuleBytes,
+		TableEntries: r.Limits.TableEntries,
+		StackBytes:   r.Limits.StackBytes,
 	})
 	if err != nil {
 		return nil, err
 	}
 	h := &Host{
-		config: config, registry: r, runtime: runtime, hookBudget: r.Catalogue.Duration("hookBudgetMs"), entries: spare.New(),
+		config: config, registry: r, limits: r.Limits, runtime: runtime, hookBudget: r.Limits.HookBudget, entries: spare.New(),
 		boards: map[string]registry.Event{}, retiring: map[*plugin]bool{},
 	}
 	h.plugins.Store(new([]*plugin))

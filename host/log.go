@@ -21,7 +21,7 @@ type LogLine struct {
 
 func (p *plugin) log(level, line string) {
 	if observe := p.host.config.OnLog; observe != nil {
-		observe(LogLine{p.host.registry.Clock.Now(), p.id, level, text.CutBytes(line, p.limit("logLineBytes"))})
+		observe(LogLine{p.host.registry.Clock.Now(), p.id, level, text.CutBytes(line, p.host.limits.LogLineBytes)})
 	}
 }
 
@@ -46,7 +46,7 @@ func (p *plugin) countDroppedLines(n int) {
 func (p *plugin) print(stream sandbox.Stream, written []byte) {
 	for len(written) > 0 {
 		piece, rest, complete := bytes.Cut(written, []byte("\n"))
-		room := p.limit("logLineBytes") - len(p.output[stream])
+		room := p.host.limits.LogLineBytes - len(p.output[stream])
 		p.output[stream] = append(p.output[stream], piece[:min(len(piece), room)]...)
 		if written = rest; complete && !p.flushLine(stream) {
 			p.countDroppedLines(bytes.Count(rest, []byte("\n")))

@@ -33,7 +33,7 @@ var errNoID = errors.New("the default export has no id; add one, or write a plug
 func madeEntry(c *manifests.Catalogue, folder fs.FS) string {
 	// A manifest that is broken, or half saved, must not turn into a request
 	// for every handle, so a mention of the key counts where parsing cannot tell.
-	document, err := manifests.ReadFile(folder, manifests.FileName, c.Limit("manifestBytes"))
+	document, err := manifests.ReadFile(folder, manifests.FileName, c.Bounds().ManifestBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return ""
 	}
@@ -52,7 +52,7 @@ func madeEntry(c *manifests.Catalogue, folder fs.FS) string {
 
 func (h *Host) prepareMade(ctx context.Context, folder fs.FS, entry string) ([]*Package, error) {
 	c := h.registry.Catalogue
-	template := manifests.Manifest{APIVersion: abi.Version, Version: madeVersion, Entry: entry, Limits: manifests.Limits{MemoryMiB: c.Limit("memoryMiB")}}
+	template := manifests.Manifest{APIVersion: abi.Version, Version: madeVersion, Entry: entry, Limits: manifests.Limits{MemoryMiB: c.Bounds().MemoryMiB}}
 	for _, handle := range scriptapi.Handles(c) {
 		if c.Operation(handle.Operation).Any != nil {
 			handle.Operation += manifests.AnySuffix
@@ -63,7 +63,7 @@ func (h *Host) prepareMade(ctx context.Context, folder fs.FS, entry string) ([]*
 	if err != nil {
 		return nil, err
 	}
-	if count, limit := len(exports.Plugins), c.Limit("madePlugins"); count == 0 || count > limit {
+	if count, limit := len(exports.Plugins), c.Bounds().MadePlugins; count == 0 || count > limit {
 		return nil, entryProblem(&template, fmt.Errorf("the default export is an array of %d plugins; export 1 to %d", count, limit))
 	}
 	var packages []*Package

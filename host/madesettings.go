@@ -23,7 +23,7 @@ func (h *Host) addMadeSettings(folder fs.FS, packages []*Package) {
 		packages[0].Warnings = append(packages[0].Warnings, "ignored "+strings.ReplaceAll(err.Error(), "\n", " | "))
 	}
 	read := func(file string, to any) bool {
-		document, err := manifests.ReadFile(folder, file, c.Limit("manifestBytes"))
+		document, err := manifests.ReadFile(folder, file, c.Bounds().ManifestBytes)
 		if err == nil {
 			err = c.Decode(file, document, to)
 		}

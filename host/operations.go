@@ -27,7 +27,7 @@ func (p *plugin) offering() *registry.Offer {
 }
 
 func (p *plugin) answeredByGuest(op manifests.Operation) registry.Handler {
-	name, budget := abi.OperationPrefix+op.ID, p.host.registry.Catalogue.Duration("operationBudgetMs")
+	name, budget := abi.OperationPrefix+op.ID, p.host.registry.Limits.OperationBudget
 	if timeout := op.Timeout(); timeout > 0 {
 		budget = min(budget, timeout)
 	}

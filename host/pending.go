@@ -37,7 +37,7 @@ func (p *plugin) startCall(outer *registry.Call, in startInput) (ticket, error) 
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.started >= p.limit("startedCalls") {
+	if p.started >= p.host.limits.StartedCalls {
 		return ticket{}, abi.Errorf(abi.RateLimited, "plugin %s has %d calls under way", p.id, p.started).Next("wait for onResult")
 	}
 	issued, instance, done := ticket{Ticket: p.nextID()}, p.instance, r.Busy()

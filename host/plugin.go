@@ -68,7 +68,7 @@ func (h *Host) newPlugin(pkg *Package, options Options, stopped func()) *plugin 
 	p.env = sandbox.Env{
 		Budget:       sandbox.NewBudget(),
 		MemoryBytes:  memory,
-		MessageBytes: min(memory/catalogue.Limit("messagesPerMemory"), catalogue.Limit("messageBytes")),
+		MessageBytes: min(memory/catalogue.Bounds().MessagesPerMemory, catalogue.Bounds().MessageBytes),
 		Now:          h.registry.Clock.Now,
 		Call:         p.bridge,
 		Print:        p.print,
@@ -81,8 +81,6 @@ func (h *Host) newPlugin(pkg *Package, options Options, stopped func()) *plugin 
 	})
 	return p
 }
-
-func (p *plugin) limit(name string) int { return p.host.registry.Catalogue.Limit(name) }
 
 // acquire waits for the token, and reports whether it got it.
 func (p *plugin) acquire(ctx context.Context) bool {
@@ -113,7 +111,7 @@ func (p *plugin) instantiate() error {
 		p.mu.Unlock()
 		return p.errStopped()
 	}
-	p.env.Budget.Reset(p.host.registry.Catalogue.Duration("startBudgetMs"))
+	p.env.Budget.Reset(p.host.registry.Limits.StartBudget)
 	p.mu.Unlock()
 	guest, err := p.program.Start(p.env)
 	p.flushOutput()

@@ -64,7 +64,7 @@ func (h *Host) prepare(ctx context.Context, folder fs.FS) ([]*Package, error) {
 	if !strings.EqualFold(path.Ext(manifest.Entry), ".wasm") {
 		return h.prepareScript(ctx, folder, manifest)
 	}
-	code, err := manifests.ReadFile(folder, manifest.Entry, catalogue.Limit("moduleBytes"))
+	code, err := manifests.ReadFile(folder, manifest.Entry, catalogue.Bounds().ModuleBytes)
 	if err != nil {
 		return nil, err
 	}

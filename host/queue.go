@@ -93,7 +93,7 @@ func (p *plugin) enqueue(d *delivery) {
 	if d.Coalesce != "" {
 		q.discard(func(older *delivery) bool { return older.Topic == d.Topic && older.Coalesce == d.Coalesce })
 	}
-	if q.waiting = append(q.waiting, d); len(q.waiting) > p.limit("queueLength") {
+	if q.waiting = append(q.waiting, d); len(q.waiting) > p.host.limits.QueueLength {
 		if oldest := slices.IndexFunc(q.waiting, (*delivery).droppable); oldest >= 0 {
 			q.waiting[oldest].done()
 			q.waiting = slices.Delete(q.waiting, oldest, oldest+1)
@@ -199,7 +199,7 @@ func (p *plugin) sendReturned(d *delivery, reply []byte) *abi.Error {
 	if err := json.Unmarshal(reply, &returned); err != nil {
 		return abi.Errorf(abi.InvalidOutput, `the reply is not {"commands": [...]}`)
 	}
-	if room := p.limit("boardQueue"); len(returned.Commands) > room {
+	if room := p.host.limits.BoardQueue; len(returned.Commands) > room {
 		p.log("warn", "onEvent returned more commands than a board's queue holds; the rest were dropped")
 		returned.Commands = returned.Commands[:room]
 	}

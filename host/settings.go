@@ -64,7 +64,7 @@ func (p *plugin) isMade() bool {
 // checkSetting never quotes the value, which may be a secret. An empty value
 // means that there is none, and passes any pattern unless evenEmpty.
 func (h *Host) checkSetting(id string, s manifests.Setting, value string, evenEmpty bool) error {
-	if limit := h.registry.Catalogue.Limit("settingBytes"); len(value) > limit {
+	if limit := h.registry.Limits.SettingBytes; len(value) > limit {
 		return abi.Errorf(abi.InvalidInput, "setting %s of plugin %s has %d bytes", s.Key, id, len(value)).Next("shorten it to %d", limit)
 	}
 	if s.Pattern == "" {

@@ -89,7 +89,7 @@ func (h *Host) retire(old, successor *plugin) {
 	drained := old.handOver(successor)
 	h.retiring[old] = true
 	h.users.Go(func() {
-		grace := time.NewTimer(h.registry.Catalogue.Duration("operationBudgetMs"))
+		grace := time.NewTimer(h.registry.Limits.OperationBudget)
 		defer grace.Stop()
 		select {
 		case <-drained:

@@ -18,18 +18,18 @@ type timerID struct {
 
 func (p *plugin) setTimer(request *registry.Call, in timerInput) (timerID, error) {
 	catalogue := p.host.registry.Catalogue
-	delay := max(time.Duration(in.DelayMs)*time.Millisecond, catalogue.Duration("timerMinMs"))
+	delay := max(time.Duration(in.DelayMs)*time.Millisecond, catalogue.Bounds().TimerMin)
 	if in.Repeat {
-		delay = max(delay, catalogue.Duration("intervalMinMs"))
+		delay = max(delay, catalogue.Bounds().IntervalMin)
 	}
 	// A short timer must not be a way around the limit on chains.
 	depth := request.Depth
-	if delay >= catalogue.Duration("chainResetMs") {
+	if delay >= catalogue.Bounds().ChainReset {
 		depth = 0
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.timers) >= p.limit("timers") {
+	if len(p.timers) >= p.host.limits.Timers {
 		return timerID{}, abi.Errorf(abi.RateLimited, "plugin %s has %d timers set", p.id, len(p.timers)).Next("clear some with timers.clear")
 	}
 	id := timerID{p.nextID()}

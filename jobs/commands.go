@@ -67,7 +67,7 @@ func (s *Service) add(ctx context.Context, call *registry.Call, instruction stri
 			return err
 		}
 		job.SessionID, job.Thread, job.AgentID, job.ProjectID = session.ID, session.Thread, session.AgentID, session.ProjectID
-		title := text.CutRunes(text.Line(job.Instruction), s.registry.Catalogue.Limit("defaultTitleCharacters"))
+		title := text.CutRunes(text.Line(job.Instruction), s.registry.Limits.DefaultTitleCharacters)
 		if err := errors.Join(insertJob(tx, job, title), s.prune(tx)); err != nil {
 			return err
 		}
@@ -84,7 +84,7 @@ func (s *Service) add(ctx context.Context, call *registry.Call, instruction stri
 
 func (s *Service) newJob(call *registry.Call, instruction string) (Job, error) {
 	instruction = strings.TrimSpace(instruction)
-	shortest, longest := s.registry.Catalogue.Limit("instructionMinUnits"), s.registry.Catalogue.Limit("instructionMaxUnits")
+	shortest, longest := s.registry.Limits.InstructionMinUnits, s.registry.Limits.InstructionMaxUnits
 	units := 0
 	for _, r := range instruction {
 		units += utf16.RuneLen(r)
@@ -104,7 +104,7 @@ func (s *Service) admit() error {
 	if s.ctx.Err() != nil {
 		return abi.Errorf(abi.OperationUnavailable, "the host is stopping")
 	}
-	if len(s.active) >= s.registry.Catalogue.Limit("activeJobs") {
+	if len(s.active) >= s.registry.Limits.ActiveJobs {
 		return abi.Errorf(abi.RateLimited, "%d jobs have yet to end", len(s.active)).Next("confirm or cancel some")
 	}
 	return nil
@@ -113,7 +113,7 @@ func (s *Service) admit() error {
 // timeToConfirm spares the owner a question that the creator is about to answer.
 func (s *Service) timeToConfirm(creator *registry.Principal) time.Duration {
 	if creator.Kind == manifests.Owner || creator.Holds(confirmGrant) || creator.Holds(confirmGrant+manifests.AnySuffix) {
-		return s.registry.Catalogue.Duration("hookBudgetMs")
+		return s.registry.Limits.HookBudget
 	}
 	return 0
 }

@@ -1,6 +1,9 @@
 package jobs
 
-import "github.com/patchbay-host/patchbay/registry"
+import (
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/registry"
+)
 
 // Status is where a job stands.
 type Status string
@@ -82,4 +85,4 @@ type Change struct {
 
 // Changed is the topic of every change to a job, with a [Change] as its JSON.
 // Unlike onJob, it includes the creation of jobs by plugins.
-const Changed = "jobChanged"
+const Changed = topics.JobChangedTopic

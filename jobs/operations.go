@@ -86,7 +86,7 @@ func (s *Service) listClauses(order string, limit int, conditions ...condition) 
 			clauses, args = append(clauses, c.sql), append(args, c.value)
 		}
 	}
-	return strings.Join(clauses, " AND ") + " ORDER BY " + order + " LIMIT ?", append(args, cmp.Or(limit, s.registry.Catalogue.Limit("listLength")))
+	return strings.Join(clauses, " AND ") + " ORDER BY " + order + " LIMIT ?", append(args, cmp.Or(limit, s.registry.Limits.ListLength))
 }
 
 // SessionList is the output of sessions.list.

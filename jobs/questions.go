@@ -41,7 +41,7 @@ func (s *Service) permissionRequest(job Job, question assistant.Question) approv
 		}, func(fact approval.Fact) bool { return fact.Value == "" }),
 		Details: registry.MustEncode(map[string]Job{"job": job}),
 	}
-	limit := s.registry.Catalogue.Limit("assistantQuestionBytes")
+	limit := s.registry.Limits.AssistantQuestionBytes
 	for i, fact := range request.Facts {
 		if len(fact.Value) > limit {
 			request.Facts[i].Value = text.CutBytes(fact.Value, limit)

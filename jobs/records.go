@@ -126,7 +126,7 @@ func (s *Service) prune(tx *store.Tx) error {
 	const ended = "status NOT IN ('waiting_confirmation', 'queued', 'running')"
 	catalogue, now := s.registry.Catalogue, s.registry.Clock.Now()
 	touched, err := store.All(tx, store.Column[string],
-		"DELETE FROM jobs WHERE seq <= (SELECT max(seq) FROM jobs) - ? AND "+ended+" RETURNING session", catalogue.Limit("historyJobs"))
+		"DELETE FROM jobs WHERE seq <= (SELECT max(seq) FROM jobs) - ? AND "+ended+" RETURNING session", catalogue.Bounds().HistoryJobs)
 	for _, session := range touched {
 		err = errors.Join(err, tx.Exec("DELETE FROM sessions WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM jobs WHERE session = ?1)", session))
 	}
@@ -135,7 +135,7 @@ func (s *Service) prune(tx *store.Tx) error {
 		return err
 	}
 	s.prunedAt = today
-	cutoff := clock.Stamp(now.Add(-catalogue.Duration("historyMs")))
+	cutoff := clock.Stamp(now.Add(-catalogue.Bounds().History))
 	return errors.Join(
 		tx.Exec("DELETE FROM jobs WHERE updated_at < ? AND "+ended, cutoff),
 		tx.Exec("DELETE FROM sessions WHERE updated_at < ? AND NOT EXISTS (SELECT 1 FROM jobs WHERE session = sessions.id)", cutoff))

@@ -80,7 +80,7 @@ func (s *Service) execute(ctx context.Context, job *activeJob, r *run, snapshot 
 	if err != nil {
 		return Failed, err
 	}
-	request.Text = strings.ToValidUTF8(text.CutBytes(answer.Text, s.registry.Catalogue.Limit("resultBytes")), "\uFFFD")
+	request.Text = strings.ToValidUTF8(text.CutBytes(answer.Text, s.registry.Limits.ResultBytes), "\uFFFD")
 	status, result, hooks := HandedOff, request.Text, nil
 	if !answer.HandedOff {
 		status = Completed
@@ -102,7 +102,7 @@ func (s *Service) consult(ctx context.Context, job *activeJob, r *run, snapshot 
 	if err != nil {
 		return assistant.Answer{}, err
 	}
-	limit := s.registry.Catalogue.Duration("jobRunMs")
+	limit := s.registry.Limits.JobRun
 	defer s.registry.Clock.AfterFunc(limit, func() { r.cancel(fmt.Errorf("the assistant ran for longer than %s", limit)) }).Stop()
 	s.mu.Lock()
 	s.watchForStall(r)
@@ -127,7 +127,7 @@ func (s *Service) consult(ctx context.Context, job *activeJob, r *run, snapshot 
 		Progress: func(progress string) {
 			s.during(job, r, func() {
 				s.watchForStall(r)
-				s.reportProgress(job, r, text.CutRunes(text.Line(progress), s.registry.Catalogue.Limit("progressCharacters")))
+				s.reportProgress(job, r, text.CutRunes(text.Line(progress), s.registry.Limits.ProgressCharacters))
 			})
 		},
 	})
@@ -147,7 +147,7 @@ func (s *Service) watchForStall(r *run) {
 		r.stall.Stop()
 	}
 	if r.asking == 0 {
-		r.stall = s.registry.Clock.AfterFunc(s.registry.Catalogue.Duration("jobStallMs"), func() { r.cancel(errStalled) })
+		r.stall = s.registry.Clock.AfterFunc(s.registry.Limits.JobStall, func() { r.cancel(errStalled) })
 	}
 }
 
@@ -159,7 +159,7 @@ func (s *Service) reportProgress(job *activeJob, r *run, progress string) {
 	if r.held = progress; r.throttle != nil || progress == job.Progress {
 		return
 	}
-	r.throttle = s.registry.Clock.AfterFunc(s.registry.Catalogue.Duration("progressIntervalMs"), func() {
+	r.throttle = s.registry.Clock.AfterFunc(s.registry.Limits.ProgressInterval, func() {
 		s.during(job, r, func() {
 			r.throttle = nil
 			s.reportProgress(job, r, r.held)
@@ -191,7 +191,7 @@ func (s *Service) conclude(job *activeJob, r *run, status Status, err error) {
 }
 
 func (s *Service) reason(err error) string {
-	return strings.ToValidUTF8(text.CutRunes(err.Error(), s.registry.Catalogue.Limit("resultPreviewCharacters")), "\uFFFD")
+	return strings.ToValidUTF8(text.CutRunes(err.Error(), s.registry.Limits.ResultPreviewCharacters), "\uFFFD")
 }
 
 func (s *Service) assistant(id string) (assistant.Assistant, error) {

@@ -66,8 +66,8 @@ type activeJob struct {
 
 // Open recovers the stored jobs, and provides the operations.
 func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, error) {
-	config.Concurrency = cmp.Or(config.Concurrency, r.Catalogue.Limit("concurrentJobs"))
-	if limit := r.Catalogue.Limit("maxConcurrentJobs"); config.Concurrency < 1 || config.Concurrency > limit {
+	config.Concurrency = cmp.Or(config.Concurrency, r.Limits.ConcurrentJobs)
+	if limit := r.Limits.MaxConcurrentJobs; config.Concurrency < 1 || config.Concurrency > limit {
 		return nil, fmt.Errorf("%d jobs cannot run at once; choose 1 to %d", config.Concurrency, limit)
 	}
 	s := &Service{Config: config, registry: r, active: map[string]*activeJob{}, running: map[string]bool{}}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
@@ -31,15 +31,19 @@ const (
 )
 
 func (s *Service) publish(kind string, job Job) {
-	event := registry.Event{Topic: Changed, JSON: registry.MustEncode(Change{kind, job}), Depth: job.depth}
-	event.Keep = !job.Status.Active() || kind == string(Failed)
-	if kind == progressed {
-		event.Coalesce = job.ID
-	}
-	s.registry.Publish(event)
+	change := topics.OnJob[Job]{Type: kind, Job: job}
+	news := []topics.Payload{topics.JobChanged[Job](change)}
 	// A plugin that makes a job for each new job would otherwise feed itself.
 	if kind != created || job.Source != FromPlugin {
-		event.Topic = abi.OnJob
+		news = append(news, change)
+	}
+	for _, payload := range news {
+		event := topics.NewEvent(payload)
+		event.Depth = job.depth
+		event.Keep = !job.Status.Active() || kind == string(Failed)
+		if kind == progressed {
+			event.Coalesce = job.ID
+		}
 		s.registry.Publish(event)
 	}
 }
@@ -95,7 +99,7 @@ func (s *Service) end(job *activeJob, status Status, reason string, result *stri
 	next := job.Job
 	next.Status, next.Error = status, reason
 	if result != nil {
-		next.Result = text.CutRunes(*result, s.registry.Catalogue.Limit("resultPreviewCharacters"))
+		next.Result = text.CutRunes(*result, s.registry.Limits.ResultPreviewCharacters)
 		next.ResultTruncated = len(next.Result) < len(*result)
 	}
 	s.record(job, next, string(status))
@@ -115,7 +119,7 @@ func (s *Service) awaitConfirmation(job *activeJob, delay time.Duration) {
 		}
 	}
 	ask := func() { withdraw = s.Approvals.Post(approvalRequest(job.Job), s.decider(job.ID)) }
-	clock, patience := s.registry.Clock, s.registry.Catalogue.Duration("jobWaitMs")
+	clock, patience := s.registry.Clock, s.registry.Limits.JobWait
 	since, _ := time.Parse(time.RFC3339, job.UpdatedAt)
 	stops := []func() bool{clock.AfterFunc(since.Add(patience).Sub(clock.Now()), unlessLeft(func() {
 		s.end(job, Cancelled, fmt.Sprintf("nobody confirmed it within %s", patience), nil)

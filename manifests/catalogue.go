@@ -9,7 +9,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 )
 
 // Catalogue is a parsed capabilities.json. Treat it as read-only.
@@ -23,6 +26,8 @@ type Catalogue struct {
 	Operations []*HostOperation   `json:"operations"`
 
 	operations map[string]*HostOperation
+	readBounds sync.Once
+	bounds     *limits.Limits
 }
 
 // Limit is a number that the host enforces.
@@ -75,19 +80,6 @@ type Command struct {
 	Risk        Risk    `json:"risk"`
 	Fields      *Schema `json:"fields"`
 	Audio       bool    `json:"audio,omitempty"`
-}
-
-// Hook is a message that the host sends to guests.
-type Hook struct {
-	Name        string  `json:"name"`
-	Description string  `json:"description"`
-	Risk        Risk    `json:"risk"`
-	Input       *Schema `json:"input"`
-	Reply       *Schema `json:"reply,omitempty"`
-	// Body names what the message's body carries, if anything.
-	Body string `json:"body,omitempty"`
-	// Implicit hooks need no declaration.
-	Implicit bool `json:"implicit,omitempty"`
 }
 
 // HostOperation is something that the host does on request.
@@ -147,8 +139,13 @@ func ParseCatalogue(document []byte, extra ...*HostOperation) (*Catalogue, error
 		}
 		c.operations[op.Name] = op
 	}
+	for i := range c.Hooks {
+		if err := c.Hooks[i].settleCombine(); err != nil {
+			return nil, fmt.Errorf("capabilities.json: %w", err)
+		}
+	}
 	for _, schema := range c.Schemas() {
-		schema.types, schema.limits = c.Types, c
+		schema.types, schema.owner = c.Types, c
 	}
 	return c, nil
 }
@@ -169,6 +166,14 @@ func (c *Catalogue) Schemas() []*Schema {
 		all = append(all, op.Input, op.Output)
 	}
 	return slices.DeleteFunc(all, func(s *Schema) bool { return s == nil })
+}
+
+// Bounds returns Limits as typed fields, which is how the host reads them.
+func (c *Catalogue) Bounds() *limits.Limits {
+	c.readBounds.Do(func() {
+		c.bounds = limits.Read(func(name string) int64 { return c.Limits[name].Value })
+	})
+	return c.bounds
 }
 
 // Limit returns a limit's value. Asking for one that does not exist is a bug.
@@ -198,7 +203,7 @@ func (c *Catalogue) Timeout(op *HostOperation) time.Duration {
 	case op.Kind == Stream:
 		return 0
 	}
-	return c.Duration("operationTimeoutMs")
+	return c.Bounds().OperationTimeout
 }
 
 // Command returns the entry that covers name, or nil.

@@ -20,7 +20,7 @@ func (c *Catalogue) Decode(file string, document []byte, to any) error {
 	r := &report{file: file}
 	document, err := text.Decode(document)
 	if err == nil {
-		err = CheckJSON(document, c.Limit("jsonDepth"))
+		err = CheckJSON(document, c.Bounds().JSONDepth)
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		r.addf(position(document, int(syntax.Offset)), "%v; write plain JSON, without comments or trailing commas", err)

@@ -74,7 +74,7 @@ type Limits struct {
 
 // Read parses the manifest at the root of folder.
 func (c *Catalogue) Read(folder fs.FS) (*Manifest, error) {
-	document, err := ReadFile(folder, FileName, c.Limit("manifestBytes"))
+	document, err := ReadFile(folder, FileName, c.Bounds().ManifestBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (c *Catalogue) Parse(document []byte) (*Manifest, error) {
 func (c *Catalogue) fillDefaults(m *Manifest) {
 	m.Name = cmp.Or(m.Name, m.ID)
 	m.Kind = cmp.Or(m.Kind, "control")
-	m.Limits.MemoryMiB = cmp.Or(m.Limits.MemoryMiB, c.Limit("memoryMiB"))
+	m.Limits.MemoryMiB = cmp.Or(m.Limits.MemoryMiB, c.Bounds().MemoryMiB)
 	for i := range m.Settings {
 		s := &m.Settings[i]
 		s.Label, s.Type = cmp.Or(s.Label, s.Key), cmp.Or(s.Type, "text")
@@ -106,7 +106,7 @@ func (c *Catalogue) fillDefaults(m *Manifest) {
 func (c *Catalogue) fillOperationDefaults(op *Operation) {
 	op.Title = cmp.Or(op.Title, op.ID)
 	input, output := json.RawMessage(anyObject), json.RawMessage(anyValue)
-	timeout := c.Duration("operationTimeoutMs")
+	timeout := c.Bounds().OperationTimeout
 	if op.Binding != nil {
 		if bound := c.Operation(op.Binding.Name); bound != nil {
 			input, output, timeout = bound.Input.JSON(), bound.Output.JSON(), c.Timeout(bound)
@@ -116,7 +116,7 @@ func (c *Catalogue) fillOperationDefaults(op *Operation) {
 	op.TimeoutMs = cmp.Or(op.TimeoutMs, new(timeout.Milliseconds()))
 	op.InputSchema = cmp.Or(op.InputSchema, &Schema{source: input})
 	op.OutputSchema = cmp.Or(op.OutputSchema, &Schema{source: output})
-	op.InputSchema.limits, op.OutputSchema.limits = c, c
+	op.InputSchema.owner, op.OutputSchema.owner = c, c
 }
 
 // Declares reports whether the manifest lists hook.

@@ -20,7 +20,7 @@ import (
 type Schema struct {
 	source json.RawMessage    // compact
 	types  map[string]*Schema // what "#/types/NAME" refers to, in the catalogue
-	limits *Catalogue         // sets its bounds
+	owner  *Catalogue         // sets its bounds
 
 	once     sync.Once
 	compiled *jsonschema.Schema // nil if every value, or every object, is valid
@@ -103,7 +103,7 @@ func compile(source []byte) (_ *jsonschema.Schema, err error) {
 
 // weigh refuses a compiled schema whose cost has no bound.
 func (s *Schema) weigh() error {
-	s.weighed.Do(func() { s.load, s.tooHeavy = weigh(s.compiled, s.limits.Limit("schemaNodes")) })
+	s.weighed.Do(func() { s.load, s.tooHeavy = weigh(s.compiled, s.owner.Bounds().SchemaNodes) })
 	return s.tooHeavy
 }
 
@@ -112,11 +112,11 @@ func (s *Schema) Validate(document []byte) error {
 	if err := cmp.Or(s.Compile(), s.weigh()); err != nil {
 		return err
 	}
-	values, err := countValues(document, s.limits.Limit("jsonDepth"))
+	values, err := countValues(document, s.owner.Bounds().JSONDepth)
 	if err != nil {
 		return err
 	}
-	if s.load.steps(values, len(document)) > s.limits.Limit("schemaSteps") {
+	if s.load.steps(values, len(document)) > s.owner.Bounds().SchemaSteps {
 		return fmt.Errorf("%d values in %d bytes are too many to check against this schema; send fewer, or simplify the schema", values, len(document))
 	}
 	if s.compiled == nil {

@@ -53,7 +53,7 @@ func (c *Catalogue) Validate(m *Manifest) error {
 	v.declarations(m)
 	v.operations(m.Operations)
 	v.settings(m.Settings)
-	if limit := c.Limit("maxMemoryMiB"); m.Limits.MemoryMiB < 0 || m.Limits.MemoryMiB > limit {
+	if limit := c.Bounds().MaxMemoryMiB; m.Limits.MemoryMiB < 0 || m.Limits.MemoryMiB > limit {
 		v.addf("$.limits.memoryMiB", "%d is out of range; ask for 1 to %d", m.Limits.MemoryMiB, limit)
 	}
 	c.fillDefaults(m)
@@ -245,7 +245,7 @@ func (v validator) schema(place string, s *Schema) {
 }
 
 func (v validator) settings(settings []Setting) {
-	if limit := v.Limit("settings"); len(settings) > limit {
+	if limit := v.Bounds().Settings; len(settings) > limit {
 		v.addf("$.settings", "there are %d settings; keep at most %d", len(settings), limit)
 		return
 	}
@@ -259,6 +259,6 @@ func (v validator) settings(settings []Setting) {
 		}
 		v.short(place+".label", s.Label, labelBytes)
 		v.short(place+".help", s.Help, helpBytes)
-		v.short(place+".default", s.Default, v.Limit("settingBytes"))
+		v.short(place+".default", s.Default, v.Bounds().SettingBytes)
 	}
 }

@@ -121,7 +121,7 @@ func (r *Registry) pass(ctx context.Context, caller *Principal, request *Request
 
 // resolve finds the operation, and checks that caller may use it.
 func (r *Registry) resolve(caller *Principal, request *Request) (*Operation, *Attachment, error) {
-	if limit := r.Catalogue.Limit("operationNameBytes"); len(request.Plugin)+len(request.Operation) > limit {
+	if limit := r.Limits.OperationNameBytes; len(request.Plugin)+len(request.Operation) > limit {
 		return nil, nil, abi.Errorf(abi.OperationNotFound, "no operation has a name of more than %d bytes", limit)
 	}
 	if request.ForHost() {

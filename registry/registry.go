@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/manifests"
 )
@@ -20,6 +21,7 @@ import (
 // Registry routes calls and events. It is safe for concurrent use.
 type Registry struct {
 	Catalogue *manifests.Catalogue
+	Limits    *limits.Limits // the catalogue's
 	Clock     clock.Clock
 	Log       *slog.Logger
 
@@ -36,7 +38,7 @@ type Registry struct {
 
 // New returns a registry in which no operation has a provider yet.
 func New(catalogue *manifests.Catalogue, clock clock.Clock, log *slog.Logger) *Registry {
-	r := &Registry{Catalogue: catalogue, Clock: clock, Log: log, host: map[string]*Operation{}}
+	r := &Registry{Catalogue: catalogue, Limits: catalogue.Bounds(), Clock: clock, Log: log, host: map[string]*Operation{}}
 	r.desktop = r.newAttachment(TargetInfo{})
 	r.targets = map[Target]*Attachment{{}: r.desktop}
 	return r

@@ -52,7 +52,7 @@ func (r *Registry) Settle(ctx context.Context) error {
 // Deeper returns the depth of a job or plugin call that something at depth
 // causes, or refuses if the chain has grown too long.
 func (r *Registry) Deeper(depth int) (int, error) {
-	if limit := r.Catalogue.Limit("chainDepth"); depth >= limit {
+	if limit := r.Limits.ChainDepth; depth >= limit {
 		return 0, abi.Errorf(abi.RateLimited, "a chain of %d jobs or plugin calls, each caused by the one before, ends here", limit).
 			With("chainDepth", limit).Next("look for a plugin that reacts to its own work")
 	}

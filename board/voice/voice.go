@@ -57,9 +57,9 @@ func (c Command) Transcribe(ctx context.Context, wav []byte) (string, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var diagnostics procgroup.Tail
-	said := &capped{limit: c.Limits.Limit("transcriptBytes"), overflow: cancel}
+	said := &capped{limit: c.Limits.Bounds().TranscriptBytes, overflow: cancel}
 	cmd.Stdout, cmd.Stderr = said, &diagnostics
-	if err := procgroup.Run(ctx, cmd, c.Limits.Duration("assistantGraceMs")); ctx.Err() != nil || err != nil {
+	if err := procgroup.Run(ctx, cmd, c.Limits.Bounds().AssistantGrace); ctx.Err() != nil || err != nil {
 		return "", diagnostics.Explain(cmp.Or(context.Cause(ctx), err))
 	}
 	return spoken(string(said.kept)), nil
@@ -108,7 +108,7 @@ func (e Endpoint) Transcribe(ctx context.Context, wav []byte) (string, error) {
 		Text  *string
 		Error struct{ Message string }
 	}
-	err = json.NewDecoder(io.LimitReader(response.Body, int64(e.Limits.Limit("transcriptBytes")))).Decode(&reply)
+	err = json.NewDecoder(io.LimitReader(response.Body, int64(e.Limits.Bounds().TranscriptBytes))).Decode(&reply)
 	switch {
 	case response.StatusCode == http.StatusUnauthorized: // such a message quotes the key
 		return "", fmt.Errorf("the endpoint answered %s; check its API key", response.Status)

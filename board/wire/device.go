@@ -89,7 +89,7 @@ func (s *Server) event(r *request) reply {
 		return fail(err)
 	}
 	s.resume(r)
-	in := object{"name": event.Name, "waitMs": s.limit("boardEventWaitMs")}
+	in := object{"name": event.Name, "waitMs": s.limits.BoardEventWait.Milliseconds()}
 	if event.Fields != nil {
 		in["fields"] = event.Fields
 	}
@@ -101,7 +101,7 @@ func (s *Server) commands(r *request) reply {
 	list, err := ask[struct{ Commands []board.Command }](s, r, "board.commands", nil)
 	for _, command := range list.Commands {
 		if command.Name == "caption.show" {
-			command.Fields["text"] = padCaption(command.Fields["text"], s.limit("fieldBytes"))
+			command.Fields["text"] = padCaption(command.Fields["text"], s.limits.FieldBytes)
 		}
 	}
 	return outcome(object{"commands": fitted(list.Commands)}, err)

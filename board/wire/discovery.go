@@ -30,7 +30,7 @@ func (s *Server) ServeDiscovery(ctx context.Context, conn *net.UDPConn, port int
 		question := string(datagram[:n])
 		_, arguments, _ := strings.Cut(question, " ")
 		deviceID, _, _ := strings.Cut(arguments, " ")
-		if !strings.HasPrefix(question, "VIBE_DISCOVER_") || !s.allow("discover", s.challenger(sender.IP.String(), deviceID), "strangerRequestsPerMinute") {
+		if !strings.HasPrefix(question, "VIBE_DISCOVER_") || !s.allow("discover", s.challenger(sender.IP.String(), deviceID), s.limits.StrangerRequestsPerMinute) {
 			continue
 		}
 		if answer := s.discover(question, port, sourceAddress(conn, sender)); answer != nil {

@@ -10,12 +10,12 @@ import (
 
 // ServeTCP answers boards on listener until ctx ends, and then closes it.
 func (s *Server) ServeTCP(ctx context.Context, listener net.Listener) error {
-	crowd := &crowd{limit: s.limit("boardConnections"), open: map[string]int{}}
+	crowd := &crowd{limit: s.limits.BoardConnections, open: map[string]int{}}
 	server := &http.Server{
 		Handler:        s.routes,
-		ReadTimeout:    s.duration("boardReadMs"),
-		WriteTimeout:   s.duration("boardExchangeMs"),
-		MaxHeaderBytes: s.limit("boardRequestBytes"),
+		ReadTimeout:    s.limits.BoardRead,
+		WriteTimeout:   s.limits.BoardExchange,
+		MaxHeaderBytes: s.limits.BoardRequestBytes,
 		BaseContext:    func(net.Listener) context.Context { return ctx },
 		ConnState:      crowd.count,
 		ErrorLog:       slog.NewLogLogger(s.config.Registry.Log.Handler(), slog.LevelWarn),

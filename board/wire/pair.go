@@ -37,7 +37,7 @@ func (r *request) source() string {
 
 func (s *Server) pairRequest(r *request) reply {
 	// A board asks more often than the limit allows while it waits for the window.
-	if s.config.Roster.Window().Open && !s.allow("request", r.source(), "pairingRequestsPerMinute") {
+	if s.config.Roster.Window().Open && !s.allow("request", r.source(), s.limits.PairingRequestsPerMinute) {
 		return tooOften()
 	}
 	if r.Header.Get("Origin") != "" {
@@ -69,7 +69,7 @@ func (s *Server) pairRequest(r *request) reply {
 }
 
 func (s *Server) pairStatus(r *request) reply {
-	if !s.allow("status", r.source(), "strangerRequestsPerMinute") {
+	if !s.allow("status", r.source(), s.limits.StrangerRequestsPerMinute) {
 		return tooOften()
 	}
 	query := r.URL.Query()
@@ -78,7 +78,7 @@ func (s *Server) pairStatus(r *request) reply {
 
 func (s *Server) pairVerify(r *request) reply {
 	deviceID, nonce := r.URL.Query().Get("deviceId"), r.URL.Query().Get("nonce")
-	if !s.allow("verify", s.challenger(r.source(), deviceID), "pairingVerifiesPerMinute") {
+	if !s.allow("verify", s.challenger(r.source(), deviceID), s.limits.PairingVerifiesPerMinute) {
 		return tooOften()
 	}
 	if !validIdentity(deviceID, nonce) {
@@ -121,7 +121,7 @@ func (s *Server) authority(r *request) (_ string, ours bool) {
 }
 
 func (s *Server) themes(r *request) reply {
-	if !s.allow("theme", r.source(), "strangerRequestsPerMinute") {
+	if !s.allow("theme", r.source(), s.limits.StrangerRequestsPerMinute) {
 		return tooOften()
 	}
 	themes, err := s.config.Hub.Themes()
@@ -136,7 +136,7 @@ func (s *Server) themes(r *request) reply {
 }
 
 func (s *Server) themeFile(r *request) reply {
-	if !s.allow("theme", r.source(), "strangerRequestsPerMinute") {
+	if !s.allow("theme", r.source(), s.limits.StrangerRequestsPerMinute) {
 		return tooOften()
 	}
 	file := r.PathValue("file")

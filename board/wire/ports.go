@@ -32,7 +32,7 @@ func (s *Server) ServePorts(ctx context.Context, ports Ports) {
 		return
 	}
 	held := map[serialport.Port]context.CancelFunc{}
-	for complained := false; ctx.Err() == nil; pause(ctx, s.duration("serialScanMs")) {
+	for complained := false; ctx.Err() == nil; pause(ctx, s.limits.SerialScan) {
 		found, err := ports.Find()
 		if err != nil {
 			if !complained {
@@ -78,11 +78,11 @@ func (s *Server) holdPort(ctx context.Context, port serialport.Port, guessed boo
 			reported = err.Error()
 			s.config.Registry.Log.Warn("a serial port is not in use", "port", port.Path, "reason", err)
 		}
-		wait := "serialScanMs"
+		wait := s.limits.SerialScan
 		if errors.Is(err, errSilent) {
-			wait = "serialRetryMs"
+			wait = s.limits.SerialRetry
 		}
-		pause(ctx, s.duration(wait))
+		pause(ctx, wait)
 	}
 }
 

@@ -92,7 +92,7 @@ func (s *Server) serveLink(ctx context.Context, name string, port io.ReadWriteCl
 			}
 		}))
 	}()
-	silence := time.NewTimer(s.duration("serialHelloMs"))
+	silence := time.NewTimer(s.limits.SerialHello)
 	for l.failure == nil {
 		var answered chan reply
 		if l.exchange != nil {
@@ -103,7 +103,7 @@ func (s *Server) serveLink(ctx context.Context, name string, port io.ReadWriteCl
 			return context.Cause(ctx)
 		case f := <-frames:
 			if l.receive(ctx, f); l.authority != "" {
-				silence.Reset(s.duration("serialIdleMs"))
+				silence.Reset(s.limits.SerialIdle)
 			}
 		case answer := <-answered:
 			l.respond(answer)
@@ -113,7 +113,7 @@ func (s *Server) serveLink(ctx context.Context, name string, port io.ReadWriteCl
 			if guessed && l.exchange == nil {
 				return errSilent
 			} else if guessed {
-				silence.Reset(s.duration("serialIdleMs"))
+				silence.Reset(s.limits.SerialIdle)
 			}
 		}
 	}
@@ -163,12 +163,13 @@ func (l *link) begin(f frame) {
 		f.Length = new(0)
 	}
 	l.exchange = &exchange{request: f, cancel: func() {}}
-	largest, longest := "boardRequestBytes", "boardExchangeMs"
+	limits := l.server.limits
+	largest, longest := limits.BoardRequestBytes, limits.BoardExchange
 	if path, _, _ := strings.Cut(f.Path, "?"); path == voicePath {
-		largest, longest = "voiceBytes", "voiceExchangeMs"
+		largest, longest = limits.VoiceBytes, limits.VoiceExchange
 	}
-	l.overdue.Reset(l.server.duration(longest))
-	if *f.Length < 0 || *f.Length > l.server.limit(largest) {
+	l.overdue.Reset(longest)
+	if *f.Length < 0 || *f.Length > largest {
 		l.respond(refuse(http.StatusBadRequest, "the request is too large"))
 	}
 }
@@ -208,7 +209,7 @@ func (l *link) sendChunks() {
 		l.send(frame{Type: "data", ID: x.request.ID, Chunk: x.unsent[:n]})
 		x.unsent = x.unsent[n:]
 	}
-	if l.overdue.Reset(l.server.duration("serialAckMs")); x.unacked == 0 {
+	if l.overdue.Reset(l.server.limits.SerialAck); x.unacked == 0 {
 		l.send(frame{Type: "end", ID: x.request.ID})
 		l.abandon()
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -40,6 +41,7 @@ type Config struct {
 // Server answers boards. It listens on nothing until it is given something to serve.
 type Server struct {
 	config Config
+	limits *limits.Limits
 	routes *http.ServeMux
 	rates  registry.Rates
 }
@@ -47,7 +49,7 @@ type Server struct {
 // NewServer returns a server for the boards of config.Roster.
 func NewServer(config Config) *Server {
 	config.Name, config.Locale = cmp.Or(label(config.Name, hostNameBytes), "Patchbay"), cmp.Or(config.Locale, "en")
-	s := &Server{config: config, routes: http.NewServeMux()}
+	s := &Server{config: config, limits: config.Registry.Limits, routes: http.NewServeMux()}
 	for pattern, answer := range map[string]route{
 		"POST /pair/request":                  s.pairRequest,
 		"GET /pair/status":                    s.pairStatus,
@@ -166,15 +168,9 @@ func ask[Out any](s *Server, r *request, operation string, in any) (Out, error) 
 	return registry.Ask[Out](r.Context(), s.config.Registry, r.board, operation, in)
 }
 
-func (s *Server) limit(name string) int { return s.config.Registry.Catalogue.Limit(name) }
-
-func (s *Server) duration(name string) time.Duration {
-	return s.config.Registry.Catalogue.Duration(name)
-}
-
-// allow counts something that a stranger asks for against the named limit.
-func (s *Server) allow(what, source, perMinute string) bool {
-	return s.rates.Take(what+" "+source, s.config.Registry.Clock.Now(), s.limit(perMinute), time.Minute) == 0
+// allow counts something that a stranger asks for against a limit.
+func (s *Server) allow(what, source string, perMinute int) bool {
+	return s.rates.Take(what+" "+source, s.config.Registry.Clock.Now(), perMinute, time.Minute) == 0
 }
 
 // challenger is who a request for proof counts against. Paired boards behind
@@ -199,7 +195,7 @@ func (r *request) read(limit int) ([]byte, error) {
 }
 
 func (s *Server) decode(r *request, to any) error {
-	body, err := r.read(s.limit("boardRequestBytes"))
+	body, err := r.read(s.limits.BoardRequestBytes)
 	if err == nil && json.Unmarshal(body, to) != nil {
 		return abi.Errorf(abi.InvalidInput, "the request is not the JSON that this route takes")
 	}

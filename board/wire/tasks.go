@@ -101,9 +101,9 @@ func (s *Server) decide(operation string) route {
 
 func (s *Server) voice(r *request) reply {
 	// A serial link has no deadlines to move: it keeps its own.
-	controller, deadline := http.NewResponseController(r.writer), time.Now().Add(s.duration("voiceExchangeMs"))
+	controller, deadline := http.NewResponseController(r.writer), time.Now().Add(s.limits.VoiceExchange)
 	_, _ = controller.SetReadDeadline(deadline), controller.SetWriteDeadline(deadline)
-	recording, err := r.read(s.limit("voiceBytes"))
+	recording, err := r.read(s.limits.VoiceBytes)
 	if err != nil {
 		return fail(err)
 	}

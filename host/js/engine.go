@@ -85,7 +85,7 @@ func NewEngine(ctx context.Context, runtime *sandbox.Runtime, c *manifests.Catal
 
 // boot evaluates the runtime in one instance, and keeps the image of its memory.
 func (e *Engine) boot(library *bundle.Bundle) error {
-	env := e.bareEnv(e.catalogue.Limit("memoryMiB") << 20)
+	env := e.bareEnv(e.catalogue.Bounds().MemoryMiB << 20)
 	env.Budget.Reset(time.Minute) // no plugin's code runs, and a busy machine must not lose the engine
 	g, err := e.instantiate(env)
 	if err != nil {
@@ -106,19 +106,19 @@ func (e *Engine) boot(library *bundle.Bundle) error {
 // it, to no effect.
 func (e *Engine) bareEnv(memoryBytes int) sandbox.Env {
 	env := sandbox.Env{
-		Budget: sandbox.NewBudget(), MemoryBytes: memoryBytes, MessageBytes: e.catalogue.Limit("manifestBytes"),
+		Budget: sandbox.NewBudget(), MemoryBytes: memoryBytes, MessageBytes: e.catalogue.Bounds().ManifestBytes,
 		Now:   time.Now,
 		Print: func(sandbox.Stream, []byte) {},
 		Call:  func(abi.Message) (abi.Message, bool) { return abi.Message{JSON: []byte(`{"id":1}`)}, true },
 	}
-	env.Budget.Reset(e.catalogue.Duration("startBudgetMs"))
+	env.Budget.Reset(e.catalogue.Bounds().StartBudget)
 	return env
 }
 
 // Match tests value against a JavaScript regular expression, in an instance of
 // its own, since a pattern can run as long as any script.
 func (e *Engine) Match(pattern, value string) (bool, error) {
-	g, err := e.start(e.bareEnv(e.catalogue.Limit("memoryMiB") << 20))
+	g, err := e.start(e.bareEnv(e.catalogue.Bounds().MemoryMiB << 20))
 	if err != nil {
 		return false, err
 	}

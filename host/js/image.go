@@ -64,7 +64,7 @@ func (g *guest) initialise(code []byte) {
 	if status := g.callNamed("qjs_init"); uint32(status) != 0 {
 		g.fail(fmt.Errorf("qjs_init returned %d", int32(status)))
 	}
-	g.callNamed("qjs_set_max_stack_size", uint64(min(g.engine.catalogue.Limit("stackBytes")/nativeStackRatio, mostStackBytes)))
+	g.callNamed("qjs_set_max_stack_size", uint64(min(g.engine.catalogue.Bounds().StackBytes/nativeStackRatio, mostStackBytes)))
 	g.callNamed("qjs_set_promise_rejection_handler", 1)
 	g.context, g.cells, g.inbox = g.callNamed("qjs_get_context_ptr"), g.call(malloc, 2*cellBytes), g.call(malloc, inboxBytes)
 

@@ -96,7 +96,7 @@ func (e *Engine) load(env sandbox.Env, source *bundle.Bundle, role Role) (*guest
 		err = g.failure()
 	}
 	if errors.Is(err, sandbox.ErrOverrun) {
-		err = fmt.Errorf("the top level %w of %s; move slow work into a hook or an operation", err, e.catalogue.Duration("startBudgetMs"))
+		err = fmt.Errorf("the top level %w of %s; move slow work into a hook or an operation", err, e.catalogue.Bounds().StartBudget)
 	}
 	if err != nil {
 		g.Close()

@@ -46,14 +46,14 @@ func Build(ctx context.Context, c *manifests.Catalogue, folder fs.FS, entry stri
 	go func() { built <- api.Build(s.options()) }()
 
 	// esbuild cannot be interrupted, but nobody need wait for it.
-	limited, cancel := context.WithTimeout(ctx, c.Duration("bundleMs"))
+	limited, cancel := context.WithTimeout(ctx, c.Bounds().Bundle)
 	defer cancel()
 	select {
 	case <-limited.Done():
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		return nil, manifests.Problems{{File: entry, Message: fmt.Sprintf("bundling takes more than %s; simplify the script", c.Duration("bundleMs"))}}
+		return nil, manifests.Problems{{File: entry, Message: fmt.Sprintf("bundling takes more than %s; simplify the script", c.Bounds().Bundle)}}
 	case result := <-built:
 		if len(result.Errors) > 0 {
 			return nil, problems(entry, result.Errors)

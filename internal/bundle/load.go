@@ -56,7 +56,7 @@ func (s *sources) load(args api.OnLoadArgs) (none api.OnLoadResult, err error) {
 	}
 	source := string(content)
 	if loader != api.LoaderText {
-		if limit := s.catalogue.Limit("scriptTokens"); nestingBound(content) > limit {
+		if limit := s.catalogue.Bounds().ScriptTokens; nestingBound(content) > limit {
 			return none, problem(args.Path, "the file has more than %d tokens; split it into several", limit)
 		}
 		// esbuild would open the file that such a comment names, wherever it
@@ -103,7 +103,7 @@ func (s *sources) readFile(name string) ([]byte, error) {
 	if !staysInside(s.folder, name) {
 		return nil, problem(name, "this is a link that leads out of the plugin's folder; copy the file in")
 	}
-	limit := s.catalogue.Limit("scriptBytes")
+	limit := s.catalogue.Bounds().ScriptBytes
 	content, err := manifests.ReadFile(s.folder, name, limit)
 	if err != nil {
 		return nil, err

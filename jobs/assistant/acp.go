@@ -28,7 +28,7 @@ func (p *program) runACP(ctx context.Context, task Task) (string, error) {
 		return "", err
 	}
 	replies, agentOutput := io.Pipe()
-	client := &acpClient{task: task, run: ctx, answerLimit: p.limits.Limit("resultBytes")}
+	client := &acpClient{task: task, run: ctx, answerLimit: p.limits.ResultBytes}
 	connection := acp.NewConnection(client.handle, requests, replies)
 	connection.SetLogger(slog.New(slog.DiscardHandler))
 
@@ -49,7 +49,7 @@ func (p *program) runACP(ctx context.Context, task Task) (string, error) {
 	select { // an agent leaves when its input ends, perhaps saving the session first
 	case <-connection.Done():
 	case <-alive.Done():
-	case <-time.After(p.limits.Duration("assistantGraceMs")):
+	case <-time.After(p.limits.AssistantGrace):
 	}
 	end(errTurnOver)
 	switch exit := <-exited; {

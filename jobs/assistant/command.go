@@ -13,7 +13,7 @@ func (p *program) runCommand(ctx context.Context, task Task) (string, error) {
 	var answer strings.Builder
 	err := p.supervise(ctx, cmd, func(line []byte) {
 		task.Progress("")
-		if answer.Len() < p.limits.Limit("resultBytes") {
+		if answer.Len() < p.limits.ResultBytes {
 			answer.Write(line)
 		}
 	}, func(line []byte) { task.Progress(string(line)) })

@@ -42,7 +42,7 @@ func (p *program) refreshProbe() {
 	state.mu.Lock()
 	defer state.mu.Unlock()
 	first := state.at.IsZero()
-	if state.running || !first && p.clock.Now().Sub(state.at) < p.limits.Duration("assistantProbeCacheMs") {
+	if state.running || !first && p.clock.Now().Sub(state.at) < p.limits.AssistantProbeCache {
 		return
 	}
 	state.running = true
@@ -66,7 +66,7 @@ func (p *program) runProbe() error {
 	if len(p.Probe) == 0 {
 		return nil
 	}
-	limit := p.limits.Duration("assistantProbeMs")
+	limit := p.limits.AssistantProbe
 	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("no answer within %s", limit))
 	defer cancel()
 	var output procgroup.Tail

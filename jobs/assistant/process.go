@@ -48,7 +48,7 @@ func (l *lines) flush() {
 func (p *program) supervise(ctx context.Context, cmd *exec.Cmd, read, diagnostics func(line []byte)) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	limit := p.limits.Limit("assistantLineBytes")
+	limit := p.limits.AssistantLineBytes
 	tooLong := func() { cancel(fmt.Errorf("the assistant printed a line of more than %d bytes", limit)) }
 	if diagnostics == nil {
 		diagnostics = func([]byte) {}
@@ -56,7 +56,7 @@ func (p *program) supervise(ctx context.Context, cmd *exec.Cmd, read, diagnostic
 	var tail procgroup.Tail
 	output := &lines{limit: limit, each: read, tooLong: tooLong}
 	cmd.Stdout, cmd.Stderr = output, io.MultiWriter(&tail, &lines{limit: limit, each: diagnostics, tooLong: tooLong})
-	err := procgroup.Run(ctx, cmd, p.limits.Duration("assistantGraceMs"))
+	err := procgroup.Run(ctx, cmd, p.limits.AssistantGrace)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

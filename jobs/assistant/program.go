@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/manifests"
 )
@@ -54,19 +55,19 @@ var kinds = map[string]kind{
 type program struct {
 	Spec
 	kind   kind
-	limits *manifests.Catalogue
+	limits *limits.Limits
 	clock  clock.Clock
 	probe  probe
 }
 
 // New returns the assistant that spec describes, and begins to probe it.
-func New(spec Spec, limits *manifests.Catalogue, clock clock.Clock) (Assistant, error) {
+func New(spec Spec, catalogue *manifests.Catalogue, clock clock.Clock) (Assistant, error) {
 	spec.Kind = strings.ToLower(spec.Kind)
 	k, known := kinds[spec.Kind]
 	if len(spec.Command) == 0 {
 		spec.Command = []string{k.command}
 	}
-	switch longest := limits.Duration("jobRunMs"); {
+	switch longest := catalogue.Bounds().JobRun; {
 	case !known:
 		return nil, fmt.Errorf("assistant %s: there is no kind %q; choose one of: %s", spec.ID, spec.Kind, strings.Join(slices.Sorted(maps.Keys(kinds)), ", "))
 	case spec.Command[0] == "":
@@ -80,7 +81,7 @@ func New(spec Spec, limits *manifests.Catalogue, clock clock.Clock) (Assistant, 
 	if len(spec.Probe) == 0 && k.probe != nil {
 		spec.Probe = slices.Concat(spec.Command, k.probe)
 	}
-	p := &program{Spec: spec, kind: k, limits: limits, clock: clock}
+	p := &program{Spec: spec, kind: k, limits: catalogue.Bounds(), clock: clock}
 	p.probe.first = make(chan struct{})
 	p.refreshProbe()
 	return p, nil

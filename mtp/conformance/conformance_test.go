@@ -101,7 +101,7 @@ func sizes(t *testing.T, b *bench) {
 
 func names(t *testing.T, b *bench) {
 	tree := Tree{"файл с пробелом.txt": "привет", "日本語/セーブ.dat": "こんにちは", "中文 名.txt": "你好", "한글.txt": "안녕", "empty/": "", ".hidden": "x"}
-	tree[strings.Repeat("n", b.Registry.Catalogue.Limit("deviceNameUnits"))] = "the longest"
+	tree[strings.Repeat("n", b.Registry.Limits.DeviceNameUnits)] = "the longest"
 	if sent := roundTrip(t, b, "AI Demo Русский", tree, In{"verify": "sha256"}); sent.Verification != "sha256Verified" {
 		t.Errorf("got %+v", sent)
 	}

@@ -69,7 +69,7 @@ func (s *Service) changeAccess(ctx context.Context, _ *registry.Call, change Acc
 	if err != nil {
 		return Access{}, err
 	}
-	if limit := s.limit("accessRoots"); max(len(next.Sources), len(next.Downloads), len(next.Destinations)) > limit {
+	if limit := s.limits.AccessRoots; max(len(next.Sources), len(next.Downloads), len(next.Destinations)) > limit {
 		return Access{}, fail(BadRequest, "Agent Access holds at most %d roots of a kind", limit).Next("Revoke some, or allow a folder above them.")
 	}
 	err = s.store.Do(ctx, func(tx *store.Tx) error {

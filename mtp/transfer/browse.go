@@ -62,7 +62,7 @@ func (s *Service) status(ctx context.Context, r rights, in pin) (Status, error) 
 	} else if err != nil {
 		return Status{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.duration("deviceStatusMs"))
+	ctx, cancel := context.WithTimeout(ctx, s.limits.DeviceStatus)
 	defer cancel()
 	if _, err := c.storages(ctx); gone(err) && in == (pin{}) {
 		return absent, nil
@@ -171,7 +171,7 @@ func (s *Service) listFiles(ctx context.Context, r rights, in browseRequest) (Pa
 	}
 	page := Page{Files: []File{}, NextAction: "Open a directory with files.list and its path."}
 	p := &page.Pagination
-	p.Limit, p.Offset, p.Total, p.Omitted = cmp.Or(in.Limit, s.limit("filesPage")), in.Offset, len(objects), omitted
+	p.Limit, p.Offset, p.Total, p.Omitted = cmp.Or(in.Limit, s.limits.FilesPage), in.Offset, len(objects), omitted
 	end := min(p.Offset+p.Limit, p.Total)
 	for _, object := range objects[min(p.Offset, end):end] {
 		page.Files = append(page.Files, folder.file(object))
@@ -185,7 +185,7 @@ func (s *Service) listFiles(ctx context.Context, r rights, in browseRequest) (Pa
 
 // search goes breadth first, so that its bounds cut off what is farthest away.
 func (s *Service) search(ctx context.Context, r rights, in browseRequest) (Matches, error) {
-	deadline := s.now().Add(s.duration("searchMs"))
+	deadline := s.now().Add(s.limits.Search)
 	top, err := s.locate(ctx, r, in)
 	if err != nil {
 		return Matches{}, err
@@ -193,7 +193,7 @@ func (s *Service) search(ctx context.Context, r rights, in browseRequest) (Match
 	m, query := Matches{Files: []File{}, NextAction: "The search is complete."}, fold(in.Query)
 	for queue := []place{top}; len(queue) > 0; queue = queue[1:] {
 		switch {
-		case m.Folders == s.limit("searchFolders"):
+		case m.Folders == s.limits.SearchFolders:
 			return m.cut("folders"), nil
 		case m.Folders > 0 && s.now().After(deadline):
 			return m.cut("time"), nil
@@ -207,16 +207,16 @@ func (s *Service) search(ctx context.Context, r rights, in browseRequest) (Match
 		depth := len(steps(folder.path)) - len(steps(top.path))
 		for _, object := range objects {
 			if strings.Contains(fold(object.Name), query) {
-				if len(m.Files) == cmp.Or(in.Limit, s.limit("filesPage")) {
+				if len(m.Files) == cmp.Or(in.Limit, s.limits.FilesPage) {
 					return m.cut("limit"), nil
 				}
 				m.Files = append(m.Files, folder.file(object))
 			}
 			switch {
 			case !object.Folder:
-			case depth == s.limit("searchDepth"):
+			case depth == s.limits.SearchDepth:
 				m = m.cut("depth")
-			case len(queue) > s.limit("searchQueue"):
+			case len(queue) > s.limits.SearchQueue:
 				m = m.cut("queue")
 			default:
 				queue = append(queue, folder.enter(object))

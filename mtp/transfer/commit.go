@@ -54,7 +54,7 @@ func (s *Service) enqueue(ctx context.Context, r rights, in enqueueRequest) (Rep
 // submit starts the transfer of what prepare returns, unless the request has
 // been made before. Prepare may be slow, so the UUID is looked up on both sides of it.
 func (s *Service) submit(ctx context.Context, r rights, c claim, waitMs int64, prepare func() (*plan, error)) (Report, error) {
-	wait := time.Duration(min(waitMs, int64(s.limit("agentWaitMs")))) * time.Millisecond
+	wait := time.Duration(min(waitMs, s.limits.AgentWait.Milliseconds())) * time.Millisecond
 	if r.caller.Kind == manifests.Plugin {
 		wait = 0
 	}
@@ -136,7 +136,7 @@ func (s *Service) admit(ctx context.Context, r rights, c claim, p *plan, unprepa
 	switch {
 	case p.connection.ending():
 		return nil, fail(NoDevice, "The plan was made on connection %s, which is over", p.ConnectionID)
-	case len(s.unfinished()) >= s.limit("transferQueue") || asks && s.approvals.Room(approval.Transfer) != nil:
+	case len(s.unfinished()) >= s.limits.TransferQueue || asks && s.approvals.Room(approval.Transfer) != nil:
 		return nil, fail(Busy, "Too many transfers are waiting, so this one was not accepted").Next("Commit again when some have ended.")
 	}
 	op, err := s.newOperation(r, c, p, asks)

@@ -38,8 +38,8 @@ func (s *Service) connect(candidate mtp.Candidate) error {
 		return err
 	}
 	session, err := mtp.Open(s.ctx, pipe, mtp.Limits{
-		Idle: s.duration("deviceIdleMs"), Greeting: s.duration("deviceGreetingMs"),
-		DatasetBytes: s.limit("deviceDatasetBytes"), FolderEntries: s.limit("deviceFolderEntries"),
+		Idle: s.limits.DeviceIdle, Greeting: s.limits.DeviceGreeting,
+		DatasetBytes: s.limits.DeviceDatasetBytes, FolderEntries: s.limits.DeviceFolderEntries,
 	})
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/mtp"
@@ -89,7 +90,7 @@ func (s *Service) watch(buses []mtp.Bus) {
 	})
 	select {
 	case <-scanned:
-	case <-time.After(s.duration("deviceGreetingMs")):
+	case <-time.After(s.limits.DeviceGreeting):
 	}
 }
 
@@ -108,7 +109,7 @@ func (s *Service) scanLater(failures int) {
 	if d.retry != nil {
 		d.retry.Stop()
 	}
-	d.retry = s.registry.Clock.AfterFunc(s.duration("deviceRetryMs")<<min(failures/4, 4), s.wakeScanner)
+	d.retry = s.registry.Clock.AfterFunc(s.limits.DeviceRetry<<min(failures/4, 4), s.wakeScanner)
 }
 
 // scan brings what is known up to date. The caller holds changing.
@@ -142,7 +143,7 @@ func (s *Service) review(d *device, candidate mtp.Candidate, present bool) {
 		if !present { // the session hears of an unplug at about the same time
 			select {
 			case <-c.ctx.Done():
-			case <-time.After(s.duration("deviceStatusMs")):
+			case <-time.After(s.limits.DeviceStatus):
 			}
 		}
 		if !c.ending() { // it outranks a scan that missed the device
@@ -187,7 +188,9 @@ func (s *Service) describe(d *device) Device {
 }
 
 func (s *Service) announce(change string, d Device) {
-	s.registry.Publish(registry.Event{Topic: DeviceChanged, JSON: registry.MustEncode(map[string]any{"type": change, "device": d}), Keep: true, Coalesce: change + d.ID})
+	event := topics.NewEvent(topics.OnDevice[Device]{Type: change, Device: d})
+	event.Coalesce, event.Keep = change+d.ID, true
+	s.registry.Publish(event)
 }
 
 func (s *Service) listDevices(context.Context, *registry.Call, registry.None) (Devices, error) {

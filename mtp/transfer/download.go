@@ -93,7 +93,7 @@ func (s *deviceScan) visit(ctx context.Context, p *plan, relative string, object
 	sortObjects(children)
 	seen := map[string]bool{}
 	for _, child := range children {
-		if !validName(child.Name) || len(child.Name) > c.limit("deviceNameBytes") || seen[child.Name] {
+		if !validName(child.Name) || len(child.Name) > c.limits.DeviceNameBytes || seen[child.Name] {
 			s.leftOut[child.Name] = true
 			continue
 		}

@@ -59,7 +59,7 @@ func (s *Service) addFavorite(ctx context.Context, _ *registry.Call, f Favorite)
 		if err := tx.Row("SELECT count(*) FROM favorites WHERE name != ?", f.Name).Scan(&count); err != nil {
 			return err
 		}
-		if count >= s.limit("favorites") {
+		if count >= s.limits.Favorites {
 			return fail(BadRequest, "There are %d favourites already", count).Next("Remove some.")
 		}
 		return tx.Row(`INSERT INTO favorites VALUES (?, ?, ?, ?)

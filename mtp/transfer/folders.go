@@ -63,11 +63,11 @@ const (
 
 func (c *connection) list(ctx context.Context, storage uint32, folder mtp.Handle, how reading) ([]mtp.Object, error) {
 	s := c.snapshots.take(storage, folder)
-	if s == nil || how == fresh || how == resumed && s.complete || c.now().Sub(s.taken) > c.duration("filesSnapshotMs") {
+	if s == nil || how == fresh || how == resumed && s.complete || c.now().Sub(s.taken) > c.limits.FilesSnapshot {
 		s = &snapshot{storage: storage, folder: folder, known: map[mtp.Handle]mtp.Object{}}
 	}
 	defer c.snapshots.put(s)
-	if how == paged && len(s.objects) >= c.limit("filesSnapshotEntries") {
+	if how == paged && len(s.objects) >= c.limits.FilesSnapshotEntries {
 		s.taken = c.now() // a reader who keeps turning pages keeps the snapshot
 		return slices.Clone(s.objects), nil
 	}

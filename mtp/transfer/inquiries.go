@@ -92,7 +92,7 @@ func (s *Service) halt(ctx context.Context, c claim, id string) error {
 }
 
 func (s *Service) listTransfers(ctx context.Context, _ *registry.Call, in struct{ Limit int }) (map[string][]Transfer, error) {
-	transfers, err := s.journal.transfers(ctx, cmp.Or(in.Limit, s.limit("listLength")))
+	transfers, err := s.journal.transfers(ctx, cmp.Or(in.Limit, s.limits.ListLength))
 	for i, transfer := range transfers {
 		if op := s.running(transfer.ID); op != nil {
 			transfers[i], _ = op.current()

@@ -108,7 +108,7 @@ func (j journal) recover(ctx context.Context) error {
 		}
 	}
 	return j.store.Do(ctx, func(tx *store.Tx) error {
-		return tx.Exec("DELETE FROM transfer_journal WHERE updated_at < ?", clock.Stamp(now.Add(-j.registry.Catalogue.Duration("transferHistoryMs"))))
+		return tx.Exec("DELETE FROM transfer_journal WHERE updated_at < ?", clock.Stamp(now.Add(-j.registry.Limits.TransferHistory)))
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -110,17 +111,16 @@ func (op *operation) publish() {
 	op.transfer.UpdatedAt = clock.Stamp(op.announced)
 	close(op.changed)
 	op.changed = make(chan struct{})
-	op.registry.Publish(registry.Event{
-		Topic: TransferChanged, JSON: registry.MustEncode(map[string]Transfer{"operation": op.transfer}),
-		Coalesce: op.id + string(op.transfer.State), Keep: op.transfer.Terminal,
-	})
+	event := topics.NewEvent(topics.OnTransfer[Transfer]{Operation: op.transfer})
+	event.Coalesce, event.Keep = op.id+string(op.transfer.State), op.transfer.Terminal
+	op.registry.Publish(event)
 }
 
 // progress changes the counts, and now and then tells of them.
 func (op *operation) progress(change func(*Transfer)) {
 	op.mu.Lock()
 	defer op.mu.Unlock()
-	if change(&op.transfer); op.now().Sub(op.announced) < op.duration("transferProgressMs") {
+	if change(&op.transfer); op.now().Sub(op.announced) < op.limits.TransferProgress {
 		return
 	}
 	if op.transfer.CompletedFiles > op.savedFiles {

@@ -54,8 +54,8 @@ func (s *Service) unfit(name string) string {
 		return "it contains a control character or is not UTF-8"
 	case strings.HasSuffix(name, ".") || strings.HasSuffix(name, " "):
 		return "it ends in a dot or a space"
-	case len(name) > s.limit("deviceNameBytes") || len(utf16.Encode([]rune(name))) > s.limit("deviceNameUnits"):
-		return fmt.Sprintf("it is longer than %d characters or %d bytes", s.limit("deviceNameUnits"), s.limit("deviceNameBytes"))
+	case len(name) > s.limits.DeviceNameBytes || len(utf16.Encode([]rune(name))) > s.limits.DeviceNameUnits:
+		return fmt.Sprintf("it is longer than %d characters or %d bytes", s.limits.DeviceNameUnits, s.limits.DeviceNameBytes)
 	}
 	return ""
 }

@@ -206,10 +206,10 @@ func (p *plan) wrongType(e entry) error {
 // checkBounds is for a scan that has so many entries, and is about to add one.
 func (s *Service) checkBounds(ctx context.Context, count int, relative string) error {
 	switch {
-	case count >= s.limit("transferEntries"):
+	case count >= s.limits.TransferEntries:
 		return fail(BadRequest, "The source has more than %d files and folders", count).Next("Transfer it in parts.")
-	case strings.Count(relative, "/") >= s.limit("transferDepth"):
-		return fail(BadRequest, "The source is nested more than %d deep, or loops, at %q", s.limit("transferDepth"), relative)
+	case strings.Count(relative, "/") >= s.limits.TransferDepth:
+		return fail(BadRequest, "The source is nested more than %d deep, or loops, at %q", s.limits.TransferDepth, relative)
 	}
 	return context.Cause(ctx)
 }

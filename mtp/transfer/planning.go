@@ -104,7 +104,7 @@ func (s *Service) startPlanning(ctx context.Context, r rights, in planRequest, c
 		return nil, found.report, nil
 	}
 	s.dropPlan(held) // one that failed wrote nothing, and may be tried again
-	if len(s.plans) >= s.limit("transferPlans") {
+	if len(s.plans) >= s.limits.TransferPlans {
 		oldest := slices.IndexFunc(s.plans, (*planning).finished)
 		if oldest < 0 {
 			return nil, Report{}, fail(Busy, "%d plans are being made already", len(s.plans))

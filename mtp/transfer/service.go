@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/mtp"
 	"github.com/patchbay-host/patchbay/registry"
@@ -33,6 +34,7 @@ type Config struct {
 // Service provides the operations on devices, files and Agent Access.
 type Service struct {
 	registry  *registry.Registry
+	limits    *limits.Limits
 	store     *store.Store
 	approvals *approval.Queue
 	journal   journal
@@ -55,7 +57,7 @@ type Service struct {
 // Open marks what an earlier host left unfinished as interrupted, and starts
 // to look for devices.
 func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, error) {
-	s := &Service{registry: r, store: config.Store, approvals: config.Approvals, journal: journal{config.Store, r}, live: map[string]*operation{}}
+	s := &Service{registry: r, limits: r.Limits, store: config.Store, approvals: config.Approvals, journal: journal{config.Store, r}, live: map[string]*operation{}}
 	for _, step := range []func(context.Context) error{s.loadAccess, s.journal.recover, s.loadDevices} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -114,9 +116,5 @@ func (s *Service) Close() {
 	s.intake.Unlock()
 	s.work.Wait()
 }
-
-func (s *Service) limit(name string) int { return s.registry.Catalogue.Limit(name) }
-
-func (s *Service) duration(name string) time.Duration { return s.registry.Catalogue.Duration(name) }
 
 func (s *Service) now() time.Time { return s.registry.Clock.Now() }

@@ -280,7 +280,7 @@ func (u *uploader) check(e entry, parent *folder, handle mtp.Handle, name string
 
 // vacant fails if something has taken a new entry's name, which the device might silently replace.
 func (u *uploader) vacant(e entry, parent *folder, name string) error {
-	if u.now().Sub(parent.listedAt) >= u.duration("transferRelistMs") {
+	if u.now().Sub(parent.listedAt) >= u.limits.TransferRelist {
 		if err := u.relist(parent); err != nil {
 			return err
 		}

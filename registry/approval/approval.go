@@ -115,7 +115,7 @@ func (q *Queue) Submit(request Request, apply func(Decision) error) (id string, 
 // whoever posts on behalf of a stranger should too.
 func (q *Queue) Room(kind Kind) error {
 	others := slices.DeleteFunc(q.List(), func(r Request) bool { return r.Kind != kind })
-	if len(others) >= q.registry.Catalogue.Limit("pendingApprovals") {
+	if len(others) >= q.registry.Limits.PendingApprovals {
 		return abi.Errorf(abi.RateLimited, "%d %s requests already wait for the owner", len(others), kind).Next("ask again when some are decided")
 	}
 	return nil

@@ -24,7 +24,7 @@ const (
 // readPackage takes a snapshot of a folder, a ZIP, a .tgz or a script.
 func (m *Manager) readPackage(path string) (*snapshot, error) {
 	info, err := os.Stat(path)
-	switch limit := int64(m.catalogue.Limit("packageBytes")); {
+	switch limit := int64(m.catalogue.Bounds().PackageBytes); {
 	case err != nil:
 		return nil, err
 	case info.IsDir():

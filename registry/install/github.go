@@ -117,7 +117,7 @@ func (m *Manager) connect(r repository, token string) (*hub, error) {
 // findRelease asks github.com anonymously first. Another host is asked only if
 // the owner has logged in to it, so that a caller cannot aim the host elsewhere.
 func (m *Manager) findRelease(ctx context.Context, r repository) (*hub, *github.RepositoryRelease, error) {
-	ctx, cancel := context.WithTimeout(ctx, m.catalogue.Duration("downloadMs"))
+	ctx, cancel := context.WithTimeout(ctx, m.catalogue.Bounds().Download)
 	defer cancel()
 	try := func(token string) (*hub, *github.RepositoryRelease, error) {
 		h, err := m.connect(r, token)

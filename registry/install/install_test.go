@@ -50,7 +50,7 @@ func TestANamesakeFromElsewhereInheritsNothing(t *testing.T) {
 	var revoked []string
 	r.Registry.Listen(func(event registry.Event) {
 		if event.Topic == registry.PluginDeleted {
-			revoked = append(revoked, event.Name)
+			revoked = append(revoked, event.Name) //nolint:staticcheck // released listeners read it
 		}
 	})
 	r.install(here)

@@ -197,7 +197,7 @@ func (m *Manager) checkSetting(r *record, key, value string) error {
 	if !slices.Contains(keys, key) {
 		return abi.Errorf(abi.InvalidInput, "plugin %s has no setting %.80q", r.ID, key).Next("%s", text.Suggest(key, keys))
 	}
-	if limit := m.catalogue.Limit("settingBytes"); len(value) > limit {
+	if limit := m.catalogue.Bounds().SettingBytes; len(value) > limit {
 		return abi.Errorf(abi.InvalidInput, "setting %s of plugin %s has %d bytes", key, r.ID, len(value)).Next("shorten it to %d", limit)
 	}
 	return nil

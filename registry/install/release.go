@@ -99,10 +99,10 @@ const progressBytes = 256 << 10
 
 // download writes an asset to file, and returns its SHA-256.
 func (m *Manager) download(ctx context.Context, h *hub, asset *github.ReleaseAsset, file string, report func(Step) error) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, m.catalogue.Duration("downloadMs"))
+	ctx, cancel := context.WithTimeout(ctx, m.catalogue.Bounds().Download)
 	defer cancel()
 	step := Step{Step: "downloading", Name: asset.GetName(), Total: int64(asset.GetSize())}
-	if limit := int64(m.catalogue.Limit("packageBytes")); step.Total > limit {
+	if limit := int64(m.catalogue.Bounds().PackageBytes); step.Total > limit {
 		return "", abi.Errorf(abi.InvalidInput, "%.200s has %d bytes, and the limit is %d", step.Name, step.Total, limit)
 	}
 	body, _, err := h.api.DownloadReleaseAsset(ctx, h.owner, h.name, asset.GetID(), h.downloads)

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 )
 
 // reached marks the steps between which a crash must do no harm. Tests end the
@@ -172,7 +172,7 @@ func (m *Manager) apply(u update) error {
 	reached("recorded")
 	m.show(u.next)
 	for _, r := range u.removed {
-		m.registry.Publish(registry.Event{Topic: registry.PluginDeleted, Name: r.principal().Key()})
+		m.registry.Publish(topics.NewEvent(topics.PluginDeleted{Key: r.principal().Key()}))
 	}
 	return nil
 }

@@ -69,13 +69,13 @@ func (s *snapshot) add(name string, info fs.FileInfo, open func() (io.ReadCloser
 	if !info.IsDir() && !info.Mode().IsRegular() {
 		return fmt.Errorf("%.200q is a link or a device; a package holds only files and folders", name)
 	}
-	if limit := s.catalogue.Limit("packagePathBytes"); len(name) > limit {
+	if limit := s.catalogue.Bounds().PackagePathBytes; len(name) > limit {
 		return fmt.Errorf("the path %.200q is longer than %d bytes; shorten it", name, limit)
 	}
 	if err := s.reserve(name, info.IsDir()); err != nil || info.IsDir() {
 		return err
 	}
-	limit := int64(s.catalogue.Limit("packageBytes"))
+	limit := int64(s.catalogue.Bounds().PackageBytes)
 	if info.Size() < 0 || info.Size() > limit-s.bytes {
 		return fmt.Errorf("the package unpacks to more than %d bytes; make it smaller, as patchbay pack does", limit)
 	}
@@ -105,7 +105,7 @@ func (s *snapshot) reserve(name string, isDir bool) error {
 			}
 			return fmt.Errorf("%.200q and %.200q would be the same file on some systems; rename or remove one", other.name, name)
 		}
-		if limit := s.catalogue.Limit("packageFiles"); len(s.spellings) >= limit {
+		if limit := s.catalogue.Bounds().PackageFiles; len(s.spellings) >= limit {
 			return fmt.Errorf("the package has more than %d files and folders; make it smaller, as patchbay pack does", limit)
 		}
 		s.spellings[key] = spelling{name, isDir}

@@ -1,5 +1,6 @@
 // Package client talks to a running patchbay over its socket: it discovers
 // plugins, calls their operations, and attaches apps that offer their own.
+// Each of the host's own operations is a typed method, such as [Client.JobsList].
 // The host's refusals are of type [*abi.Error].
 package client
 
@@ -65,6 +66,7 @@ type request struct {
 	PluginID    string `json:"pluginID,omitempty"`
 	OperationID string `json:"operationID,omitempty"`
 	Input       any    `json:"input,omitempty"`
+	Body        []byte `json:"body,omitempty"`
 
 	Call   int64      `json:"call,omitempty"`
 	Answer string     `json:"answer,omitempty"`

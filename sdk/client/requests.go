@@ -112,3 +112,23 @@ func (c *Client) ask(ctx context.Context, q request, output any) error {
 	decoder.UseNumber()
 	return decoder.Decode(output)
 }
+
+// askHost and followHost are what the generated methods are made of.
+
+func askHost[Out any](ctx context.Context, c *Client, operation string, input any, body []byte) (Out, error) {
+	q := Desktop().request("invoke", Host, operation, input)
+	q.Body = body
+	var out Out
+	err := c.ask(ctx, q, &out)
+	return out, err
+}
+
+func followHost[Out any](ctx context.Context, c *Client, operation string, input any, each func(Out) error) error {
+	return c.Subscribe(ctx, Desktop(), Host, operation, input, func(value json.RawMessage) error {
+		var out Out
+		if err := json.Unmarshal(value, &out); err != nil {
+			return err
+		}
+		return each(out)
+	})
+}

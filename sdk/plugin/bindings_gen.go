@@ -2,7 +2,10 @@
 
 package plugin
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"github.com/patchbay-host/patchbay/abi"
+)
 
 // The events that boards raise.
 const (
@@ -49,10 +52,10 @@ type Plugin struct {
 	// OnJob: Follow every job, with its instruction and result. The event "created" is not raised for a job that a plugin makes.
 	OnJob func(*Call, OnJobInput) error
 	// OnTurnInput: Rewrite any instruction before an assistant runs it as the owner.
-	// Return the turn's text to leave it as it is.
+	// Return the text to leave it as it is.
 	OnTurnInput func(*Call, Turn) (string, error)
 	// OnTurnOutput: Rewrite any assistant's answer before it is stored and shown.
-	// Return the turn's text to leave it as it is.
+	// Return the text to leave it as it is.
 	OnTurnOutput func(*Call, Turn) (string, error)
 	// Probe: Say whether the plugin can work now. While it cannot, it gets no events, turns or calls.
 	// An error is the reason why not.
@@ -65,7 +68,7 @@ type Plugin struct {
 	Operations map[string]Operation
 }
 
-func (p *Plugin) notify(c *Call) error {
+func (p *Plugin) runHook(c *Call) (*abi.Message, error) {
 	switch c.message.Name {
 	case "onConnect":
 		return notify(c, p.OnConnect)
@@ -75,12 +78,18 @@ func (p *Plugin) notify(c *Call) error {
 		return notify(c, p.OnEvent)
 	case "onJob":
 		return notify(c, p.OnJob)
+	case "onTurnInput":
+		return rewrite(c, p.OnTurnInput)
+	case "onTurnOutput":
+		return rewrite(c, p.OnTurnOutput)
+	case "probe":
+		return probe(c, p.Probe)
 	case "onDevice":
 		return notify(c, p.OnDevice)
 	case "onTransfer":
 		return notify(c, p.OnTransfer)
 	}
-	return errUnhandled(c)
+	return nil, errUnhandled(c)
 }
 
 // Agents calls agents.list. List the assistants and whether each is available.

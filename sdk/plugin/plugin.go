@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"strings"
-	"unsafe"
 
 	"github.com/patchbay-host/patchbay/abi"
 )
@@ -63,78 +62,22 @@ func failure(err error) (abi.Status, *abi.Message) {
 }
 
 func (g *Guest) dispatch(c *Call) (*abi.Message, error) {
-	switch name := c.message.Name; name {
-	case abi.OnTurnInput:
-		return rewrite(c, g.plugin.OnTurnInput)
-	case abi.OnTurnOutput:
-		return rewrite(c, g.plugin.OnTurnOutput)
-	case abi.Probe:
-		return probe(c, g.plugin.Probe)
-	case abi.OnTimer, abi.OnResult, abi.OnCancel:
+	name := c.message.Name
+	if name == abi.OnTimer || name == abi.OnResult || name == abi.OnCancel {
 		return nil, g.bridge.callbacks.run(c.message)
-	default:
-		id, isOperation := strings.CutPrefix(name, abi.OperationPrefix)
-		if !isOperation {
-			return nil, g.plugin.notify(c)
-		}
-		if op := g.plugin.Operations[id]; op.answer != nil {
-			return op.answer(c)
-		}
-		return nil, errUnhandled(c)
 	}
+	id, isOperation := strings.CutPrefix(name, abi.OperationPrefix)
+	if !isOperation {
+		return g.plugin.runHook(c)
+	}
+	if op := g.plugin.Operations[id]; op.answer != nil {
+		return op.answer(c)
+	}
+	return nil, errUnhandled(c)
 }
 
 func errUnhandled(c *Call) error {
 	return abi.Errorf(abi.OperationNotFound, "plugin.json declares %s, but the Plugin has no function for it", c.message.Name)
-}
-
-func notify[In any](c *Call, hook func(*Call, In) error) error {
-	if hook == nil {
-		return errUnhandled(c)
-	}
-	var in In
-	if err := decode(c.message.JSON, &in); err != nil {
-		return err
-	}
-	return hook(c, in)
-}
-
-func probe(c *Call, hook func(*Call) error) (*abi.Message, error) {
-	if hook == nil {
-		return nil, errUnhandled(c)
-	}
-	if err := hook(c); err != nil {
-		return encode(map[string]any{"available": false, "reason": err.Error()})
-	}
-	return encode(map[string]any{"available": true})
-}
-
-// Turn is an instruction, or an answer, on its way through the plugins.
-type Turn struct {
-	// Text is what the previous plugin left.
-	Text string
-	// members is decoded only on request, since most hooks need just the text.
-	members []byte
-}
-
-// AgentID is the assistant that runs the turn.
-func (t Turn) AgentID() string { return lazily[struct{ AgentID string }](t.members).AgentID }
-
-// Job is the turn's job as it is stored.
-func (t Turn) Job() Job { return lazily[struct{ Job Job }](t.members).Job }
-
-func rewrite(c *Call, hook func(*Call, Turn) (string, error)) (*abi.Message, error) {
-	if hook == nil {
-		return nil, errUnhandled(c)
-	}
-	// Nothing writes to a message or a reply, so the text needs no copies.
-	before := unsafe.String(unsafe.SliceData(c.message.Body), len(c.message.Body))
-	after, err := hook(c, Turn{before, c.message.JSON})
-	if err != nil || after == before {
-		return nil, err
-	}
-	c.reply.Body = unsafe.Slice(unsafe.StringData(after), len(after))
-	return &c.reply, nil
 }
 
 func decode(object []byte, to any) error {

@@ -30,7 +30,7 @@ func Collect(c *manifests.Catalogue, folder fs.FS, code []string) (Files, error)
 	}
 	files := Files{}
 	for _, name := range names {
-		if files[name], err = manifests.ReadFile(folder, name, c.Limit("moduleBytes")); err != nil {
+		if files[name], err = manifests.ReadFile(folder, name, c.Bounds().ModuleBytes); err != nil {
 			return nil, err
 		}
 	}

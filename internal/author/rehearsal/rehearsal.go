@@ -6,7 +6,6 @@ package rehearsal
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
@@ -74,9 +74,8 @@ func Open(ctx context.Context, config station.Config, agentID string) (*Rehearsa
 	if r.Station, err = station.Open(ctx, config); err != nil {
 		return nil, err
 	}
-	r.Registry.Listen(func(event registry.Event) {
-		var change jobs.Change
-		if event.Topic == jobs.Changed && json.Unmarshal(event.JSON, &change) == nil && change.Type == "created" {
+	topics.Listen(r.Registry, func(change topics.JobChanged[jobs.Job]) {
+		if change.Type == "created" {
 			record(r, &r.jobIDs, change.Job.ID)
 		}
 	})

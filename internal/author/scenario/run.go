@@ -103,7 +103,7 @@ func (r *run) load(ctx context.Context, s *Scenario, folder fs.FS) error {
 }
 
 func (r *run) play(ctx context.Context, step Step) (*Failure, error) {
-	limit := r.Registry.Catalogue.Duration("scenarioStepMs")
+	limit := r.Registry.Limits.ScenarioStep
 	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the plugin is still busy after %s; look for work that causes itself", limit))
 	defer cancel()
 

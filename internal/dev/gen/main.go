@@ -1,5 +1,6 @@
-// Command gen derives the Go SDK's bindings and the reference page from
-// capabilities.json. Run it with "go generate" at the repository's root.
+// Command gen derives from capabilities.json the host's limits and payloads, the
+// Go SDKs' bindings and the reference page.
+// Run it with "go generate" at the repository's root.
 // With -check it changes nothing, and fails if they are stale.
 package main
 
@@ -17,7 +18,10 @@ var outputs = []struct {
 	path   string
 	render func(*manifests.Catalogue) ([]byte, error)
 }{
-	{"sdk/plugin/bindings_gen.go", goBindings},
+	{"internal/catalogue/limits/limits_gen.go", limitFields},
+	{"internal/catalogue/topics/hooks_gen.go", hookPayloads},
+	{"sdk/client/operations_gen.go", clientMethods},
+	{"sdk/plugin/bindings_gen.go", pluginBindings},
 	{"docs/capabilities.md", referencePage},
 }
 

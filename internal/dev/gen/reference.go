@@ -6,7 +6,6 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -15,7 +14,7 @@ var referenceTemplate string
 
 func referencePage(c *manifests.Catalogue) ([]byte, error) {
 	page, err := template.New("reference").Funcs(template.FuncMap{
-		"shape": func(s *manifests.Schema) *shape.Shape { return shape.Of(s.Source()) },
+		"shape": shapeOf,
 		"cell":  strings.NewReplacer("|", `\|`, "<", "&lt;").Replace,
 	}).Parse(referenceTemplate)
 	if err != nil {

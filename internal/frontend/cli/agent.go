@@ -193,7 +193,7 @@ func quoteSizes(value any) {
 
 // parse makes a method's input of its flags, and says how long to wait.
 func (m agentMethod) parse(cmd *cobra.Command, args []string) (input map[string]any, wait time.Duration, err error) {
-	flags, longest := cmd.Flags(), catalogue().Duration("agentWaitMs")
+	flags, longest := cmd.Flags(), catalogue().Bounds().AgentWait
 	socketFlag(cmd)
 	flags.DurationVar(&wait, "wait", longest, "")
 	for _, p := range m.parameters() {

@@ -160,7 +160,7 @@ func agentCapabilities() map[string]any {
 	return map[string]any{
 		"cliResponseVersions": []int{1, 2}, "defaultResponseVersion": 1, "recommendedResponseVersion": 2, "socketProtocolVersion": 1,
 		"documentation": guideFile(), "documentationCommand": "patchbay agent guide", "websiteDocumentationURL": nil,
-		"methods": methods, "commonFlags": strings.Split(agentCommonFlags, "; "), "waitMs": catalogue().Limit("agentWaitMs"),
+		"methods": methods, "commonFlags": strings.Split(agentCommonFlags, "; "), "waitMs": catalogue().Bounds().AgentWait.Milliseconds(),
 		"effects": []string{"read", "plan", "navigate", "write", "cancel"}, "errorCodes": transfer.NextActions,
 		"idLifetimes": map[string]string{
 			"requestId":    "One call. A plan's is also its planId, and a commit's its operationId.",

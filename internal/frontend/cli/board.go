@@ -47,7 +47,7 @@ func newBoardPair() *cobra.Command {
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "Pairing is open for %s. Choose this host on the board.\n", time.Until(closes).Round(time.Second))
 		if err = pairNext(cmd, c, closes); err != nil { // nobody is left to compare the digits
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), catalogue().Duration("operationTimeoutMs"))
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), catalogue().Bounds().OperationTimeout)
 			defer cancel()
 			_, _ = askHost[board.Window](ctx, c, "boards.closePairing", nil) // it closes by itself too
 		}

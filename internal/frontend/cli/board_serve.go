@@ -69,7 +69,7 @@ func (b *boardService) configure(c *station.Config) (err error) {
 }
 
 func assistantsOf(file config.File) (all []assistant.Assistant, _ error) {
-	if most := catalogue().Limit("maxConcurrentJobs"); file.Concurrency < 0 || file.Concurrency > most {
+	if most := catalogue().Bounds().MaxConcurrentJobs; file.Concurrency < 0 || file.Concurrency > most {
 		return nil, fmt.Errorf("concurrency: %d jobs cannot run at once; choose 1 to %d", file.Concurrency, most)
 	}
 	for _, a := range file.Assistants {

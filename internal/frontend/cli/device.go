@@ -43,7 +43,7 @@ func deviceFeature() feature {
 				config.Devices.Buses = append(config.Devices.Buses, device)
 			}
 			if len(simulated) == 0 {
-				config.Devices.Buses = []mtp.Bus{usb.Bus{Poll: config.Catalogue.Duration("deviceRetryMs")}}
+				config.Devices.Buses = []mtp.Bus{usb.Bus{Poll: config.Catalogue.Bounds().DeviceRetry}}
 			}
 			return nil
 		},

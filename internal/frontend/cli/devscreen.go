@@ -92,7 +92,7 @@ func (s *devScreen) lines(ctx context.Context) iter.Seq[string] {
 func (s *devScreen) read(offer func(string)) {
 	if !s.interactive() {
 		scanner := bufio.NewScanner(s.in)
-		for scanner.Buffer(nil, catalogue().Limit("messageBytes")); scanner.Scan(); {
+		for scanner.Buffer(nil, catalogue().Bounds().MessageBytes); scanner.Scan(); {
 			offer(scanner.Text())
 		}
 		return

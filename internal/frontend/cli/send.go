@@ -42,7 +42,7 @@ func readInput(from io.Reader, path string) ([]byte, error) {
 		defer file.Close()
 		from = file
 	}
-	limit := catalogue().Limit("frameBytes")
+	limit := catalogue().Bounds().FrameBytes
 	content, err := io.ReadAll(io.LimitReader(from, int64(limit)+1))
 	if err != nil {
 		return nil, err

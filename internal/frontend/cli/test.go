@@ -129,7 +129,7 @@ func runScenario(ctx context.Context, path, file string) scenarioResult {
 }
 
 func readScenario(file string) (*scenario.Scenario, error) {
-	document, err := manifests.ReadFile(os.DirFS(filepath.Dir(file)), filepath.Base(file), catalogue().Limit("scenarioBytes"))
+	document, err := manifests.ReadFile(os.DirFS(filepath.Dir(file)), filepath.Base(file), catalogue().Bounds().ScenarioBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("there is no such file")
 	} else if err != nil {

@@ -224,7 +224,7 @@ func (t *trial) callAndWait(ctx context.Context) error {
 		return nil
 	}
 	// A stream is read until it ends, or for as long as the run waits.
-	listening, cancel := context.WithTimeout(ctx, cmp.Or(t.wait, catalogue().Duration("operationTimeoutMs")))
+	listening, cancel := context.WithTimeout(ctx, cmp.Or(t.wait, catalogue().Bounds().OperationTimeout))
 	defer cancel()
 	err := t.host.Registry.Subscribe(listening, registry.TheOwner, request, func(value json.RawMessage) error {
 		t.result.Events = append(t.result.Events, value)

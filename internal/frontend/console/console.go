@@ -107,7 +107,7 @@ func (c *Console) routes() http.Handler {
 	outside := http.NewServeMux()
 	outside.Handle("GET /static/", http.FileServerFS(files))
 	outside.HandleFunc("GET /enter", c.gate.enter)
-	outside.Handle("/", c.gate.admit(http.MaxBytesHandler(inside, int64(c.registry.Catalogue.Limit("consoleFormBytes")))))
+	outside.Handle("/", c.gate.admit(http.MaxBytesHandler(inside, int64(c.registry.Limits.ConsoleFormBytes))))
 	return guard(outside)
 }
 

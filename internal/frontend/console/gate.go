@@ -94,7 +94,7 @@ func (g *gate) invite(page string) string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	maps.DeleteFunc(g.invitations, func(_ string, i invitation) bool { return now.After(i.expires) })
-	g.invitations[g.sign("link "+key)] = invitation{page, now.Add(g.registry.Catalogue.Duration("consoleLinkMs"))}
+	g.invitations[g.sign("link "+key)] = invitation{page, now.Add(g.registry.Limits.ConsoleLink)}
 	return key
 }
 
@@ -108,7 +108,7 @@ func (g *gate) enter(w http.ResponseWriter, r *http.Request) {
 		turnAway(w)
 		return
 	}
-	lifetime := g.registry.Catalogue.Duration("consoleSessionMs")
+	lifetime := g.registry.Limits.ConsoleSession
 	expiry := strconv.FormatInt(now.Add(lifetime).Unix(), 10)
 	http.SetCookie(w, &http.Cookie{
 		Name: g.cookieName(), Value: expiry + "." + g.sign("session "+expiry), Path: "/",

@@ -86,14 +86,14 @@ func (a *app) read(target registry.Target, input json.RawMessage) (info registry
 	refuse := func(format string, args ...any) (registry.TargetInfo, []*registry.Offer, error) {
 		return info, nil, fmt.Errorf(format, args...)
 	}
-	if limit := catalogue.Limit("manifestBytes"); len(input)+len(target.Device)+len(target.App) > limit {
+	if limit := catalogue.Bounds().ManifestBytes; len(input)+len(target.Device)+len(target.App) > limit {
 		return refuse("its description is over the limit of %d bytes", limit)
 	}
 	var in attachment
 	if err := catalogue.Decode("input", input, &in); err != nil {
 		return info, nil, err
 	}
-	if limit := catalogue.Limit("attachedPlugins"); len(in.Plugins) > limit {
+	if limit := catalogue.Bounds().AttachedPlugins; len(in.Plugins) > limit {
 		return refuse("it offers %d plugins, and the limit is %d", len(in.Plugins), limit)
 	}
 	taken := map[string]bool{manifests.HostID: true}

@@ -39,7 +39,7 @@ func (s *Server) serve(conn *net.UnixConn) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer context.AfterFunc(s.ctx, func() { _ = conn.CloseRead() })()
 
-	frames := &frameReader{bufio.NewReader(conn), s.frameBytes, s.registry.Catalogue.Duration("frameStallMs"), conn.SetReadDeadline}
+	frames := &frameReader{bufio.NewReader(conn), s.frameBytes, s.registry.Limits.FrameStall, conn.SetReadDeadline}
 	if refusal, ok := errors.AsType[*abi.Error](c.read(ctx, frames)); ok && ctx.Err() == nil {
 		c.out.post(encodeError("", refusal))
 	}

@@ -43,7 +43,7 @@ func TestTheLargestFrameIsAnswered(t *testing.T) {
 	r := newRig(t, nil)
 	const request = `{"id":"a","kind":"targets"}`
 	w := r.wire()
-	w.send(request + strings.Repeat(" ", r.Config.Catalogue.Limit("frameBytes")-len(request)))
+	w.send(request + strings.Repeat(" ", r.Config.Catalogue.Bounds().FrameBytes-len(request)))
 	w.expect("a", "result")
 }
 

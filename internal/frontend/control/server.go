@@ -62,9 +62,9 @@ func Listen(r *registry.Registry, path string, caller *registry.Principal, versi
 	}
 	c := r.Catalogue
 	s := &Server{
-		registry: r, caller: caller, version: version, listener: listener, seats: make(chan struct{}, c.Limit("socketClients")),
-		frameBytes: c.Limit("frameBytes"), requests: c.Limit("socketRequests"),
-		backlogBytes: c.Limit("socketBacklogBytes"), stall: c.Duration("socketStallMs"),
+		registry: r, caller: caller, version: version, listener: listener, seats: make(chan struct{}, c.Bounds().SocketClients),
+		frameBytes: c.Bounds().FrameBytes, requests: c.Bounds().SocketRequests,
+		backlogBytes: c.Bounds().SocketBacklogBytes, stall: c.Bounds().SocketStall,
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.serving.Go(s.accept)

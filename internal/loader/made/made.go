@@ -66,7 +66,7 @@ func openScript(file string, c *manifests.Catalogue) (fs.FS, error) {
 	}
 	folder := fstest.MapFS{}
 	for _, imported := range script.Files {
-		content, err := manifests.ReadFile(root.FS(), imported, c.Limit("scriptBytes"))
+		content, err := manifests.ReadFile(root.FS(), imported, c.Bounds().ScriptBytes)
 		if err != nil {
 			return nil, err
 		}
@@ -89,7 +89,7 @@ func openArchive(file string, c *manifests.Catalogue) (fs.FS, error) {
 		return nil, err
 	}
 	defer compressed.Close()
-	folder, err := unpack(compressed, c.Limit("madeBytes"), c.Limit("madeFiles"))
+	folder, err := unpack(compressed, c.Bounds().MadeBytes, c.Bounds().MadeFiles)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Base(file), err)
 	}

@@ -35,8 +35,8 @@ type run struct {
 
 // New returns an empty journal.
 func New(c *manifests.Catalogue) *Journal {
-	j := &Journal{lineBytes: c.Limit("logLineBytes")}
-	j.lines.items, j.runs.items = make([]line, c.Limit("keptLogLines")), make([]run, c.Limit("keptHookRuns"))
+	j := &Journal{lineBytes: c.Bounds().LogLineBytes}
+	j.lines.items, j.runs.items = make([]line, c.Bounds().KeptLogLines), make([]run, c.Bounds().KeptHookRuns)
 	return j
 }
 

@@ -70,7 +70,7 @@ func (s *service) claimPermit(caller subject, in request) (approved bool, err er
 			waiting++
 		}
 	}
-	if waiting >= s.registry.Catalogue.Limit("shellRunsPerCaller") {
+	if waiting >= s.registry.Limits.ShellRunsPerCaller {
 		return false, errCrowded(caller)
 	}
 	if err := s.Approvals.Room(approval.Shell); err != nil {
@@ -91,7 +91,7 @@ func (s *service) claimPermit(caller subject, in request) (approved bool, err er
 }
 
 func (s *service) expire(in request) clock.Timer {
-	return s.registry.Clock.AfterFunc(s.registry.Catalogue.Duration("shellPermitMs"), func() {
+	return s.registry.Clock.AfterFunc(s.registry.Limits.ShellPermit, func() {
 		s.dropPermits(func(other request) bool { return other == in })
 	})
 }

@@ -19,10 +19,10 @@ import (
 var steering = []string{"BASH_ENV=", "ENV=", "CDPATH=", "SHELLOPTS=", "BASH_FUNC_", "DYLD_"}
 
 func (s *service) run(ctx context.Context, in request) (result, error) {
-	limits := s.registry.Catalogue
+	limits := s.registry.Limits
 	s.mu.Lock()
 	s.running++
-	crowded := s.running > limits.Limit("shellRuns")
+	crowded := s.running > limits.ShellRuns
 	s.mu.Unlock()
 	defer func() {
 		s.mu.Lock()
@@ -30,17 +30,17 @@ func (s *service) run(ctx context.Context, in request) (result, error) {
 		s.running--
 	}()
 	if crowded {
-		return result{}, abi.Errorf(abi.OperationUnavailable, "%d shell commands are running already", limits.Limit("shellRuns")).Next("try again when one has ended")
+		return result{}, abi.Errorf(abi.OperationUnavailable, "%d shell commands are running already", limits.ShellRuns).Next("try again when one has ended")
 	}
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	defer s.registry.Clock.AfterFunc(limits.Duration("shellRunMs"), func() {
-		stop(abi.Errorf(abi.Timeout, "the command ran for longer than %s", limits.Duration("shellRunMs")))
+	defer s.registry.Clock.AfterFunc(limits.ShellRun, func() {
+		stop(abi.Errorf(abi.Timeout, "the command ran for longer than %s", limits.ShellRun))
 	}).Stop()
 
 	var written atomic.Int64
-	room := int64(limits.Limit("shellOutputBytes"))
+	room := int64(limits.ShellOutputBytes)
 	tooMuch := abi.Errorf(abi.ProviderFailed, "the command printed more than %d bytes", room).Next("filter its output, or send it to a file")
 	fits := func(n int) bool {
 		if written.Add(int64(n)) > room {
@@ -56,7 +56,7 @@ func (s *service) run(ctx context.Context, in request) (result, error) {
 		return slices.ContainsFunc(steering, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
 	})
 
-	err := procgroup.Run(ctx, cmd, limits.Duration("shellGraceMs"))
+	err := procgroup.Run(ctx, cmd, limits.ShellGrace)
 	if written.Load() > room {
 		return result{}, tooMuch
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
@@ -57,11 +58,7 @@ func Provide(r *registry.Registry, config Config) (stop func()) {
 	r.Provide("shell.execute", registry.Typed(s.execute))
 	r.Provide("shell.policies", registry.Typed(s.listPolicies))
 	r.Provide("shell.configure", registry.Typed(s.configure))
-	stopListening := r.Listen(func(event registry.Event) {
-		if event.Topic == registry.PluginDeleted {
-			s.forget(event.Name)
-		}
-	})
+	stopListening := topics.Listen(r, func(deleted topics.PluginDeleted) { s.forget(deleted.Key) })
 	return func() {
 		stopListening()
 		s.mu.Lock()
@@ -130,7 +127,7 @@ func (s *service) reserve(caller subject) (release func(), err error) {
 	if s.ctx.Err() != nil {
 		return nil, abi.Errorf(abi.OperationUnavailable, "the host is stopping")
 	}
-	if s.inUse[caller.principal] >= s.registry.Catalogue.Limit("shellRunsPerCaller") {
+	if s.inUse[caller.principal] >= s.registry.Limits.ShellRunsPerCaller {
 		return nil, errCrowded(caller)
 	}
 	s.inUse[caller.principal]++

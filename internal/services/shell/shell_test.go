@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -93,7 +94,7 @@ func TestTheThreeLevels(t *testing.T) {
 	f.configure(fields{"caller": "P", "level": fullAccess})
 	f.execute(plugin, "true", "")
 	f.execute(namesake, "true", abi.PermissionDenied)
-	f.registry.Publish(registry.Event{Topic: registry.PluginDeleted, Name: plugin.Key()})
+	f.registry.Publish(topics.NewEvent(topics.PluginDeleted{Key: plugin.Key()}))
 	f.execute(plugin, "true", abi.PermissionDenied)
 }
 

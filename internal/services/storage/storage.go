@@ -19,7 +19,7 @@ type service struct {
 
 // Provide registers the storage.* operations.
 func Provide(r *registry.Registry, db *store.Store) {
-	s := service{db, r.Catalogue.Limit("storageBytes"), r.Catalogue.Limit("storageKeys")}
+	s := service{db, r.Limits.StorageBytes, r.Limits.StorageKeys}
 	r.Provide("storage.get", registry.Typed(s.get))
 	r.Provide("storage.set", registry.Typed(s.set))
 	r.Provide("storage.remove", registry.Typed(s.remove))

@@ -30,7 +30,7 @@ type service struct {
 // Provide registers http.request. Unless online, it checks a request and then
 // refuses it.
 func Provide(r *registry.Registry, online bool) {
-	r.Provide("http.request", registry.Typed(service{online, r.Catalogue.Limit("httpBodyBytes"), r.Catalogue.Limit("httpRedirects")}.request))
+	r.Provide("http.request", registry.Typed(service{online, r.Limits.HTTPBodyBytes, r.Limits.HTTPRedirects}.request))
 }
 
 type request struct {

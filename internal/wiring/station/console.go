@@ -38,7 +38,7 @@ func (s *Station) watchEverything(ctx context.Context, _ *registry.Call, _ regis
 			return err
 		}
 		select { // so that a burst of events costs one report
-		case <-time.After(s.Registry.Catalogue.Duration("consoleRefreshMs")):
+		case <-time.After(s.Registry.Limits.ConsoleRefresh):
 		case <-ctx.Done():
 		}
 		select {

@@ -1,0 +1,467 @@
+// Code generated from capabilities.json by go generate. DO NOT EDIT.
+
+package limits
+
+import (
+	"time"
+)
+
+// Limits has a field for each limit. One in milliseconds is a duration.
+type Limits struct {
+	// The roots of one kind in Agent Access.
+	AccessRoots int
+	// The jobs that may be waiting, queued or running.
+	ActiveJobs int
+	// How long patchbay agent waits for an answer or an approval.
+	AgentWait time.Duration
+	// The time between SIGTERM and SIGKILL for the processes of an assistant or transcriber.
+	AssistantGrace time.Duration
+	// A longer line of an assistant's output fails its job.
+	AssistantLineBytes int
+	// How long the answer of an assistant's probe stands.
+	AssistantProbeCache time.Duration
+	// How long an assistant's probe may take.
+	AssistantProbe time.Duration
+	// An assistant's question to the owner is cut to this, with a warning.
+	AssistantQuestionBytes int
+	// The plugins that one attached app may offer.
+	AttachedPlugins int
+	// The largest WAV file.
+	AudioBytes int
+	// The highest sample rate.
+	AudioMaxHz int
+	// The lowest sample rate.
+	AudioMinHz int
+	// A command that its board has not acknowledged for this long is dropped.
+	BoardCommand time.Duration
+	// The connections that one address on the network may hold to the board port.
+	BoardConnections int
+	// How long the reply to a board's event waits for the hooks, so that their commands are ready.
+	BoardEventWait time.Duration
+	// The events of one name that one board may raise in a second.
+	BoardEventsPerSecond int
+	// The longest exchange with a board, other than a recording.
+	BoardExchange time.Duration
+	// The events that may wait for a subscribed client; one more ends its subscription.
+	BoardListenerEvents int
+	// The clients that may be subscribed to one board's events.
+	BoardListeners int
+	// A paired board goes offline this long after its last request.
+	BoardOnline time.Duration
+	// The commands that may wait for one board. At most one carries audio.
+	BoardQueue int
+	// How long a board may take to send a request, other than a recording.
+	BoardRead time.Duration
+	// The largest request of a board, other than a recording; also the limit on its headers.
+	BoardRequestBytes int
+	// How long bundling a script may take.
+	Bundle time.Duration
+	// The compile cache; past this, its oldest files are deleted.
+	CacheBytes int
+	// How many jobs or plugin calls may each cause the next.
+	ChainDepth int
+	// A timer at least this long starts a new chain; a shorter one continues its own.
+	ChainReset time.Duration
+	// The jobs that run at once, unless configured otherwise.
+	ConcurrentJobs int
+	// The recordings that are transcribed at once, each from a different board.
+	ConcurrentTranscriptions int
+	// A form sent to the console.
+	ConsoleFormBytes int
+	// How long a link from patchbay console may wait to be used, once.
+	ConsoleLink time.Duration
+	// The least time between two changes that the console hears of.
+	ConsoleRefresh time.Duration
+	// How long the console's cookie lasts.
+	ConsoleSession time.Duration
+	// How much of its first instruction titles a session.
+	DefaultTitleCharacters int
+	// The largest answer from a device, other than a file.
+	DeviceDatasetBytes int
+	// The entries in one folder of a device.
+	DeviceFolderEntries int
+	// How long a device may take to open a session, or to answer again after a cancel.
+	DeviceGreeting time.Duration
+	// How long a device may stay silent in the middle of a transaction.
+	DeviceIdle time.Duration
+	// The longest name to put on a device, in UTF-8.
+	DeviceNameBytes int
+	// The longest name to put on a device, in UTF-16 units. Some responders garble longer ones.
+	DeviceNameUnits int
+	// The pause before trying again to claim a device, and between scans where the system announces no changes.
+	DeviceRetry time.Duration
+	// How long device.status waits for a busy device before it gives the storages as last seen.
+	DeviceStatus time.Duration
+	// How long finding or downloading a release may take.
+	Download time.Duration
+	// The favourite folders.
+	Favorites int
+	// The value of one field of a board command or event.
+	FieldBytes int
+	// The files in a page or a search result, unless the call asks otherwise.
+	FilesPage int
+	// Later pages of a folder with this many entries come wholly from the first page's listing.
+	FilesSnapshotEntries int
+	// How long later pages reuse what the first page learnt of each file.
+	FilesSnapshot time.Duration
+	// The largest frame on a socket.
+	FrameBytes int
+	// How long the rest of a frame that has begun may keep the host waiting.
+	FrameStall time.Duration
+	// Ended jobs beyond the newest this many are deleted.
+	HistoryJobs int
+	// Jobs that ended longer ago than this are deleted, and so are sessions left empty that long.
+	History time.Duration
+	// How long a hook may take, and a guest's budget for any entry but an operation.
+	HookBudget time.Duration
+	// The JSON of a hook's reply, and of any error from a guest.
+	HookReplyBytes int
+	// The body of an HTTP request or response, after decompression.
+	HTTPBodyBytes int
+	// The redirects that one HTTP request follows.
+	HTTPRedirects int
+	// The longest instruction, trimmed, in UTF-16 units.
+	InstructionMaxUnits int
+	// The shortest instruction, trimmed, in UTF-16 units.
+	InstructionMinUnits int
+	// The shortest period of a repeating timer; a shorter one is raised to this.
+	IntervalMin time.Duration
+	// The longest run of a job.
+	JobRun time.Duration
+	// A running job that reports nothing for this long is retried once, then failed.
+	JobStall time.Duration
+	// A job that nobody confirms for this long is cancelled.
+	JobWait time.Duration
+	// The nesting of any input, output or manifest.
+	JSONDepth int
+	// The calls of plugins that the host remembers.
+	KeptHookRuns int
+	// The log lines that the host remembers.
+	KeptLogLines int
+	// The jobs or sessions in a list, unless the call asks otherwise.
+	ListLength int
+	// A log line is cut to this.
+	LogLineBytes int
+	// A .tgz in the made format, unpacked.
+	MadeBytes int
+	// The entries of a .tgz in the made format.
+	MadeFiles int
+	// The plugins in the array that a module in the made format exports.
+	MadePlugins int
+	// The largest plugin.json.
+	ManifestBytes int
+	// The most jobs that may be configured to run at once.
+	MaxConcurrentJobs int
+	// The most memory that a manifest may ask for.
+	MaxMemoryMiB int
+	// The longest suspension.
+	MaxSuspension time.Duration
+	// The events that one MCP call of a stream collects.
+	McpStreamEvents int
+	// How long one MCP call of a stream collects events.
+	McpStream time.Duration
+	// A guest's memory, unless its manifest asks otherwise.
+	MemoryMiB int
+	// The largest message, whatever the guest's memory.
+	MessageBytes int
+	// A message is at most the guest's memory divided by this.
+	MessagesPerMemory int
+	// The largest WebAssembly module.
+	ModuleBytes int
+	// The most that one entry for an operation may run, whatever its timeoutMs.
+	OperationBudget time.Duration
+	// The name in a call, with its plugin's id.
+	OperationNameBytes int
+	// The timeoutMs of an operation that states none.
+	OperationTimeout time.Duration
+	// The overruns in a row that suspend a plugin.
+	OverrunsToSuspend int
+	// A plugin's package, packed or unpacked.
+	PackageBytes int
+	// The files and folders in a plugin's package.
+	PackageFiles int
+	// The path of one file inside a plugin's package.
+	PackagePathBytes int
+	// How long a board can read the owner's decision.
+	PairingAnswer time.Duration
+	// The requests to pair from one address.
+	PairingRequestsPerMinute int
+	// The requests that the host prove itself, from one address, for each paired board and for all others.
+	PairingVerifiesPerMinute int
+	// How long pairing stays open, and how long a board's request waits for the owner.
+	PairingWindow time.Duration
+	// The requests of one kind that callers may have waiting for the owner.
+	PendingApprovals int
+	// The calls that one plugin may have pending.
+	PendingCalls int
+	// The boards that may wait to be paired.
+	PendingPairings int
+	// How often probe runs.
+	ProbeInterval time.Duration
+	// Progress text is cut to this.
+	ProgressCharacters int
+	// The least time between two progress reports of a job.
+	ProgressInterval time.Duration
+	// The events that may wait for one plugin.
+	QueueLength int
+	// An assistant's answer is cut to this.
+	ResultBytes int
+	// How much of a result jobs.list and onJob carry; jobs.get has all of it.
+	ResultPreviewCharacters int
+	// One scenario file of patchbay test.
+	ScenarioBytes int
+	// The real time that one step of a scenario may take.
+	ScenarioStep time.Duration
+	// The values in one schema of a manifest, with every $ref written out.
+	SchemaNodes int
+	// The work of checking one document: its values, times the parts of the schema that can apply to one item of a list or map.
+	SchemaSteps int
+	// A script and all that it imports.
+	ScriptBytes int
+	// The operators, opening brackets and gaps between words in one file of a script, which bound its nesting.
+	ScriptTokens int
+	// How deep a search goes.
+	SearchDepth int
+	// The folders that one search reads.
+	SearchFolders int
+	// A search starts no further folder after this long.
+	Search time.Duration
+	// The folders that may wait in one search.
+	SearchQueue int
+	// How long a board on a serial port may take to acknowledge a chunk.
+	SerialAck time.Duration
+	// A port found by its USB id is released if no board says hello on it for this long.
+	SerialHello time.Duration
+	// A port found by its USB id is released once its board is silent for this long.
+	SerialIdle time.Duration
+	// How long a released port is left alone, unless it is plugged in again.
+	SerialRetry time.Duration
+	// How often absent serial ports are looked for, if any are configured.
+	SerialScan time.Duration
+	// The value of one setting.
+	SettingBytes int
+	// The settings in one manifest.
+	Settings int
+	// The time between SIGTERM and SIGKILL for a shell command.
+	ShellGrace time.Duration
+	// A shell command's standard output and error together.
+	ShellOutputBytes int
+	// How long a command that a plugin cannot wait for stays in the approval queue, and then how long its approval may be used.
+	ShellPermit time.Duration
+	// The longest run of a shell command; then its whole process group is ended.
+	ShellRun time.Duration
+	// The shell commands that run at once.
+	ShellRuns int
+	// The shell commands that one caller may have running or waiting for the owner.
+	ShellRunsPerCaller int
+	// What may wait for one connection to read it. Past this its streams fail, and its requests wait.
+	SocketBacklogBytes int
+	// The connections to one socket.
+	SocketClients int
+	// The requests that one connection may have running.
+	SocketRequests int
+	// How long a stream waits for a reader whose backlog is full.
+	SocketStall time.Duration
+	// A guest's call stack.
+	StackBytes int
+	// The budget of a fresh instance's start function and _initialize together.
+	StartBudget time.Duration
+	// The calls that one plugin may have begun with call.start and not yet heard back from.
+	StartedCalls int
+	// One plugin's stored keys and values.
+	StorageBytes int
+	// One plugin's stored keys.
+	StorageKeys int
+	// The discovery datagrams, the pairing polls and the theme requests from one address, each.
+	StrangerRequestsPerMinute int
+	// The first suspension. Each further one in a row is twice as long.
+	Suspension time.Duration
+	// The entries in all of a guest's tables.
+	TableEntries int
+	// The largest file of a theme.
+	ThemeFileBytes int
+	// The longest side of a theme's image.
+	ThemeImagePixels int
+	// The shortest delay; a shorter one is raised to this.
+	TimerMin time.Duration
+	// The timers that one plugin may have set.
+	Timers int
+	// The largest answer of a transcriber.
+	TranscriptBytes int
+	// The nesting of folders in one transfer.
+	TransferDepth int
+	// The files and folders in one transfer.
+	TransferEntries int
+	// Plans and transfers that ended longer ago than this leave the journal.
+	TransferHistory time.Duration
+	// The plans that are held for a commit; a further one displaces the oldest.
+	TransferPlans int
+	// The least time between two progress reports of a transfer.
+	TransferProgress time.Duration
+	// The transfers that may be waiting or running.
+	TransferQueue int
+	// A folder is listed again before a new file takes its name there, if the last listing is older than this.
+	TransferRelist time.Duration
+	// The largest recording.
+	VoiceBytes int
+	// The longest exchange that carries a recording, transcription included.
+	VoiceExchange time.Duration
+	// The shortest recording.
+	VoiceMin time.Duration
+}
+
+// Read fills each field from the value of the limit with that name.
+func Read(value func(name string) int64) *Limits {
+	return &Limits{
+		AccessRoots:               int(value("accessRoots")),
+		ActiveJobs:                int(value("activeJobs")),
+		AgentWait:                 time.Duration(value("agentWaitMs")) * time.Millisecond,
+		AssistantGrace:            time.Duration(value("assistantGraceMs")) * time.Millisecond,
+		AssistantLineBytes:        int(value("assistantLineBytes")),
+		AssistantProbeCache:       time.Duration(value("assistantProbeCacheMs")) * time.Millisecond,
+		AssistantProbe:            time.Duration(value("assistantProbeMs")) * time.Millisecond,
+		AssistantQuestionBytes:    int(value("assistantQuestionBytes")),
+		AttachedPlugins:           int(value("attachedPlugins")),
+		AudioBytes:                int(value("audioBytes")),
+		AudioMaxHz:                int(value("audioMaxHz")),
+		AudioMinHz:                int(value("audioMinHz")),
+		BoardCommand:              time.Duration(value("boardCommandMs")) * time.Millisecond,
+		BoardConnections:          int(value("boardConnections")),
+		BoardEventWait:            time.Duration(value("boardEventWaitMs")) * time.Millisecond,
+		BoardEventsPerSecond:      int(value("boardEventsPerSecond")),
+		BoardExchange:             time.Duration(value("boardExchangeMs")) * time.Millisecond,
+		BoardListenerEvents:       int(value("boardListenerEvents")),
+		BoardListeners:            int(value("boardListeners")),
+		BoardOnline:               time.Duration(value("boardOnlineMs")) * time.Millisecond,
+		BoardQueue:                int(value("boardQueue")),
+		BoardRead:                 time.Duration(value("boardReadMs")) * time.Millisecond,
+		BoardRequestBytes:         int(value("boardRequestBytes")),
+		Bundle:                    time.Duration(value("bundleMs")) * time.Millisecond,
+		CacheBytes:                int(value("cacheBytes")),
+		ChainDepth:                int(value("chainDepth")),
+		ChainReset:                time.Duration(value("chainResetMs")) * time.Millisecond,
+		ConcurrentJobs:            int(value("concurrentJobs")),
+		ConcurrentTranscriptions:  int(value("concurrentTranscriptions")),
+		ConsoleFormBytes:          int(value("consoleFormBytes")),
+		ConsoleLink:               time.Duration(value("consoleLinkMs")) * time.Millisecond,
+		ConsoleRefresh:            time.Duration(value("consoleRefreshMs")) * time.Millisecond,
+		ConsoleSession:            time.Duration(value("consoleSessionMs")) * time.Millisecond,
+		DefaultTitleCharacters:    int(value("defaultTitleCharacters")),
+		DeviceDatasetBytes:        int(value("deviceDatasetBytes")),
+		DeviceFolderEntries:       int(value("deviceFolderEntries")),
+		DeviceGreeting:            time.Duration(value("deviceGreetingMs")) * time.Millisecond,
+		DeviceIdle:                time.Duration(value("deviceIdleMs")) * time.Millisecond,
+		DeviceNameBytes:           int(value("deviceNameBytes")),
+		DeviceNameUnits:           int(value("deviceNameUnits")),
+		DeviceRetry:               time.Duration(value("deviceRetryMs")) * time.Millisecond,
+		DeviceStatus:              time.Duration(value("deviceStatusMs")) * time.Millisecond,
+		Download:                  time.Duration(value("downloadMs")) * time.Millisecond,
+		Favorites:                 int(value("favorites")),
+		FieldBytes:                int(value("fieldBytes")),
+		FilesPage:                 int(value("filesPage")),
+		FilesSnapshotEntries:      int(value("filesSnapshotEntries")),
+		FilesSnapshot:             time.Duration(value("filesSnapshotMs")) * time.Millisecond,
+		FrameBytes:                int(value("frameBytes")),
+		FrameStall:                time.Duration(value("frameStallMs")) * time.Millisecond,
+		HistoryJobs:               int(value("historyJobs")),
+		History:                   time.Duration(value("historyMs")) * time.Millisecond,
+		HookBudget:                time.Duration(value("hookBudgetMs")) * time.Millisecond,
+		HookReplyBytes:            int(value("hookReplyBytes")),
+		HTTPBodyBytes:             int(value("httpBodyBytes")),
+		HTTPRedirects:             int(value("httpRedirects")),
+		InstructionMaxUnits:       int(value("instructionMaxUnits")),
+		InstructionMinUnits:       int(value("instructionMinUnits")),
+		IntervalMin:               time.Duration(value("intervalMinMs")) * time.Millisecond,
+		JobRun:                    time.Duration(value("jobRunMs")) * time.Millisecond,
+		JobStall:                  time.Duration(value("jobStallMs")) * time.Millisecond,
+		JobWait:                   time.Duration(value("jobWaitMs")) * time.Millisecond,
+		JSONDepth:                 int(value("jsonDepth")),
+		KeptHookRuns:              int(value("keptHookRuns")),
+		KeptLogLines:              int(value("keptLogLines")),
+		ListLength:                int(value("listLength")),
+		LogLineBytes:              int(value("logLineBytes")),
+		MadeBytes:                 int(value("madeBytes")),
+		MadeFiles:                 int(value("madeFiles")),
+		MadePlugins:               int(value("madePlugins")),
+		ManifestBytes:             int(value("manifestBytes")),
+		MaxConcurrentJobs:         int(value("maxConcurrentJobs")),
+		MaxMemoryMiB:              int(value("maxMemoryMiB")),
+		MaxSuspension:             time.Duration(value("maxSuspensionMs")) * time.Millisecond,
+		McpStreamEvents:           int(value("mcpStreamEvents")),
+		McpStream:                 time.Duration(value("mcpStreamMs")) * time.Millisecond,
+		MemoryMiB:                 int(value("memoryMiB")),
+		MessageBytes:              int(value("messageBytes")),
+		MessagesPerMemory:         int(value("messagesPerMemory")),
+		ModuleBytes:               int(value("moduleBytes")),
+		OperationBudget:           time.Duration(value("operationBudgetMs")) * time.Millisecond,
+		OperationNameBytes:        int(value("operationNameBytes")),
+		OperationTimeout:          time.Duration(value("operationTimeoutMs")) * time.Millisecond,
+		OverrunsToSuspend:         int(value("overrunsToSuspend")),
+		PackageBytes:              int(value("packageBytes")),
+		PackageFiles:              int(value("packageFiles")),
+		PackagePathBytes:          int(value("packagePathBytes")),
+		PairingAnswer:             time.Duration(value("pairingAnswerMs")) * time.Millisecond,
+		PairingRequestsPerMinute:  int(value("pairingRequestsPerMinute")),
+		PairingVerifiesPerMinute:  int(value("pairingVerifiesPerMinute")),
+		PairingWindow:             time.Duration(value("pairingWindowMs")) * time.Millisecond,
+		PendingApprovals:          int(value("pendingApprovals")),
+		PendingCalls:              int(value("pendingCalls")),
+		PendingPairings:           int(value("pendingPairings")),
+		ProbeInterval:             time.Duration(value("probeIntervalMs")) * time.Millisecond,
+		ProgressCharacters:        int(value("progressCharacters")),
+		ProgressInterval:          time.Duration(value("progressIntervalMs")) * time.Millisecond,
+		QueueLength:               int(value("queueLength")),
+		ResultBytes:               int(value("resultBytes")),
+		ResultPreviewCharacters:   int(value("resultPreviewCharacters")),
+		ScenarioBytes:             int(value("scenarioBytes")),
+		ScenarioStep:              time.Duration(value("scenarioStepMs")) * time.Millisecond,
+		SchemaNodes:               int(value("schemaNodes")),
+		SchemaSteps:               int(value("schemaSteps")),
+		ScriptBytes:               int(value("scriptBytes")),
+		ScriptTokens:              int(value("scriptTokens")),
+		SearchDepth:               int(value("searchDepth")),
+		SearchFolders:             int(value("searchFolders")),
+		Search:                    time.Duration(value("searchMs")) * time.Millisecond,
+		SearchQueue:               int(value("searchQueue")),
+		SerialAck:                 time.Duration(value("serialAckMs")) * time.Millisecond,
+		SerialHello:               time.Duration(value("serialHelloMs")) * time.Millisecond,
+		SerialIdle:                time.Duration(value("serialIdleMs")) * time.Millisecond,
+		SerialRetry:               time.Duration(value("serialRetryMs")) * time.Millisecond,
+		SerialScan:                time.Duration(value("serialScanMs")) * time.Millisecond,
+		SettingBytes:              int(value("settingBytes")),
+		Settings:                  int(value("settings")),
+		ShellGrace:                time.Duration(value("shellGraceMs")) * time.Millisecond,
+		ShellOutputBytes:          int(value("shellOutputBytes")),
+		ShellPermit:               time.Duration(value("shellPermitMs")) * time.Millisecond,
+		ShellRun:                  time.Duration(value("shellRunMs")) * time.Millisecond,
+		ShellRuns:                 int(value("shellRuns")),
+		ShellRunsPerCaller:        int(value("shellRunsPerCaller")),
+		SocketBacklogBytes:        int(value("socketBacklogBytes")),
+		SocketClients:             int(value("socketClients")),
+		SocketRequests:            int(value("socketRequests")),
+		SocketStall:               time.Duration(value("socketStallMs")) * time.Millisecond,
+		StackBytes:                int(value("stackBytes")),
+		StartBudget:               time.Duration(value("startBudgetMs")) * time.Millisecond,
+		StartedCalls:              int(value("startedCalls")),
+		StorageBytes:              int(value("storageBytes")),
+		StorageKeys:               int(value("storageKeys")),
+		StrangerRequestsPerMinute: int(value("strangerRequestsPerMinute")),
+		Suspension:                time.Duration(value("suspensionMs")) * time.Millisecond,
+		TableEntries:              int(value("tableEntries")),
+		ThemeFileBytes:            int(value("themeFileBytes")),
+		ThemeImagePixels:          int(value("themeImagePixels")),
+		TimerMin:                  time.Duration(value("timerMinMs")) * time.Millisecond,
+		Timers:                    int(value("timers")),
+		TranscriptBytes:           int(value("transcriptBytes")),
+		TransferDepth:             int(value("transferDepth")),
+		TransferEntries:           int(value("transferEntries")),
+		TransferHistory:           time.Duration(value("transferHistoryMs")) * time.Millisecond,
+		TransferPlans:             int(value("transferPlans")),
+		TransferProgress:          time.Duration(value("transferProgressMs")) * time.Millisecond,
+		TransferQueue:             int(value("transferQueue")),
+		TransferRelist:            time.Duration(value("transferRelistMs")) * time.Millisecond,
+		VoiceBytes:                int(value("voiceBytes")),
+		VoiceExchange:             time.Duration(value("voiceExchangeMs")) * time.Millisecond,
+		VoiceMin:                  time.Duration(value("voiceMinMs")) * time.Millisecond,
+	}
+}

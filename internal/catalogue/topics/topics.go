@@ -1,0 +1,84 @@
+// Package topics gives the registry's events Go types. A payload's type names
+// its topic, so neither can be misspelt, nor one sent under another's name.
+// Those of hooks are generated from the catalogue.
+package topics
+
+import (
+	"encoding/json"
+
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+// Payload is the content of an event, or the input of a hook.
+type Payload interface {
+	Topic() string
+}
+
+// NewEvent returns an event that carries payload.
+func NewEvent(payload Payload) registry.Event {
+	event := registry.Event{Topic: payload.Topic(), JSON: registry.MustEncode(payload)}
+	// Released listeners read these from the event itself.
+	switch p := payload.(type) {
+	case OnConnect:
+		event.Board = p.DeviceID
+	case OnDisconnect:
+		event.Board = p.DeviceID
+	case OnEvent:
+		event.Board, event.Name = p.DeviceID, p.Event.Name //nolint:staticcheck // for them alone
+	case CommandQueued:
+		event.Board, event.Name = p.DeviceID, string(p.Sender) //nolint:staticcheck // for them alone
+	case PluginDeleted:
+		event.Name = p.Key //nolint:staticcheck // for them alone
+	}
+	return event
+}
+
+// Read returns the payload of an event, if that is of P's topic.
+func Read[P Payload](event registry.Event) (payload P, ok bool) {
+	if event.Topic != payload.Topic() {
+		return payload, false
+	}
+	err := json.Unmarshal(event.JSON, &payload)
+	return payload, err == nil
+}
+
+// Listen is [registry.Registry.Listen] for the events of P's topic.
+func Listen[P Payload](r *registry.Registry, hear func(P)) (stop func()) {
+	return r.Listen(func(event registry.Event) {
+		if payload, ok := Read[P](event); ok {
+			hear(payload)
+		}
+	})
+}
+
+// PluginDeleted tells providers to revoke what they hold for a plugin.
+type PluginDeleted struct {
+	// Key is the plugin's [registry.Principal.Key].
+	Key string `json:"key"`
+}
+
+// Topic is [registry.PluginDeleted].
+func (PluginDeleted) Topic() string { return registry.PluginDeleted }
+
+// CommandQueued says that a board has a new command to fetch.
+type CommandQueued struct {
+	DeviceID string           `json:"deviceId"`
+	Sender   manifests.Caller `json:"sender"`
+}
+
+// CommandQueuedTopic is released as board.CommandQueued.
+const CommandQueuedTopic = "commandQueued"
+
+// Topic is CommandQueuedTopic.
+func (CommandQueued) Topic() string { return CommandQueuedTopic }
+
+// JobChanged is OnJob for the host's own listeners, who also hear of the jobs
+// that plugins create.
+type JobChanged[Job any] OnJob[Job]
+
+// JobChangedTopic is released as jobs.Changed.
+const JobChangedTopic = "jobChanged"
+
+// Topic is JobChangedTopic.
+func (JobChanged[Job]) Topic() string { return JobChangedTopic }

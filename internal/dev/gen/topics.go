@@ -1,0 +1,43 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+// providerTypes are the catalogue's types that have a Go type in some provider.
+// Package topics lies below the providers, so a payload takes one of these as
+// a type parameter.
+var providerTypes = []string{"Job", "MediaDevice", "Transfer", "Failure"}
+
+// hookPayloads writes, for each hook, the type of what the host sends it.
+func hookPayloads(c *manifests.Catalogue) ([]byte, error) {
+	f := newGoFile(c)
+	for _, hook := range c.Hooks {
+		writePayload(f, hook)
+	}
+	return f.source("topics", "encoding/json")
+}
+
+func writePayload(f *goFile, hook manifests.Hook) {
+	name := exported(hook.Name)
+	var fields, parameters []string
+	for _, member := range shapeOf(hook.Input).Properties {
+		if slices.Contains(providerTypes, member.Ref) {
+			parameters = append(parameters, member.Ref)
+			member.Required = false // a turn outside any job has none, and must not say null
+			fields = append(fields, field(member, member.Ref))
+		} else {
+			fields = append(fields, field(member, f.typeOf(member.Shape, name+exported(member.Name), read)))
+		}
+	}
+	declared, used := name, name
+	if len(parameters) > 0 {
+		declared += "[" + strings.Join(parameters, ", ") + " any]"
+		used += "[" + strings.Join(parameters, ", ") + "]"
+	}
+	f.printf("// %s is the input of %s: %s\ntype %s %s\n\n", name, hook.Name, hook.Description, declared, structType(fields))
+	f.printf("// Topic is the hook's name.\nfunc (%s) Topic() string { return %q }\n\n", used, hook.Name)
+}

@@ -1,0 +1,1470 @@
+// Code generated from capabilities.json by go generate. DO NOT EDIT.
+
+package client
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// AgentsList calls agents.list. List the assistants and whether each is available.
+func (c *Client) AgentsList(ctx context.Context) (AgentsListOutput, error) {
+	return askHost[AgentsListOutput](ctx, c, "agents.list", nil, nil)
+}
+
+// AgentsGet calls agents.get. Describe one assistant.
+func (c *Client) AgentsGet(ctx context.Context, input AgentsGetInput) (Agent, error) {
+	return askHost[Agent](ctx, c, "agents.get", input, nil)
+}
+
+// JobsList calls jobs.list. Read jobs, newest first, with their instructions and results.
+func (c *Client) JobsList(ctx context.Context, input JobsListInput) (JobsListOutput, error) {
+	return askHost[JobsListOutput](ctx, c, "jobs.list", input, nil)
+}
+
+// JobsGet calls jobs.get. Read one job.
+func (c *Client) JobsGet(ctx context.Context, input JobsGetInput) (Job, error) {
+	return askHost[Job](ctx, c, "jobs.get", input, nil)
+}
+
+// JobsTrace calls jobs.trace. Read what each hook did to a job's turn.
+func (c *Client) JobsTrace(ctx context.Context, input JobsTraceInput) (JobsTraceOutput, error) {
+	return askHost[JobsTraceOutput](ctx, c, "jobs.trace", input, nil)
+}
+
+// SessionsList calls sessions.list. Read sessions, last updated first.
+func (c *Client) SessionsList(ctx context.Context, input SessionsListInput) (SessionsListOutput, error) {
+	return askHost[SessionsListOutput](ctx, c, "sessions.list", input, nil)
+}
+
+// JobsCreate calls jobs.create. Start a session with a job that waits for confirmation.
+func (c *Client) JobsCreate(ctx context.Context, input JobsCreateInput) (JobsCreateOutput, error) {
+	return askHost[JobsCreateOutput](ctx, c, "jobs.create", input, nil)
+}
+
+// JobsSubmit calls jobs.submit. Add a job that waits for confirmation to a session.
+func (c *Client) JobsSubmit(ctx context.Context, input JobsSubmitInput) (Job, error) {
+	return askHost[Job](ctx, c, "jobs.submit", input, nil)
+}
+
+// JobsConfirm calls jobs.confirm. Confirm its own jobs, which makes an assistant act as the owner without asking.
+// Only the owner's socket answers it.
+func (c *Client) JobsConfirm(ctx context.Context, input JobsConfirmInput) (Job, error) {
+	return askHost[Job](ctx, c, "jobs.confirm", input, nil)
+}
+
+// JobsCancel calls jobs.cancel. Cancel any job that has not ended.
+func (c *Client) JobsCancel(ctx context.Context, input JobsCancelInput) (Job, error) {
+	return askHost[Job](ctx, c, "jobs.cancel", input, nil)
+}
+
+// ThemesList calls themes.list. List the installed themes.
+func (c *Client) ThemesList(ctx context.Context) (ThemesListOutput, error) {
+	return askHost[ThemesListOutput](ctx, c, "themes.list", nil, nil)
+}
+
+// BoardsList calls boards.list. List the boards that have announced themselves since the host started.
+func (c *Client) BoardsList(ctx context.Context) (BoardsListOutput, error) {
+	return askHost[BoardsListOutput](ctx, c, "boards.list", nil, nil)
+}
+
+// BoardsPending calls boards.pending. Read the commands that wait for a board.
+func (c *Client) BoardsPending(ctx context.Context, input BoardsPendingInput) (BoardsPendingOutput, error) {
+	return askHost[BoardsPendingOutput](ctx, c, "boards.pending", input, nil)
+}
+
+// BoardsSend calls boards.send. Queue for a board one of the commands that the manifest lists.
+func (c *Client) BoardsSend(ctx context.Context, input BoardsSendInput, audio []byte) (QueuedCommand, error) {
+	return askHost[QueuedCommand](ctx, c, "boards.send", input, audio)
+}
+
+// BoardsActions calls boards.actions. List a board's animations, without the action. prefix.
+func (c *Client) BoardsActions(ctx context.Context, input BoardsActionsInput) (BoardsActionsOutput, error) {
+	return askHost[BoardsActionsOutput](ctx, c, "boards.actions", input, nil)
+}
+
+// ProjectsList calls projects.list. List the projects, the default first.
+func (c *Client) ProjectsList(ctx context.Context) (ProjectsListOutput, error) {
+	return askHost[ProjectsListOutput](ctx, c, "projects.list", nil, nil)
+}
+
+// SessionsCreate calls sessions.create. Start a session with no job yet.
+// Only the owner's socket answers it.
+func (c *Client) SessionsCreate(ctx context.Context, input SessionsCreateInput) (Session, error) {
+	return askHost[Session](ctx, c, "sessions.create", input, nil)
+}
+
+// SessionsDelete calls sessions.delete. Delete a session and its jobs, unless one has yet to end.
+// Only the owner's socket answers it.
+func (c *Client) SessionsDelete(ctx context.Context, input SessionsDeleteInput) error {
+	_, err := askHost[struct{}](ctx, c, "sessions.delete", input, nil)
+	return err
+}
+
+// BoardsPaired calls boards.paired. List the paired boards, and say whether pairing is open.
+// Only the owner's socket answers it.
+func (c *Client) BoardsPaired(ctx context.Context) (BoardsPairedOutput, error) {
+	return askHost[BoardsPairedOutput](ctx, c, "boards.paired", nil, nil)
+}
+
+// BoardsOpenPairing calls boards.openPairing. Let boards ask to be paired, until one is approved or pairingWindowMs have passed.
+// Only the owner's socket answers it.
+func (c *Client) BoardsOpenPairing(ctx context.Context) (PairingWindow, error) {
+	return askHost[PairingWindow](ctx, c, "boards.openPairing", nil, nil)
+}
+
+// BoardsClosePairing calls boards.closePairing. Stop boards from asking to be paired, and turn away those that wait.
+// Only the owner's socket answers it.
+func (c *Client) BoardsClosePairing(ctx context.Context) (PairingWindow, error) {
+	return askHost[PairingWindow](ctx, c, "boards.closePairing", nil, nil)
+}
+
+// BoardsForget calls boards.forget. Unpair a board, at once.
+// Only the owner's socket answers it.
+func (c *Client) BoardsForget(ctx context.Context, input BoardsForgetInput) error {
+	_, err := askHost[struct{}](ctx, c, "boards.forget", input, nil)
+	return err
+}
+
+// ThemesAdd calls themes.add. Install a copy of the theme in a folder.
+// Only the owner's socket answers it.
+func (c *Client) ThemesAdd(ctx context.Context, input ThemesAddInput) (Theme, error) {
+	return askHost[Theme](ctx, c, "themes.add", input, nil)
+}
+
+// ThemesRemove calls themes.remove. Delete an installed theme.
+// Only the owner's socket answers it.
+func (c *Client) ThemesRemove(ctx context.Context, input ThemesRemoveInput) error {
+	_, err := askHost[struct{}](ctx, c, "themes.remove", input, nil)
+	return err
+}
+
+// ConsoleLink calls console.link. Make a link that opens the console, once.
+// Only the owner's socket answers it.
+func (c *Client) ConsoleLink(ctx context.Context) (ConsoleLinkOutput, error) {
+	return askHost[ConsoleLinkOutput](ctx, c, "console.link", nil, nil)
+}
+
+// ConsoleWatch calls console.watch. Report now, and again whenever anything that the console shows may have changed.
+// Only the owner's socket answers it.
+func (c *Client) ConsoleWatch(ctx context.Context, each func(struct{}) error) error {
+	return followHost(ctx, c, "console.watch", nil, each)
+}
+
+// DeviceStatus calls device.status. Describe the connected USB device, its storages, and what Agent Access allows.
+func (c *Client) DeviceStatus(ctx context.Context, input DeviceStatusInput) (DeviceStatusOutput, error) {
+	return askHost[DeviceStatusOutput](ctx, c, "device.status", input, nil)
+}
+
+// FilesList calls files.list. List a folder of a device, a page at a time, within Agent Access.
+func (c *Client) FilesList(ctx context.Context, input FilesListInput) (FilesListOutput, error) {
+	return askHost[FilesListOutput](ctx, c, "files.list", input, nil)
+}
+
+// FilesSearch calls files.search. Find names below a folder of a device, ignoring case, within Agent Access.
+func (c *Client) FilesSearch(ctx context.Context, input FilesSearchInput) (FilesSearchOutput, error) {
+	return askHost[FilesSearchOutput](ctx, c, "files.search", input, nil)
+}
+
+// FavoritesList calls favorites.list. List the owner's favourite device folders, within Agent Access.
+func (c *Client) FavoritesList(ctx context.Context) (FavoritesListOutput, error) {
+	return askHost[FavoritesListOutput](ctx, c, "favorites.list", nil, nil)
+}
+
+// TransferPlan calls transfer.plan. Work out a transfer to or from a device, within Agent Access. It writes nothing.
+func (c *Client) TransferPlan(ctx context.Context, input TransferPlanInput) (TransferReport, error) {
+	return askHost[TransferReport](ctx, c, "transfer.plan", input, nil)
+}
+
+// TransferCommit calls transfer.commit. Carry out a plan, once the owner approves or Agent Access lets it run unattended.
+func (c *Client) TransferCommit(ctx context.Context, input TransferCommitInput) (TransferReport, error) {
+	return askHost[TransferReport](ctx, c, "transfer.commit", input, nil)
+}
+
+// TransferEnqueue calls transfer.enqueue. Plan and commit in one step, for older callers. It always asks the owner.
+func (c *Client) TransferEnqueue(ctx context.Context, input TransferEnqueueInput) (TransferReport, error) {
+	return askHost[TransferReport](ctx, c, "transfer.enqueue", input, nil)
+}
+
+// OperationGet calls operation.get. Look up one of its own plans or transfers in the journal.
+func (c *Client) OperationGet(ctx context.Context, input OperationGetInput) (TransferReport, error) {
+	return askHost[TransferReport](ctx, c, "operation.get", input, nil)
+}
+
+// OperationWatch calls operation.watch. Follow one of its own transfers until it ends. Agent Access counts it as operation.get.
+func (c *Client) OperationWatch(ctx context.Context, input OperationWatchInput, each func(TransferReport) error) error {
+	return followHost(ctx, c, "operation.watch", input, each)
+}
+
+// OperationCancel calls operation.cancel. Stop one of its own transfers. Files that are complete stay.
+func (c *Client) OperationCancel(ctx context.Context, input OperationCancelInput) (TransferReport, error) {
+	return askHost[TransferReport](ctx, c, "operation.cancel", input, nil)
+}
+
+// TransfersList calls transfers.list. List the transfers, newest first. onTransfer announces each change.
+// Only the owner's socket answers it.
+func (c *Client) TransfersList(ctx context.Context, input TransfersListInput) (TransfersListOutput, error) {
+	return askHost[TransfersListOutput](ctx, c, "transfers.list", input, nil)
+}
+
+// DevicesList calls devices.list. List the USB devices that are plugged in or remembered. onDevice announces each change.
+// Only the owner's socket answers it.
+func (c *Client) DevicesList(ctx context.Context) (DevicesListOutput, error) {
+	return askHost[DevicesListOutput](ctx, c, "devices.list", nil, nil)
+}
+
+// DevicesConnect calls devices.connect. Claim a device, now and whenever it is plugged in.
+// Only the owner's socket answers it.
+func (c *Client) DevicesConnect(ctx context.Context, input DevicesConnectInput) (MediaDevice, error) {
+	return askHost[MediaDevice](ctx, c, "devices.connect", input, nil)
+}
+
+// DevicesRelease calls devices.release. Let go of a device, and stop claiming it. Its running transfer is cancelled first.
+// Only the owner's socket answers it.
+func (c *Client) DevicesRelease(ctx context.Context, input DevicesReleaseInput) (MediaDevice, error) {
+	return askHost[MediaDevice](ctx, c, "devices.release", input, nil)
+}
+
+// FavoritesAdd calls favorites.add. Name a folder of a device. A favourite of that name is changed.
+// Only the owner's socket answers it.
+func (c *Client) FavoritesAdd(ctx context.Context, input FavoritesAddInput) (Favorite, error) {
+	return askHost[Favorite](ctx, c, "favorites.add", input, nil)
+}
+
+// FavoritesRemove calls favorites.remove. Forget a favourite.
+// Only the owner's socket answers it.
+func (c *Client) FavoritesRemove(ctx context.Context, input FavoritesRemoveInput) (Favorite, error) {
+	return askHost[Favorite](ctx, c, "favorites.remove", input, nil)
+}
+
+// AccessGet calls access.get. Show Agent Access.
+// Only the owner's socket answers it.
+func (c *Client) AccessGet(ctx context.Context) (AgentAccess, error) {
+	return askHost[AgentAccess](ctx, c, "access.get", nil, nil)
+}
+
+// AccessChange calls access.change. Change Agent Access. What is absent stays as it is.
+// Only the owner's socket answers it.
+func (c *Client) AccessChange(ctx context.Context, input AccessChangeInput) (AgentAccess, error) {
+	return askHost[AgentAccess](ctx, c, "access.change", input, nil)
+}
+
+// HostStatus calls host.status. Describe the running host: its process, addresses and plugins.
+func (c *Client) HostStatus(ctx context.Context) (HostStatusOutput, error) {
+	return askHost[HostStatusOutput](ctx, c, "host.status", nil, nil)
+}
+
+// TargetsList calls targets.list. List the attached apps, boards and devices.
+func (c *Client) TargetsList(ctx context.Context) (TargetsListOutput, error) {
+	return askHost[TargetsListOutput](ctx, c, "targets.list", nil, nil)
+}
+
+// TargetsWatch calls targets.watch. Report now, and again whenever the targets or their plugins may have changed.
+func (c *Client) TargetsWatch(ctx context.Context, each func(struct{}) error) error {
+	return followHost(ctx, c, "targets.watch", nil, each)
+}
+
+// LogsList calls logs.list. Read the recent log of the host and its plugins, oldest first.
+func (c *Client) LogsList(ctx context.Context, input LogsListInput) (LogsListOutput, error) {
+	return askHost[LogsListOutput](ctx, c, "logs.list", input, nil)
+}
+
+// LogsFollow calls logs.follow. Read the recent log, and then each new line.
+func (c *Client) LogsFollow(ctx context.Context, input LogsFollowInput, each func(LogLine) error) error {
+	return followHost(ctx, c, "logs.follow", input, each)
+}
+
+// HooksRecent calls hooks.recent. Read the recent calls of plugins with their times, oldest first, and a summary of them for each plugin and hook.
+// Only the owner's socket answers it.
+func (c *Client) HooksRecent(ctx context.Context, input HooksRecentInput) (HooksRecentOutput, error) {
+	return askHost[HooksRecentOutput](ctx, c, "hooks.recent", input, nil)
+}
+
+// DenialsList calls denials.list. Read the calls that were recently refused for want of a grant or for their rate, oldest first.
+// Only the owner's socket answers it.
+func (c *Client) DenialsList(ctx context.Context) (DenialsListOutput, error) {
+	return askHost[DenialsListOutput](ctx, c, "denials.list", nil, nil)
+}
+
+// JobsWait calls jobs.wait. Wait until a job has ended, and read it.
+func (c *Client) JobsWait(ctx context.Context, input JobsWaitInput) (Job, error) {
+	return askHost[Job](ctx, c, "jobs.wait", input, nil)
+}
+
+// ApprovalsList calls approvals.list. List the requests that wait for the owner, oldest first.
+// Only the owner's socket answers it.
+func (c *Client) ApprovalsList(ctx context.Context) (ApprovalsListOutput, error) {
+	return askHost[ApprovalsListOutput](ctx, c, "approvals.list", nil, nil)
+}
+
+// ApprovalsWatch calls approvals.watch. List the waiting requests now, and again whenever they change.
+// Only the owner's socket answers it.
+func (c *Client) ApprovalsWatch(ctx context.Context, each func(ApprovalsWatchOutput) error) error {
+	return followHost(ctx, c, "approvals.watch", nil, each)
+}
+
+// ApprovalsDecide calls approvals.decide. Approve or deny a waiting request.
+// Only the owner's socket answers it.
+func (c *Client) ApprovalsDecide(ctx context.Context, input ApprovalsDecideInput) error {
+	_, err := askHost[struct{}](ctx, c, "approvals.decide", input, nil)
+	return err
+}
+
+// PluginsList calls plugins.list. List the host's plugins in turn order, with their sources, grants and settings.
+// Only the owner's socket answers it.
+func (c *Client) PluginsList(ctx context.Context) (PluginsListOutput, error) {
+	return askHost[PluginsListOutput](ctx, c, "plugins.list", nil, nil)
+}
+
+// PluginsInstall calls plugins.install. Ask the owner to install or update a plugin, and wait for the answer. Give one of path and repositoryURL.
+func (c *Client) PluginsInstall(ctx context.Context, input PluginsInstallInput) (Installed, error) {
+	return askHost[Installed](ctx, c, "plugins.install", input, nil)
+}
+
+// PluginsInstallSteps calls plugins.installSteps. Do as plugins.install, and report each step. The last one has the result.
+func (c *Client) PluginsInstallSteps(ctx context.Context, input PluginsInstallStepsInput, each func(PluginsInstallStepsOutput) error) error {
+	return followHost(ctx, c, "plugins.installSteps", input, each)
+}
+
+// PluginsDelete calls plugins.delete. Move an installed plugin to the trash, and erase its grants, settings and storage.
+func (c *Client) PluginsDelete(ctx context.Context, input PluginsDeleteInput) (PluginsDeleteOutput, error) {
+	return askHost[PluginsDeleteOutput](ctx, c, "plugins.delete", input, nil)
+}
+
+// PluginsEnable calls plugins.enable. Start a disabled or failed plugin.
+// Only the owner's socket answers it.
+func (c *Client) PluginsEnable(ctx context.Context, input PluginsEnableInput) (InstalledPlugin, error) {
+	return askHost[InstalledPlugin](ctx, c, "plugins.enable", input, nil)
+}
+
+// PluginsDisable calls plugins.disable. Stop a plugin, and keep it stopped across restarts and updates.
+// Only the owner's socket answers it.
+func (c *Client) PluginsDisable(ctx context.Context, input PluginsDisableInput) (InstalledPlugin, error) {
+	return askHost[InstalledPlugin](ctx, c, "plugins.disable", input, nil)
+}
+
+// PluginsOrder calls plugins.order. Move plugins to the front of the turn pipeline, in the order given.
+// Only the owner's socket answers it.
+func (c *Client) PluginsOrder(ctx context.Context, input PluginsOrderInput) (PluginsOrderOutput, error) {
+	return askHost[PluginsOrderOutput](ctx, c, "plugins.order", input, nil)
+}
+
+// PluginsSet calls plugins.set. Change some of a plugin's settings. An empty value restores the default.
+// Only the owner's socket answers it.
+func (c *Client) PluginsSet(ctx context.Context, input PluginsSetInput) (InstalledPlugin, error) {
+	return askHost[InstalledPlugin](ctx, c, "plugins.set", input, nil)
+}
+
+// PluginsRollback calls plugins.rollback. Go back to the version before the last update. What has been withheld from either stays withheld.
+// Only the owner's socket answers it.
+func (c *Client) PluginsRollback(ctx context.Context, input PluginsRollbackInput) (InstalledPlugin, error) {
+	return askHost[InstalledPlugin](ctx, c, "plugins.rollback", input, nil)
+}
+
+// PluginsDevelop calls plugins.develop. Run a folder with the grants that it asks for now, and reload it on change, until the stream is cancelled. A save that asks for more waits for approval.
+// Only the owner's socket answers it.
+func (c *Client) PluginsDevelop(ctx context.Context, input PluginsDevelopInput, each func(PluginsDevelopOutput) error) error {
+	return followHost(ctx, c, "plugins.develop", input, each)
+}
+
+// ShellExecute calls shell.execute. Run commands in the owner's shell, as far as the owner's shell policy for it allows.
+func (c *Client) ShellExecute(ctx context.Context, input ShellExecuteInput) (ShellExecuteOutput, error) {
+	return askHost[ShellExecuteOutput](ctx, c, "shell.execute", input, nil)
+}
+
+// ShellPolicies calls shell.policies. List the shell policy of the command line, and of each plugin that has one or may use the shell.
+// Only the owner's socket answers it.
+func (c *Client) ShellPolicies(ctx context.Context) (ShellPoliciesOutput, error) {
+	return askHost[ShellPoliciesOutput](ctx, c, "shell.policies", nil, nil)
+}
+
+// ShellConfigure calls shell.configure. Change one caller's shell policy. What is absent stays as it is.
+// Only the owner's socket answers it.
+func (c *Client) ShellConfigure(ctx context.Context, input ShellConfigureInput) (ShellPolicy, error) {
+	return askHost[ShellPolicy](ctx, c, "shell.configure", input, nil)
+}
+
+// AccessChangeInput: see the function that uses it.
+type AccessChangeInput struct {
+	Enabled                *bool        `json:"enabled,omitzero"`
+	UnattendedTransfers    *bool        `json:"unattendedTransfers,omitzero"`
+	UnattendedReplacements *bool        `json:"unattendedReplacements,omitzero"`
+	Allow                  AccessRights `json:"allow,omitzero"`
+	Revoke                 AccessRights `json:"revoke,omitzero"`
+}
+
+// AccessRights: Some of Agent Access.
+type AccessRights struct {
+	Actions          []string     `json:"actions,omitzero"`
+	SourceRoots      []string     `json:"sourceRoots,omitzero"`
+	DownloadRoots    []string     `json:"downloadRoots,omitzero"`
+	DestinationRoots []DeviceRoot `json:"destinationRoots,omitzero"`
+}
+
+// Agent: An assistant, and what its probe last said.
+type Agent struct {
+	ID        string `json:"id"`
+	Label     string `json:"label"`
+	Available bool   `json:"available"`
+	// Why it is unavailable.
+	Reason       string            `json:"reason"`
+	Mode         string            `json:"mode"`
+	Capabilities AgentCapabilities `json:"capabilities"`
+}
+
+// AgentAccess: What agents and plugins may do with devices.
+type AgentAccess struct {
+	Enabled        bool     `json:"enabled"`
+	AllowedActions []string `json:"allowedActions"`
+	// Local folders that may be sent.
+	SourceRoots []string `json:"sourceRoots"`
+	// Local folders that may receive downloads.
+	DownloadRoots []string `json:"downloadRoots"`
+	// Device folders that may be read and written.
+	DestinationRoots []DeviceRoot `json:"destinationRoots"`
+	// New files need no approval.
+	UnattendedTransfers bool `json:"unattendedTransfers"`
+	// Nor do replacements, if new files need none.
+	UnattendedReplacements bool `json:"unattendedReplacements"`
+}
+
+// AgentCapabilities: What an assistant can do.
+type AgentCapabilities struct {
+	// One of ["native" "external_unscoped"].
+	Session string `json:"session"`
+	Model   bool   `json:"model"`
+	// Whether a running job can be cancelled.
+	Cancel   bool `json:"cancel"`
+	Progress bool `json:"progress"`
+}
+
+// AgentsGetInput: see the function that uses it.
+type AgentsGetInput struct {
+	ID string `json:"id"`
+}
+
+// AgentsListOutput: see the function that uses it.
+type AgentsListOutput struct {
+	Agents []Agent `json:"agents"`
+}
+
+// Approval: A question that waits for the owner. All its text may come from strangers.
+type Approval struct {
+	ID string `json:"id"`
+	// One of ["install" "transfer" "shell" "pairing" "job" "permission"].
+	Kind     string              `json:"kind"`
+	Summary  string              `json:"summary"`
+	Facts    []ApprovalFactsItem `json:"facts,omitzero"`
+	Warnings []string            `json:"warnings,omitzero"`
+	// Each can be withheld.
+	Grants []Grant `json:"grants,omitzero"`
+	// Alternatives, of which an approval must pick one.
+	Choices []string `json:"choices,omitzero"`
+	// The same for programs; its shape depends on the kind.
+	Details   json.RawMessage `json:"details,omitzero"`
+	CreatedAt string          `json:"createdAt"`
+}
+
+// ApprovalFactsItem: see the function that uses it.
+type ApprovalFactsItem struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// ApprovalsDecideInput: see the function that uses it.
+type ApprovalsDecideInput struct {
+	ID      string `json:"id"`
+	Approve bool   `json:"approve"`
+	// Grants of the request to leave out.
+	Withhold []string `json:"withhold,omitzero"`
+	// One of the request's choices.
+	Choice string `json:"choice,omitzero"`
+}
+
+// ApprovalsListOutput: see the function that uses it.
+type ApprovalsListOutput struct {
+	Approvals []Approval `json:"approvals"`
+}
+
+// ApprovalsWatchOutput: see the function that uses it.
+type ApprovalsWatchOutput struct {
+	Approvals []Approval `json:"approvals"`
+}
+
+// BoardsActionsInput: see the function that uses it.
+type BoardsActionsInput struct {
+	// The board.
+	DeviceID string `json:"deviceId"`
+}
+
+// BoardsActionsOutput: see the function that uses it.
+type BoardsActionsOutput struct {
+	Actions []string `json:"actions"`
+}
+
+// BoardsForgetInput: see the function that uses it.
+type BoardsForgetInput struct {
+	// The board.
+	DeviceID string `json:"deviceId"`
+}
+
+// BoardsListOutput: see the function that uses it.
+type BoardsListOutput struct {
+	Devices []string `json:"devices"`
+	Online  []string `json:"online"`
+}
+
+// BoardsPairedOutput: see the function that uses it.
+type BoardsPairedOutput struct {
+	Boards  []PairedBoard `json:"boards"`
+	Pairing PairingWindow `json:"pairing"`
+}
+
+// BoardsPendingInput: see the function that uses it.
+type BoardsPendingInput struct {
+	// The board.
+	DeviceID string `json:"deviceId"`
+}
+
+// BoardsPendingOutput: see the function that uses it.
+type BoardsPendingOutput struct {
+	Commands []QueuedCommand `json:"commands"`
+}
+
+// BoardsSendInput: see the function that uses it.
+type BoardsSendInput struct {
+	// The board.
+	DeviceID string  `json:"deviceId"`
+	Command  Command `json:"command"`
+}
+
+// Command: Something for a board to do.
+type Command struct {
+	Name   string `json:"name"`
+	Fields Fields `json:"fields,omitzero"`
+}
+
+// ConsoleLinkOutput: see the function that uses it.
+type ConsoleLinkOutput struct {
+	URL string `json:"url"`
+}
+
+// DenialsListOutput: see the function that uses it.
+type DenialsListOutput struct {
+	Denials []DenialsListOutputDenialsItem `json:"denials"`
+}
+
+// DenialsListOutputDenialsItem: see the function that uses it.
+type DenialsListOutputDenialsItem struct {
+	Caller    DenialsListOutputDenialsItemCaller `json:"caller"`
+	Operation string                             `json:"operation"`
+	Error     Failure                            `json:"error"`
+	LastAt    string                             `json:"lastAt"`
+	Count     int64                              `json:"count"`
+}
+
+// DenialsListOutputDenialsItemCaller: see the function that uses it.
+type DenialsListOutputDenialsItemCaller struct {
+	Kind string `json:"kind"`
+	ID   string `json:"id"`
+}
+
+// DeviceFile: A file or folder on a device.
+type DeviceFile struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+	// One of ["file" "directory"].
+	Type string `json:"type"`
+	// Null for a directory, and if unknown.
+	SizeBytes *int64 `json:"sizeBytes"`
+}
+
+// DeviceRoot: A folder on a device, with all that is below it.
+type DeviceRoot struct {
+	// A storage's role, or its name.
+	Storage string `json:"storage"`
+	Path    string `json:"path"`
+}
+
+// DeviceStatusInput: see the function that uses it.
+type DeviceStatusInput struct {
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// DeviceStatusOutput: see the function that uses it.
+type DeviceStatusOutput struct {
+	Device     MediaDevice     `json:"device"`
+	Storages   []DeviceStorage `json:"storages"`
+	Access     AgentAccess     `json:"access"`
+	NextAction string          `json:"nextAction"`
+}
+
+// DeviceStorage: A storage of a device.
+type DeviceStorage struct {
+	// Valid for this connection.
+	StorageID int64  `json:"storageId"`
+	Name      string `json:"name"`
+	// One of ["sdCard" "installer" "nandInstaller" "nandUser" "nandSystem" "installedGames" "saves" "album" "gamecard" "internal" "other"].
+	Role string `json:"role"`
+	// What the device allows, not what Agent Access does.
+	Writable bool `json:"writable"`
+	// Absent if unknown.
+	CapacityBytes *int64 `json:"capacityBytes,omitzero"`
+	// Absent if unknown.
+	FreeBytes *int64 `json:"freeBytes,omitzero"`
+}
+
+// DevicesConnectInput: see the function that uses it.
+type DevicesConnectInput struct {
+	// Required when there are several.
+	DeviceID string `json:"deviceId,omitzero"`
+}
+
+// DevicesListOutput: see the function that uses it.
+type DevicesListOutput struct {
+	Devices []MediaDevice `json:"devices"`
+	// Why USB cannot be used at all.
+	Problem string `json:"problem,omitzero"`
+}
+
+// DevicesReleaseInput: see the function that uses it.
+type DevicesReleaseInput struct {
+	// Required when there are several.
+	DeviceID string `json:"deviceId,omitzero"`
+}
+
+// Failure: An error.
+type Failure struct {
+	Code       string          `json:"code"`
+	Message    string          `json:"message"`
+	Details    json.RawMessage `json:"details,omitzero"`
+	NextAction string          `json:"nextAction,omitzero"`
+}
+
+// Favorite: A folder on a device that the owner has named.
+type Favorite struct {
+	FavoriteID string `json:"favoriteId"`
+	Name       string `json:"name"`
+	// A storage's role, or its name.
+	Storage string `json:"storage"`
+	Path    string `json:"path"`
+}
+
+// FavoritesAddInput: see the function that uses it.
+type FavoritesAddInput struct {
+	// The folder's own name if absent.
+	Name string `json:"name,omitzero"`
+	// A storage's role or name; sdCard if absent.
+	Storage string `json:"storage,omitzero"`
+	Path    string `json:"path"`
+}
+
+// FavoritesListOutput: see the function that uses it.
+type FavoritesListOutput struct {
+	Favorites  []Favorite `json:"favorites"`
+	NextAction string     `json:"nextAction"`
+}
+
+// FavoritesRemoveInput: see the function that uses it.
+type FavoritesRemoveInput struct {
+	// Its id, name or path.
+	Favorite string `json:"favorite"`
+}
+
+// Fields: The arguments of a board command or event.
+type Fields map[string]string
+
+// FilesListInput: see the function that uses it.
+type FilesListInput struct {
+	// From device.status.
+	StorageID *int64 `json:"storageId,omitzero"`
+	// Within the storage, such as / or /switch.
+	Path string `json:"path,omitzero"`
+	// In place of storageId and path.
+	FavoriteID string `json:"favoriteId,omitzero"`
+	// The most files to return.
+	Limit *int64 `json:"limit,omitzero"`
+	// From pagination.nextOffset.
+	Offset *int64 `json:"offset,omitzero"`
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// FilesListOutput: see the function that uses it.
+type FilesListOutput struct {
+	Files      []DeviceFile              `json:"files"`
+	Pagination FilesListOutputPagination `json:"pagination"`
+	NextAction string                    `json:"nextAction"`
+}
+
+// FilesListOutputPagination: see the function that uses it.
+type FilesListOutputPagination struct {
+	Limit               int64  `json:"limit"`
+	Offset              int64  `json:"offset"`
+	TotalCount          int64  `json:"totalCount"`
+	OmittedInvalidNames int64  `json:"omittedInvalidNames"`
+	Truncated           bool   `json:"truncated"`
+	NextOffset          int64  `json:"nextOffset,omitzero"`
+	NextAction          string `json:"nextAction,omitzero"`
+}
+
+// FilesSearchInput: see the function that uses it.
+type FilesSearchInput struct {
+	// From device.status.
+	StorageID *int64 `json:"storageId,omitzero"`
+	// Within the storage, such as / or /switch.
+	Path string `json:"path,omitzero"`
+	// In place of storageId and path.
+	FavoriteID string `json:"favoriteId,omitzero"`
+	// Part of a name.
+	Query string `json:"query"`
+	// The most files to return.
+	Limit *int64 `json:"limit,omitzero"`
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// FilesSearchOutput: see the function that uses it.
+type FilesSearchOutput struct {
+	Files     []DeviceFile `json:"files"`
+	Truncated bool         `json:"truncated"`
+	// One of ["limit" "folders" "depth" "queue" "time"].
+	TruncatedBy         string `json:"truncatedBy,omitzero"`
+	SearchedFolders     int64  `json:"searchedFolders"`
+	OmittedInvalidNames int64  `json:"omittedInvalidNames"`
+	NextAction          string `json:"nextAction"`
+}
+
+// Grant: Something that a plugin asks for.
+type Grant struct {
+	// Its name, by which it is withheld.
+	Grant       string `json:"grant"`
+	Description string `json:"description"`
+	// One of ["low" "medium" "high"].
+	Risk string `json:"risk"`
+	// In an approval: the installed version does not hold it.
+	New bool `json:"new,omitzero"`
+	// In a plugin: the owner withheld it.
+	Withheld bool `json:"withheld,omitzero"`
+}
+
+// HookRun: What one plugin's hook did.
+type HookRun struct {
+	Plugin string `json:"plugin"`
+	Hook   string `json:"hook"`
+	// One of ["ok" "rewrote" "timeout" "error" "skipped"].
+	Outcome string  `json:"outcome"`
+	Ms      float64 `json:"ms"`
+	Error   string  `json:"error,omitzero"`
+	// The text after a rewrite.
+	Text string `json:"text,omitzero"`
+}
+
+// HooksRecentInput: see the function that uses it.
+type HooksRecentInput struct {
+	// Only this plugin's.
+	Plugin string `json:"plugin,omitzero"`
+	// How many of the newest, at most.
+	Limit *int64 `json:"limit,omitzero"`
+}
+
+// HooksRecentOutput: see the function that uses it.
+type HooksRecentOutput struct {
+	Runs    []HooksRecentOutputRunsItem    `json:"runs"`
+	Summary []HooksRecentOutputSummaryItem `json:"summary"`
+}
+
+// HooksRecentOutputRunsItem: see the function that uses it.
+type HooksRecentOutputRunsItem struct {
+	Time   string `json:"time"`
+	Plugin string `json:"plugin"`
+	Hook   string `json:"hook"`
+	// One of ["ok" "rewrote" "timeout" "error" "skipped"].
+	Outcome string  `json:"outcome"`
+	Ms      float64 `json:"ms"`
+	Error   string  `json:"error,omitzero"`
+}
+
+// HooksRecentOutputSummaryItem: see the function that uses it.
+type HooksRecentOutputSummaryItem struct {
+	Plugin string `json:"plugin"`
+	Hook   string `json:"hook"`
+	Runs   int64  `json:"runs"`
+	// Timeouts and errors.
+	Failures int64   `json:"failures"`
+	MedianMs float64 `json:"medianMs"`
+	MaxMs    float64 `json:"maxMs"`
+}
+
+// HostStatusOutput: see the function that uses it.
+type HostStatusOutput struct {
+	Pid              int64  `json:"pid"`
+	Version          string `json:"version"`
+	Home             string `json:"home"`
+	StartedAt        string `json:"startedAt"`
+	BoardAddress     string `json:"boardAddress,omitzero"`
+	DiscoveryAddress string `json:"discoveryAddress,omitzero"`
+	// How many requests wait for the owner.
+	Approvals int64                         `json:"approvals"`
+	Plugins   []HostStatusOutputPluginsItem `json:"plugins"`
+}
+
+// HostStatusOutputPluginsItem: see the function that uses it.
+type HostStatusOutputPluginsItem struct {
+	ID      string `json:"id"`
+	Version string `json:"version"`
+	// One of ["loading" "active" "unavailable" "suspended" "disabled" "failed"].
+	State  string `json:"state"`
+	Reason string `json:"reason,omitzero"`
+}
+
+// Installed: A finished install.
+type Installed struct {
+	Installed bool   `json:"installed"`
+	PluginID  string `json:"pluginID"`
+	Name      string `json:"name"`
+	Version   string `json:"version"`
+	Enabled   bool   `json:"enabled"`
+	// Every plugin of the package.
+	PluginIDS []string `json:"pluginIDs"`
+	// The grants that the owner withheld.
+	Withheld []string `json:"withheld,omitzero"`
+}
+
+// InstalledPlugin: A plugin of this host, as its owner sees it.
+type InstalledPlugin struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Version     string `json:"version"`
+	Description string `json:"description"`
+	// One of ["loading" "active" "unavailable" "suspended" "disabled" "failed"].
+	State string `json:"state"`
+	// Why it is not active.
+	Reason  string `json:"reason,omitzero"`
+	Enabled bool   `json:"enabled"`
+	// Whether it runs from a folder under development, and is not installed.
+	Development bool `json:"development"`
+	// A repository's URL, or a local path.
+	Source string `json:"source"`
+	// The release that it came from.
+	Tag string `json:"tag,omitzero"`
+	// The SHA-256 of the approved files.
+	Digest      string `json:"digest,omitzero"`
+	InstalledAt string `json:"installedAt,omitzero"`
+	// What a rollback would restore.
+	PreviousVersion string          `json:"previousVersion,omitzero"`
+	Grants          []Grant         `json:"grants"`
+	Settings        []PluginSetting `json:"settings"`
+	Operations      []string        `json:"operations"`
+	Overruns        int64           `json:"overruns"`
+	Restarts        int64           `json:"restarts"`
+	DroppedEvents   int64           `json:"droppedEvents"`
+}
+
+// Job: One turn of a session.
+type Job struct {
+	ID string `json:"id"`
+	// The session, as submitTurn takes it.
+	VibeSessionID string `json:"vibeSessionId"`
+	// The assistant's own thread id.
+	SessionID string `json:"sessionId,omitzero"`
+	// As submitted; hooks never change it.
+	Instruction string `json:"instruction"`
+	// The assistant's id.
+	Provider  string `json:"provider"`
+	ProjectID string `json:"projectId"`
+	// One of ["plugin" "device_voice" "device_text" "desktop"].
+	Source string `json:"source"`
+	// One of ["waiting_confirmation" "queued" "running" "completed" "handed_off" "failed" "cancelled"].
+	Status    string `json:"status"`
+	CreatedAt string `json:"createdAt"`
+	UpdatedAt string `json:"updatedAt"`
+	Result    string `json:"result"`
+	// Whether jobs.get has more of the result.
+	ResultTruncated bool   `json:"resultTruncated,omitzero"`
+	Progress        string `json:"progress"`
+	ProgressAt      string `json:"progressAt"`
+	Error           string `json:"error"`
+	// How often it has been started.
+	Attempts int64 `json:"attempts,omitzero"`
+}
+
+// JobsCancelInput: see the function that uses it.
+type JobsCancelInput struct {
+	// The newest job if absent.
+	ID string `json:"id,omitzero"`
+}
+
+// JobsConfirmInput: see the function that uses it.
+type JobsConfirmInput struct {
+	ID string `json:"id"`
+}
+
+// JobsCreateInput: see the function that uses it.
+type JobsCreateInput struct {
+	Instruction string `json:"instruction"`
+	// The default assistant if absent.
+	AgentID string `json:"agentId,omitzero"`
+	// The default project if absent.
+	ProjectID string `json:"projectId,omitzero"`
+	Title     string `json:"title,omitzero"`
+}
+
+// JobsCreateOutput: see the function that uses it.
+type JobsCreateOutput struct {
+	Job     Job     `json:"job"`
+	Session Session `json:"session"`
+}
+
+// JobsGetInput: see the function that uses it.
+type JobsGetInput struct {
+	// The newest job if absent.
+	ID string `json:"id,omitzero"`
+}
+
+// JobsListInput: see the function that uses it.
+type JobsListInput struct {
+	// Only this session's.
+	SessionID string `json:"sessionId,omitzero"`
+	// One of ["waiting_confirmation" "queued" "running" "completed" "handed_off" "failed" "cancelled"].
+	Status string `json:"status,omitzero"`
+	// Only jobs older than this one, for the next page.
+	Before string `json:"before,omitzero"`
+	// How many, at most.
+	Limit *int64 `json:"limit,omitzero"`
+}
+
+// JobsListOutput: see the function that uses it.
+type JobsListOutput struct {
+	Jobs []Job `json:"jobs"`
+}
+
+// JobsSubmitInput: see the function that uses it.
+type JobsSubmitInput struct {
+	Instruction string `json:"instruction"`
+	// A job's vibeSessionId.
+	SessionID string `json:"sessionId"`
+}
+
+// JobsTraceInput: see the function that uses it.
+type JobsTraceInput struct {
+	// The newest job if absent.
+	ID string `json:"id,omitzero"`
+}
+
+// JobsTraceOutput: see the function that uses it.
+type JobsTraceOutput struct {
+	Job Job `json:"job"`
+	// The instruction after onTurnInput.
+	Executed string `json:"executed"`
+	// The assistant's answer before onTurnOutput.
+	Answer string    `json:"answer"`
+	Hooks  []HookRun `json:"hooks"`
+}
+
+// JobsWaitInput: see the function that uses it.
+type JobsWaitInput struct {
+	ID string `json:"id"`
+}
+
+// LogLine: A line of the log.
+type LogLine struct {
+	// Counts from 1 since the host started; a gap means lost lines.
+	Sequence int64  `json:"sequence"`
+	Time     string `json:"time"`
+	// patchbay for the host's own lines.
+	Plugin string `json:"plugin"`
+	Level  string `json:"level"`
+	Text   string `json:"text"`
+}
+
+// LogsFollowInput: see the function that uses it.
+type LogsFollowInput struct {
+	// Only this plugin's.
+	Plugin string `json:"plugin,omitzero"`
+	// How many of the newest, at most.
+	Limit *int64 `json:"limit,omitzero"`
+}
+
+// LogsListInput: see the function that uses it.
+type LogsListInput struct {
+	// Only this plugin's.
+	Plugin string `json:"plugin,omitzero"`
+	// How many of the newest, at most.
+	Limit *int64 `json:"limit,omitzero"`
+}
+
+// LogsListOutput: see the function that uses it.
+type LogsListOutput struct {
+	Lines []LogLine `json:"lines"`
+}
+
+// MediaDevice: A USB device that speaks MTP.
+type MediaDevice struct {
+	Connected bool   `json:"connected"`
+	DeviceID  string `json:"deviceId,omitzero"`
+	// Changes with every new connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+	Name         string `json:"name,omitzero"`
+	// True for the simulator, which is not hardware.
+	Simulated bool `json:"simulated,omitzero"`
+	// Whether it is claimed whenever it is plugged in.
+	Remembered bool `json:"remembered,omitzero"`
+	// Whether it is plugged in.
+	Present bool `json:"present,omitzero"`
+	// Why it could not be claimed, and what to do.
+	Problem string `json:"problem,omitzero"`
+}
+
+// OperationCancelInput: see the function that uses it.
+type OperationCancelInput struct {
+	// Save it first: the same request under it never runs twice. Made up if absent.
+	ID string `json:"id,omitzero"`
+	// The id of the commit, or of the plan.
+	OperationID string `json:"operationId"`
+}
+
+// OperationGetInput: see the function that uses it.
+type OperationGetInput struct {
+	// The id of the commit, or of the plan.
+	OperationID string `json:"operationId"`
+}
+
+// OperationWatchInput: see the function that uses it.
+type OperationWatchInput struct {
+	// The id of the commit, or of the plan.
+	OperationID string `json:"operationId"`
+}
+
+// PairedBoard: A board that the owner has paired.
+type PairedBoard struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Online   bool   `json:"online"`
+	PairedAt string `json:"pairedAt"`
+	// Empty if it has not been heard since the host started.
+	LastSeenAt string `json:"lastSeenAt"`
+}
+
+// PairingWindow: Whether boards may ask to be paired.
+type PairingWindow struct {
+	Open bool `json:"open"`
+	// Empty while closed.
+	ClosesAt string `json:"closesAt"`
+	// Where the host listens for boards; empty if it does not.
+	Address string `json:"address"`
+	// Whether boards on the network cannot reach the host.
+	LoopbackOnly bool `json:"loopbackOnly"`
+}
+
+// PluginSetting: A setting's definition and value.
+type PluginSetting struct {
+	Key      string `json:"key"`
+	Label    string `json:"label"`
+	Type     string `json:"type"`
+	Required bool   `json:"required,omitzero"`
+	Default  string `json:"default,omitzero"`
+	Help     string `json:"help,omitzero"`
+	Pattern  string `json:"pattern,omitzero"`
+	// What the owner gave it.
+	Value string `json:"value"`
+	// Whether the owner gave it a value.
+	Set bool `json:"set"`
+}
+
+// PluginsDeleteInput: see the function that uses it.
+type PluginsDeleteInput struct {
+	// The plugin.
+	ID string `json:"id"`
+}
+
+// PluginsDeleteOutput: see the function that uses it.
+type PluginsDeleteOutput struct {
+	Deleted  bool   `json:"deleted"`
+	PluginID string `json:"pluginID"`
+	// Where its files are now.
+	Trash string `json:"trash"`
+}
+
+// PluginsDevelopInput: see the function that uses it.
+type PluginsDevelopInput struct {
+	// The folder's absolute path.
+	Path string `json:"path"`
+}
+
+// PluginsDevelopOutput: see the function that uses it.
+type PluginsDevelopOutput struct {
+	// One of ["loading" "loaded" "waiting" "failed"].
+	Step      string   `json:"step"`
+	PluginIDS []string `json:"pluginIDs,omitzero"`
+	// The id of the request that waits.
+	Approval string `json:"approval,omitzero"`
+	Error    string `json:"error,omitzero"`
+}
+
+// PluginsDisableInput: see the function that uses it.
+type PluginsDisableInput struct {
+	// The plugin.
+	ID string `json:"id"`
+}
+
+// PluginsEnableInput: see the function that uses it.
+type PluginsEnableInput struct {
+	// The plugin.
+	ID string `json:"id"`
+}
+
+// PluginsInstallInput: see the function that uses it.
+type PluginsInstallInput struct {
+	// The absolute path of a folder, a ZIP, a .tgz or a script.
+	Path string `json:"path,omitzero"`
+	// https://HOST/OWNER/REPO, with /releases/tag/TAG for one release.
+	RepositoryURL string `json:"repositoryURL,omitzero"`
+}
+
+// PluginsInstallStepsInput: see the function that uses it.
+type PluginsInstallStepsInput struct {
+	// The absolute path of a folder, a ZIP, a .tgz or a script.
+	Path string `json:"path,omitzero"`
+	// https://HOST/OWNER/REPO, with /releases/tag/TAG for one release.
+	RepositoryURL string `json:"repositoryURL,omitzero"`
+}
+
+// PluginsInstallStepsOutput: see the function that uses it.
+type PluginsInstallStepsOutput struct {
+	// One of ["downloading" "checking" "waiting" "installed"].
+	Step string `json:"step"`
+	// The file being downloaded.
+	Name  string `json:"name,omitzero"`
+	Bytes int64  `json:"bytes,omitzero"`
+	Total int64  `json:"total,omitzero"`
+	// The id of the request that waits.
+	Approval string    `json:"approval,omitzero"`
+	Result   Installed `json:"result,omitzero"`
+}
+
+// PluginsListOutput: see the function that uses it.
+type PluginsListOutput struct {
+	Plugins []InstalledPlugin `json:"plugins"`
+}
+
+// PluginsOrderInput: see the function that uses it.
+type PluginsOrderInput struct {
+	Ids []string `json:"ids"`
+}
+
+// PluginsOrderOutput: see the function that uses it.
+type PluginsOrderOutput struct {
+	Plugins []InstalledPlugin `json:"plugins"`
+}
+
+// PluginsRollbackInput: see the function that uses it.
+type PluginsRollbackInput struct {
+	// The plugin.
+	ID string `json:"id"`
+}
+
+// PluginsSetInput: see the function that uses it.
+type PluginsSetInput struct {
+	// The plugin.
+	ID       string            `json:"id"`
+	Settings map[string]string `json:"settings"`
+}
+
+// Project: A folder that assistants work in.
+type Project struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+	// Its folder; only the owner is told.
+	Path string `json:"path,omitzero"`
+}
+
+// ProjectsListOutput: see the function that uses it.
+type ProjectsListOutput struct {
+	Projects []Project `json:"projects"`
+}
+
+// QueuedCommand: A command that waits for its board.
+type QueuedCommand struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Fields Fields `json:"fields"`
+	// Whether a WAV comes with it.
+	Audio bool `json:"audio"`
+}
+
+// Session: A conversation with one assistant about one project.
+type Session struct {
+	ID string `json:"id"`
+	// The assistant's id.
+	Provider  string `json:"provider"`
+	ProjectID string `json:"projectId"`
+	Title     string `json:"title"`
+	// Whether the first instruction will become the title.
+	AutoTitlePending bool   `json:"autoTitlePending"`
+	ContextMode      string `json:"contextMode"`
+	// The assistant's own thread id.
+	CLISessionID string `json:"cliSessionId"`
+	Legacy       bool   `json:"legacy"`
+	CreatedAt    string `json:"createdAt"`
+	UpdatedAt    string `json:"updatedAt"`
+	// Its newest job's status, or empty. One of ["waiting_confirmation" "queued" "running" "completed" "handed_off" "failed" "cancelled" "empty"].
+	Status string `json:"status"`
+}
+
+// SessionsCreateInput: see the function that uses it.
+type SessionsCreateInput struct {
+	// The default assistant if absent.
+	AgentID string `json:"agentId,omitzero"`
+	// The default project if absent.
+	ProjectID string `json:"projectId,omitzero"`
+	Title     string `json:"title,omitzero"`
+}
+
+// SessionsDeleteInput: see the function that uses it.
+type SessionsDeleteInput struct {
+	// The session.
+	ID string `json:"id"`
+}
+
+// SessionsListInput: see the function that uses it.
+type SessionsListInput struct {
+	// Only this assistant's.
+	AgentID string `json:"agentId,omitzero"`
+	// How many, at most.
+	Limit *int64 `json:"limit,omitzero"`
+}
+
+// SessionsListOutput: see the function that uses it.
+type SessionsListOutput struct {
+	Sessions []Session `json:"sessions"`
+}
+
+// ShellConfigureInput: see the function that uses it.
+type ShellConfigureInput struct {
+	// cli for every client of control.sock, or a plugin's id.
+	Caller string `json:"caller"`
+	// One of ["protected" "commandApproval" "fullAccess"].
+	Level  string `json:"level,omitzero"`
+	Allow  string `json:"allow,omitzero"`
+	Revoke string `json:"revoke,omitzero"`
+}
+
+// ShellExecuteInput: see the function that uses it.
+type ShellExecuteInput struct {
+	Command string `json:"command"`
+	Stdin   string `json:"stdin,omitzero"`
+}
+
+// ShellExecuteOutput: see the function that uses it.
+type ShellExecuteOutput struct {
+	Stdout string `json:"stdout"`
+	Stderr string `json:"stderr"`
+	// -1 while pending.
+	ExitCode int64 `json:"exitCode"`
+	// The command has not run: it waits for the owner. Make the same call again after approval, or wait for it with call.start.
+	Pending bool `json:"pending,omitzero"`
+}
+
+// ShellPoliciesOutput: see the function that uses it.
+type ShellPoliciesOutput struct {
+	Policies []ShellPolicy `json:"policies"`
+}
+
+// ShellPolicy: What one caller may run.
+type ShellPolicy struct {
+	// cli, or plugin:ID.
+	Caller string `json:"caller"`
+	// One of ["protected" "commandApproval" "fullAccess"].
+	Level    string   `json:"level"`
+	Commands []string `json:"commands"`
+}
+
+// TargetsListOutput: see the function that uses it.
+type TargetsListOutput struct {
+	Targets []TargetsListOutputTargetsItem `json:"targets"`
+}
+
+// TargetsListOutputTargetsItem: see the function that uses it.
+type TargetsListOutputTargetsItem struct {
+	DeviceID    string `json:"deviceID"`
+	DeviceName  string `json:"deviceName"`
+	AppBundleID string `json:"appBundleID"`
+	AppName     string `json:"appName"`
+	Status      string `json:"status"`
+}
+
+// Theme: An installed look for a board.
+type Theme struct {
+	Name       string `json:"name"`
+	Title      string `json:"title"`
+	Sound      bool   `json:"sound"`
+	Icon       bool   `json:"icon"`
+	Background bool   `json:"background"`
+}
+
+// ThemesAddInput: see the function that uses it.
+type ThemesAddInput struct {
+	// The folder, as an absolute path.
+	Path string `json:"path"`
+	// The folder's name if absent.
+	Name string `json:"name,omitzero"`
+	// Whether it may replace a theme of that name.
+	Replace *bool `json:"replace,omitzero"`
+}
+
+// ThemesListOutput: see the function that uses it.
+type ThemesListOutput struct {
+	Themes []Theme `json:"themes"`
+}
+
+// ThemesRemoveInput: see the function that uses it.
+type ThemesRemoveInput struct {
+	// The theme.
+	Name string `json:"name"`
+}
+
+// Transfer: A committed plan, and how far it has come.
+type Transfer struct {
+	OperationID string `json:"operationId"`
+	// One of ["planning" "planned" "pending" "queued" "running" "cancelling" "completed" "failed" "cancelled" "interrupted"].
+	State                    string `json:"state"`
+	Terminal                 bool   `json:"terminal"`
+	Succeeded                bool   `json:"succeeded"`
+	AwaitingUserConfirmation bool   `json:"awaitingUserConfirmation"`
+	// The owner, client, or plugin and its id.
+	StartedBy string `json:"startedBy"`
+	DeviceID  string `json:"deviceId"`
+	// One of ["upload" "download"].
+	Direction      string `json:"direction"`
+	Source         string `json:"source"`
+	Destination    string `json:"destination"`
+	CompletedBytes int64  `json:"completedBytes"`
+	TotalBytes     int64  `json:"totalBytes"`
+	CompletedFiles int64  `json:"completedFiles"`
+	TotalFiles     int64  `json:"totalFiles"`
+	CurrentPath    string `json:"currentPath,omitzero"`
+	// One of ["remoteListingVerified" "sha256Verified" "sentToDBIUnverified"].
+	Verification string `json:"verification,omitzero"`
+	Message      string `json:"message,omitzero"`
+	ErrorCode    string `json:"errorCode,omitzero"`
+	CreatedAt    string `json:"createdAt"`
+	UpdatedAt    string `json:"updatedAt"`
+}
+
+// TransferCommitInput: see the function that uses it.
+type TransferCommitInput struct {
+	// Save it first: the same request under it never runs twice. Made up if absent.
+	ID string `json:"id,omitzero"`
+	// From transfer.plan.
+	PlanID string `json:"planId"`
+	// Must be true. It states intent, and approves nothing.
+	Confirm bool `json:"confirm"`
+	// How long to wait for the owner's decision, up to agentWaitMs. Plugins never wait.
+	WaitMs *int64 `json:"waitMs,omitzero"`
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// TransferEnqueueInput: see the function that uses it.
+type TransferEnqueueInput struct {
+	// Save it first: the same request under it never runs twice. Made up if absent.
+	ID string `json:"id,omitzero"`
+	// From device.status.
+	StorageID int64 `json:"storageId"`
+	// An absolute local path, or for a download a path in the storage.
+	Source string `json:"source"`
+	// Where it goes, ending in the source's own name; / for layeredfs.
+	Destination string `json:"destination"`
+	// Whatever the source is, if absent. One of ["file" "folder" "layeredfs"].
+	Kind string `json:"kind,omitzero"`
+	// Upload if absent. One of ["upload" "download"].
+	Direction string `json:"direction,omitzero"`
+	// With sha256, every file is read back. One of ["listing" "sha256"].
+	Verify string `json:"verify,omitzero"`
+	// Accepted, and approves nothing.
+	Confirm *bool `json:"confirm,omitzero"`
+	// How long to wait for the owner's decision, up to agentWaitMs. Plugins never wait.
+	WaitMs *int64 `json:"waitMs,omitzero"`
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// TransferPlan: What a commit would do.
+type TransferPlan struct {
+	DeviceID     string `json:"deviceId"`
+	ConnectionID string `json:"connectionId"`
+	StorageID    int64  `json:"storageId"`
+	StorageName  string `json:"storageName"`
+	// One of ["upload" "download"].
+	Direction string `json:"direction"`
+	// One of ["file" "folder" "layeredfs"].
+	Kind        string `json:"kind"`
+	Source      string `json:"source"`
+	Destination string `json:"destination"`
+	// One of ["listing" "sha256"].
+	Verify      string `json:"verify"`
+	FileCount   int64  `json:"fileCount"`
+	FolderCount int64  `json:"folderCount"`
+	SizeBytes   int64  `json:"sizeBytes"`
+	// At the destination. Absent if unknown.
+	FreeBytes *int64 `json:"freeBytes,omitzero"`
+	// The files that would be replaced, relative to the destination; an empty string is the destination itself.
+	Conflicts            []string `json:"conflicts"`
+	Warnings             []string `json:"warnings"`
+	RequiresConfirmation bool     `json:"requiresConfirmation"`
+	NextAction           string   `json:"nextAction"`
+}
+
+// TransferPlanInput: see the function that uses it.
+type TransferPlanInput struct {
+	// Save it first: the same request under it never runs twice. Made up if absent.
+	ID string `json:"id,omitzero"`
+	// From device.status.
+	StorageID int64 `json:"storageId"`
+	// An absolute local path, or for a download a path in the storage.
+	Source string `json:"source"`
+	// Where it goes, ending in the source's own name; / for layeredfs.
+	Destination string `json:"destination"`
+	// Whatever the source is, if absent. One of ["file" "folder" "layeredfs"].
+	Kind string `json:"kind,omitzero"`
+	// Upload if absent. One of ["upload" "download"].
+	Direction string `json:"direction,omitzero"`
+	// With sha256, every file is read back. One of ["listing" "sha256"].
+	Verify string `json:"verify,omitzero"`
+	// Required when several devices are connected.
+	DeviceID string `json:"deviceId,omitzero"`
+	// Refuse unless this is still the device's connection.
+	ConnectionID string `json:"connectionId,omitzero"`
+}
+
+// TransferReport: What the journal knows of a plan or a transfer.
+type TransferReport struct {
+	// One of ["planning" "planned" "pending" "queued" "running" "cancelling" "completed" "failed" "cancelled" "interrupted"].
+	State      string       `json:"state"`
+	PlanID     string       `json:"planId"`
+	Plan       TransferPlan `json:"plan,omitzero"`
+	Operation  Transfer     `json:"operation,omitzero"`
+	NextAction string       `json:"nextAction"`
+}
+
+// TransfersListInput: see the function that uses it.
+type TransfersListInput struct {
+	Limit *int64 `json:"limit,omitzero"`
+}
+
+// TransfersListOutput: see the function that uses it.
+type TransfersListOutput struct {
+	Transfers []Transfer `json:"transfers"`
+}

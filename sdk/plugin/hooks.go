@@ -1,0 +1,74 @@
+package plugin
+
+import (
+	"unsafe"
+
+	"github.com/patchbay-host/patchbay/abi"
+)
+
+// The forms that a hook's function can have, one for each way in which replies
+// combine. Plugin.runHook, which is generated, picks among them.
+
+func notify[In any](c *Call, hook func(*Call, In) error) (*abi.Message, error) {
+	if hook == nil {
+		return nil, errUnhandled(c)
+	}
+	var in In
+	if err := decode(c.message.JSON, &in); err != nil {
+		return nil, err
+	}
+	return nil, hook(c, in)
+}
+
+func probe(c *Call, hook func(*Call) error) (*abi.Message, error) {
+	if hook == nil {
+		return nil, errUnhandled(c)
+	}
+	if err := hook(c); err != nil {
+		return encode(map[string]any{"available": false, "reason": err.Error()})
+	}
+	return encode(map[string]any{"available": true})
+}
+
+// textInput is a pointer to the input of a hook whose body is text.
+type textInput[In any] interface {
+	*In
+	read(c *Call, text string) error
+}
+
+func rewrite[In any, Pointer textInput[In]](c *Call, hook func(*Call, In) (string, error)) (*abi.Message, error) {
+	if hook == nil {
+		return nil, errUnhandled(c)
+	}
+	// Nothing writes to a message or a reply, so the text needs no copies.
+	before := unsafe.String(unsafe.SliceData(c.message.Body), len(c.message.Body))
+	var in In
+	if err := Pointer(&in).read(c, before); err != nil {
+		return nil, err
+	}
+	after, err := hook(c, in)
+	if err != nil || after == before {
+		return nil, err
+	}
+	c.reply.Body = unsafe.Slice(unsafe.StringData(after), len(after))
+	return &c.reply, nil
+}
+
+// Turn is an instruction, or an answer, on its way through the plugins.
+type Turn struct {
+	// Text is what the previous plugin left.
+	Text string
+	// members is decoded only on request, since most hooks need just the text.
+	members []byte
+}
+
+func (t *Turn) read(c *Call, text string) error {
+	t.Text, t.members = text, c.message.JSON
+	return nil
+}
+
+// AgentID is the assistant that runs the turn.
+func (t Turn) AgentID() string { return lazily[struct{ AgentID string }](t.members).AgentID }
+
+// Job is the turn's job as it is stored.
+func (t Turn) Job() Job { return lazily[struct{ Job Job }](t.members).Job }

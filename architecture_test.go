@@ -22,9 +22,10 @@ import (
 var layers = [][]string{
 	{"abi", "internal/base", "internal/clock", "internal/serialport", "internal/catalogue/shape", "internal/catalogue/limits"},
 	{"manifests", "sdk", "internal/wiring/config"},
-	{"internal/bundle", "internal/catalogue/scriptapi"},
+	{"internal/bundle", "internal/catalogue/scriptapi", "internal/catalogue/settings"},
 	{"registry", "internal/store", "internal/loader/made", "internal/dev/guests"},
 	{"internal/catalogue/topics"},
+	{"internal/catalogue/pipeline"},
 	{"host", "jobs", "board", "mtp", "registry/install", "internal/services"},
 	{"internal/wiring/station"},
 	{"."},

@@ -2,9 +2,10 @@ package patchbay
 
 import (
 	"context"
+	"sync/atomic"
+	"time"
 
 	"github.com/patchbay-host/patchbay/board"
-	"github.com/patchbay-host/patchbay/internal/wiring/station"
 )
 
 // Command is something that a plugin sent to the virtual board.
@@ -19,17 +20,41 @@ type Command struct {
 // plugins that declare it; it is an error if none does. Fields may be nil.
 // Raise does not wait for them: [Host.Settle] does.
 func (h *Host) Raise(ctx context.Context, event string, fields map[string]string) error {
-	virtual, err := h.board()
-	if err != nil {
-		return err
-	}
-	return virtual.Raise(ctx, board.Event{Name: event, Fields: fields}, 0)
+	return h.whileOpen(ctx, func(ctx context.Context) error {
+		virtual, err := h.board()
+		if err != nil {
+			return err
+		}
+		return virtual.Raise(ctx, board.Event{Name: event, Fields: fields}, 0)
+	})
 }
 
-func connectBoard(s *station.Station, receive func(Command)) (*board.Virtual, error) {
-	return s.ConnectBoard(context.Background(), station.VirtualBoardID, func(c board.Command, audio []byte) {
-		if receive != nil {
-			receive(Command{c.Name, c.Fields, audio})
-		}
-	})
+// commandSink calls an embedder's OnCommand, until it is closed.
+type commandSink struct {
+	onCommand func(Command)
+	calling   chan struct{} // holds a value during a call
+	closed    atomic.Bool
+}
+
+func newCommandSink(onCommand func(Command)) *commandSink {
+	return &commandSink{onCommand: onCommand, calling: make(chan struct{}, 1)}
+}
+
+func (s *commandSink) receive(c board.Command, audio []byte) {
+	s.calling <- struct{}{}
+	defer func() { <-s.calling }()
+	if s.onCommand != nil && !s.closed.Load() {
+		s.onCommand(Command{c.Name, c.Fields, audio})
+	}
+}
+
+// close waits for a call in progress, but only so long: that call may be the
+// one which is closing the host.
+func (s *commandSink) close(patience time.Duration) {
+	s.closed.Store(true)
+	select {
+	case s.calling <- struct{}{}:
+		<-s.calling
+	case <-time.After(patience):
+	}
 }

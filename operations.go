@@ -66,21 +66,27 @@ func (h *Host) Invoke(ctx context.Context, operation string, input any) (json.Ra
 	if err != nil {
 		return nil, err
 	}
-	result, err := h.station.Registry.Invoke(ctx, registry.TheOwner, request)
+	var result registry.Result
+	err = h.whileOpen(ctx, func(ctx context.Context) (err error) {
+		result, err = h.station.Registry.Invoke(ctx, registry.TheOwner, request)
+		return err
+	})
 	return result.JSON, err
 }
 
 // Subscribe calls a stream operation, and hands each value to receive. It
-// returns when the stream ends, receive fails or ctx ends.
+// returns when the stream ends, receive fails, ctx ends or the host closes.
 func (h *Host) Subscribe(ctx context.Context, operation string, input any, receive func(json.RawMessage) error) error {
 	request, err := newRequest(operation, input)
 	if err != nil {
 		return err
 	}
 	var refused error
-	err = h.station.Registry.Subscribe(ctx, registry.TheOwner, request, func(value json.RawMessage) error {
-		refused = receive(value)
-		return refused
+	err = h.whileOpen(ctx, func(ctx context.Context) error {
+		return h.station.Registry.Subscribe(ctx, registry.TheOwner, request, func(value json.RawMessage) error {
+			refused = receive(value)
+			return refused
+		})
 	})
 	return cmp.Or(refused, err)
 }

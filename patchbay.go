@@ -4,7 +4,8 @@
 // A plugin gets only what its manifest declares, and no hook holds a turn for
 // more than its budget. [Open] a [Host], [Host.Load] plugins into it, and then
 // run turns, call operations and raise board events. The embedding program
-// acts as the owner. Refusals are of type [*abi.Error].
+// acts as the owner. Refusals are of type [*abi.Error], behind which [errors.Is]
+// finds a context's error, or that of the embedder's own operation.
 package patchbay
 
 import (
@@ -66,6 +67,12 @@ type Host struct {
 	station  *station.Station
 	approves bool
 	board    func() (*board.Virtual, error)
+	commands *commandSink
+	modules  modules
+
+	// open ends when Close begins.
+	open  context.Context
+	close context.CancelFunc
 }
 
 // Open starts a host with no plugins. The context bounds only the opening.
@@ -97,8 +104,11 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 		return nil, err
 	}
 
-	h := &Host{station: s, approves: config.Approver != nil}
-	h.board = sync.OnceValues(func() (*board.Virtual, error) { return connectBoard(s, config.OnCommand) })
+	h := &Host{station: s, approves: config.Approver != nil, commands: newCommandSink(config.OnCommand)}
+	h.open, h.close = context.WithCancel(context.Background())
+	h.board = sync.OnceValues(func() (*board.Virtual, error) {
+		return s.ConnectBoard(context.Background(), station.VirtualBoardID, h.commands.receive)
+	})
 	for _, op := range config.Operations {
 		s.Registry.Provide(op.Name, op.handler())
 	}
@@ -107,14 +117,38 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 	}
 	if config.OnCommand != nil {
 		if _, err := h.board(); err != nil {
-			return nil, errors.Join(err, s.Close())
+			return nil, errors.Join(err, h.Close())
 		}
 	}
 	return h, nil
 }
 
-// Close stops the plugins and fails the jobs that are running.
-func (h *Host) Close() error { return h.station.Close() }
+// Close stops the plugins, fails the jobs that are running, and ends the calls
+// in progress. They, and later ones, fail with [abi.OperationUnavailable].
+// OnCommand is not called again.
+func (h *Host) Close() error {
+	h.close()
+	h.commands.close(h.station.Registry.Limits.HookBudget)
+	return h.station.Close()
+}
+
+func errClosed() error { return abi.Errorf(abi.OperationUnavailable, "the host has closed") }
+
+// whileOpen runs a method's work with a context that Close ends too, and gives
+// a failure during or after Close that as its reason.
+func (h *Host) whileOpen(ctx context.Context, work func(context.Context) error) error {
+	if h.open.Err() != nil {
+		return errClosed()
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(h.open, cancel)()
+	err := work(ctx)
+	if err != nil && h.open.Err() != nil {
+		return errClosed()
+	}
+	return err
+}
 
 // Settle waits until every confirmed job has ended, and every event has been
 // delivered with all that it caused. It does not wait for timers.

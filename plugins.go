@@ -17,12 +17,24 @@ type Plugin struct {
 	State, Reason string
 	// Overruns and DroppedEvents count from when it was loaded.
 	Overruns, DroppedEvents int
+	// LoadedAs is the id that Load returned for it. That is ID, except for the
+	// later plugins of a script that exports several.
+	LoadedAs string
 }
 
 // Load compiles and starts the plugin whose plugin.json is at the root of
 // folder, last in the turn pipeline, and returns its id. Settings may be nil.
-// A plugin that fails to load leaves the host as it was.
+// A plugin that fails to load leaves the host as it was. If a script exports
+// several plugins, the id is the first one's, and stands for all in Unload.
 func (h *Host) Load(ctx context.Context, folder fs.FS, settings map[string]string) (id string, err error) {
+	err = h.whileOpen(ctx, func(ctx context.Context) (err error) {
+		id, err = h.load(ctx, folder, settings)
+		return err
+	})
+	return id, err
+}
+
+func (h *Host) load(ctx context.Context, folder fs.FS, settings map[string]string) (id string, err error) {
 	packages, err := h.station.Host.Prepare(ctx, folder)
 	if err != nil {
 		return "", err
@@ -40,6 +52,7 @@ func (h *Host) Load(ctx context.Context, folder fs.FS, settings map[string]strin
 	if err != nil {
 		return "", err
 	}
+	h.modules.add(ids)
 	return ids[0], nil
 }
 
@@ -61,14 +74,23 @@ func (h *Host) approve(ctx context.Context, packages []*host.Package) (withheld 
 	return decision.Withhold, err
 }
 
-// Unload stops a plugin. Its storage stays, for when it is loaded again.
-func (h *Host) Unload(id string) error { return h.station.Host.Unload(id) }
+// Unload stops a plugin, and the others that were loaded as it. Their storage
+// stays, for when they are loaded again.
+func (h *Host) Unload(id string) error {
+	if h.open.Err() != nil {
+		return errClosed()
+	}
+	for _, other := range h.modules.remove(id) {
+		_ = h.station.Host.Unload(other) // it fails only if the plugin is gone already
+	}
+	return h.station.Host.Unload(id)
+}
 
 // Plugins describes the loaded plugins, in turn order.
 func (h *Host) Plugins() []Plugin {
 	var plugins []Plugin
 	for _, s := range h.station.Host.Plugins() {
-		plugins = append(plugins, Plugin{s.ID, s.Version, string(s.State), s.Reason, s.Overruns, s.DroppedEvents})
+		plugins = append(plugins, Plugin{s.ID, s.Version, string(s.State), s.Reason, s.Overruns, s.DroppedEvents, h.modules.loadedAs(s.ID)})
 	}
 	return plugins
 }

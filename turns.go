@@ -4,7 +4,10 @@ import (
 	"context"
 	"time"
 
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
+	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -56,22 +59,35 @@ type HookRun struct {
 // that fails or overruns never fails the job; an assistant that does gives a
 // Turn with that status, not an error. If ctx ends, the job is cancelled.
 func (h *Host) Run(ctx context.Context, instruction string) (Turn, error) {
-	t, err := h.station.RunTurn(ctx, instruction, "")
+	var t jobs.Trace
+	err := h.whileOpen(ctx, func(ctx context.Context) (err error) {
+		t, err = h.station.RunTurn(ctx, instruction, "")
+		return err
+	})
 	return Turn{t.Job.ID, string(t.Job.Status), t.Job.Instruction, t.Executed, t.Answer, t.Job.Result, t.Job.Error, hookRuns(t.Hooks)}, err
 }
 
 // RewriteInput passes text through every onTurnInput hook without making a
 // job, for a program that runs its assistant itself. The hooks see agentID,
-// and no job.
+// and no job. It returns as soon as ctx ends, with the text as it then stands;
+// each hook that it did not wait for is reported as timed out, failed or skipped.
 func (h *Host) RewriteInput(ctx context.Context, agentID, text string) (string, []HookRun) {
 	text, runs := h.station.Host.TurnInput(ctx, registry.Turn{Text: text, AgentID: agentID})
-	return text, hookRuns(runs)
+	return text, hookRuns(h.noteIfClosed(abi.OnTurnInput, runs))
 }
 
 // RewriteOutput is [Host.RewriteInput] for an answer and onTurnOutput.
 func (h *Host) RewriteOutput(ctx context.Context, agentID, text string) (string, []HookRun) {
 	text, runs := h.station.Host.TurnOutput(ctx, registry.Turn{Text: text, AgentID: agentID})
-	return text, hookRuns(runs)
+	return text, hookRuns(h.noteIfClosed(abi.OnTurnOutput, runs))
+}
+
+// noteIfClosed keeps a closed host from passing for one whose plugins had nothing to change.
+func (h *Host) noteIfClosed(hook string, runs []registry.HookRun) []registry.HookRun {
+	if len(runs) > 0 || h.open.Err() == nil {
+		return runs
+	}
+	return []registry.HookRun{{Plugin: manifests.HostID, Hook: hook, Outcome: registry.Skipped, Error: "the host has closed"}}
 }
 
 func hookRuns(runs []registry.HookRun) []HookRun {

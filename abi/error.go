@@ -29,6 +29,9 @@ type Error struct {
 	Message    string         `json:"message"`
 	Details    map[string]any `json:"details,omitempty"`
 	NextAction string         `json:"nextAction,omitempty"`
+	// Cause is what [errors.Is] and [errors.As] find behind the error. It
+	// crosses no wire.
+	Cause error `json:"-"`
 }
 
 // Errorf returns an Error with a formatted message.
@@ -51,6 +54,15 @@ func (e *Error) With(key string, value any) *Error {
 	return e
 }
 
+// Because sets the cause, and returns e.
+func (e *Error) Because(cause error) *Error {
+	e.Cause = cause
+	return e
+}
+
+// Unwrap returns the cause, or nil.
+func (e *Error) Unwrap() error { return e.Cause }
+
 func (e *Error) Error() string {
 	if e.NextAction == "" {
 		return string(e.Code) + ": " + e.Message
@@ -58,8 +70,8 @@ func (e *Error) Error() string {
 	return string(e.Code) + ": " + e.Message + "; " + e.NextAction
 }
 
-// AsError returns the Error in err's chain, or classifies err as one.
-// It returns nil for nil.
+// AsError returns the Error in err's chain, or classifies err as one with
+// err as its cause. It returns nil for nil.
 func AsError(err error) *Error {
 	var coded *Error
 	switch {
@@ -68,11 +80,11 @@ func AsError(err error) *Error {
 	case errors.As(err, &coded):
 		return coded
 	case errors.Is(err, context.DeadlineExceeded):
-		return Errorf(Timeout, "the deadline passed")
+		return Errorf(Timeout, "the deadline passed").Because(err)
 	case errors.Is(err, context.Canceled):
-		return Errorf(Cancelled, "the call was cancelled")
+		return Errorf(Cancelled, "the call was cancelled").Because(err)
 	}
-	return &Error{Code: ProviderFailed, Message: err.Error()}
+	return &Error{Code: ProviderFailed, Message: err.Error(), Cause: err}
 }
 
 // CodeOf returns the code that [AsError] gives err, or "" for nil.

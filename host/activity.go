@@ -18,16 +18,17 @@ type Activity struct {
 // Activity returns a snapshot.
 func (h *Host) Activity() (a Activity) {
 	for _, p := range h.all() {
-		p.mu.Lock()
-		idle, newest := len(p.token) == 0 && !p.queue.draining && p.started == 0, int64(0)
-		for id, c := range p.pending {
-			if c.backlog != nil {
-				a.Streams++
-			} else if idle && id > newest {
-				newest, a.Stalled, a.Budget = id, fmt.Sprint(p.id, " ", id), c.budget
-			}
+		// With the lock, nothing changes between one look and the next.
+		locked := p.runner.lock.tryLock()
+		streams, newest, budget := p.calls.census()
+		a.Streams += streams
+		if !locked {
+			continue
 		}
-		p.mu.Unlock()
+		if newest != 0 && p.runner.instance.started.Load() == 0 && p.mailbox.quiet() {
+			a.Stalled, a.Budget = fmt.Sprint(p.id, " ", newest), budget
+		}
+		p.runner.lock.unlock()
 	}
 	return a
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/dev/guests/asm"
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -80,7 +81,7 @@ func TestASlowPluginLosesOnlyWhatMayBeLost(t *testing.T) {
 	r.puppet("slow", script{"onJob": ""}, keys{"uses": []string{"storage.keys"}})
 	r.puppet("quick", script{"onEvent": ""}, clicks(nil))
 	publish := func(kind, progress string, event registry.Event) {
-		event.Topic, event.JSON = abi.OnJob, registry.MustEncode(jobs.Change{Type: kind, Job: jobs.Job{Progress: progress}})
+		event.Topic, event.JSON = abi.OnJob, registry.MustEncode(jobs.Change{Type: kind, Job: jobs.Job{Progress: progress, Source: jobs.FromDesktop, Status: jobs.Running}})
 		r.Registry.Publish(event)
 	}
 	// Holding the store holds the plugin, in the middle of a host call.
@@ -200,4 +201,13 @@ func TestWithheldGrantsAreNotHeld(t *testing.T) {
 	r.turn("text", "text", "")
 	r.equal(slices.Contains(r.Host.Subscriptions(), "boot.click"), false)
 	r.refused(r.try("p", "job work"), abi.PermissionDenied, "the owner withheld it")
+}
+
+func TestAnEventThatBreaksItsHooksSchemaReachesNoPlugin(t *testing.T) {
+	r := newRig(t, nil)
+	r.puppet("p", script{"onDisconnect": ""}, nil)
+	r.Registry.Publish(registry.Event{Topic: abi.OnDisconnect, JSON: []byte(`{"devceId": "typo"}`)})
+	r.Registry.Publish(topics.NewEvent(topics.OnDisconnect{DeviceID: "typed"}))
+	r.settle()
+	r.equal(r.log("p"), []string{"onDisconnect typed"})
 }

@@ -2,190 +2,157 @@ package host
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/clock"
-	"github.com/patchbay-host/patchbay/registry"
 )
 
-// health is whether a plugin gets work. The plugin's mutex guards it.
+// health is whether a plugin gets work. Its mutex comes before the mailbox's,
+// so that the two always agree on a suspension.
 type health struct {
+	limits  *limits.Limits
+	clock   clock.Clock
+	mailbox *mailbox
+	// onResume is called when a suspension's time is up.
+	onResume func()
+
+	mu sync.Mutex
 	// Each of these is a reason why not, or "".
-	suspended, unconfigured, probed string
+	suspended, lacking, probed string
 
 	streak      []string // what has overrun since it last answered in time
 	suspensions int      // in a row
 	resumeAt    time.Time
 	resumeTimer clock.Timer
-	probeTimer  clock.Timer
+	stopped     bool
 
-	overruns, droppedLines int
+	overruns, restarts int
 }
 
 // unable is the plugin's own reason not to work, as opposed to the host's.
-func (h *health) unable() string      { return cmp.Or(h.unconfigured, h.probed) }
-func (h *health) unavailable() string { return cmp.Or(h.suspended, h.unable()) }
-
-func (h *health) stopTimers() {
-	for _, timer := range []clock.Timer{h.resumeTimer, h.probeTimer} {
-		if timer != nil {
-			timer.Stop()
-		}
-	}
+func (h *health) unable() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return cmp.Or(h.lacking, h.probed)
 }
 
-// streakKey groups the calls whose success ends each other's streak. Hooks
-// stand alone, or a healthy onJob would excuse an onTurnInput that always hangs.
-func (c *call) streakKey() string {
-	if c.kind == operationCall {
-		return abi.OperationPrefix
-	}
-	return c.message.Name
+func (h *health) unavailable() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return cmp.Or(h.suspended, h.lacking, h.probed)
 }
 
-func (h *health) answered(c *call) {
+func (h *health) suspension() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.suspended
+}
+
+// setLacking records which required setting has no value.
+func (h *health) setLacking(reason string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lacking = reason
+}
+
+func (h *health) setProbed(reason string) (changed bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	changed = reason != h.probed
+	h.probed = reason
+	return changed
+}
+
+func (h *health) countRestart() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.restarts++
+}
+
+func (h *health) countAnswer(c *call) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if len(h.streak) == 0 {
 		return
 	}
-	if h.streak = slices.DeleteFunc(h.streak, func(key string) bool { return key == c.streakKey() }); len(h.streak) == 0 {
+	h.streak = slices.DeleteFunc(h.streak, func(key string) bool { return key == c.streakKey() })
+	if len(h.streak) == 0 {
 		h.suspensions = 0
 	}
 }
 
-// overran counts an overrun, and reports whether it suspended the plugin. The
-// streak outlasts a suspension, so a plugin that still hangs costs one turn for
-// each back-off. The caller holds p.mu.
-func (p *plugin) overran(c *call) bool {
-	h, limit := &p.health, p.host.limits.OverrunsToSuspend
-	if p.ctx.Err() != nil {
+// countOverrun reports whether it suspended the plugin. The streak outlasts a
+// suspension, so a plugin that still hangs costs one turn for each back-off.
+func (h *health) countOverrun(c *call) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.stopped {
 		return false
 	}
+	limit := h.limits.OverrunsToSuspend
 	h.overruns++
-	if h.streak = append(h.streak, c.streakKey()); len(h.streak) < limit || h.suspended != "" {
+	h.streak = append(h.streak, c.streakKey())
+	if len(h.streak) < limit {
 		return false
 	}
 	h.streak = h.streak[len(h.streak)-limit:]
-	p.suspend(fmt.Sprintf("%d overruns in a row, the last in %s", limit, c.message.Name))
+	return h.backOff(fmt.Sprintf("%d overruns in a row, the last in %s", limit, c.message.Name))
+}
+
+// suspend reports whether a suspension began.
+func (h *health) suspend(cause string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.backOff(cause)
+}
+
+// backOff is suspend for a caller that holds h.mu.
+func (h *health) backOff(cause string) bool {
+	if h.stopped || h.suspended != "" {
+		return false
+	}
+	const mostDoublings = 16 // which keeps the shift from overflowing
+	pause := min(h.limits.Suspension<<min(h.suspensions, mostDoublings), h.limits.MaxSuspension)
+	h.suspensions++
+	h.suspended = fmt.Sprintf("suspended for %s after %s", pause, cause)
+	h.resumeAt = h.clock.Now().Add(pause)
+	h.resumeTimer = h.clock.AfterFunc(pause, h.onResume)
+	h.mailbox.hold()
 	return true
 }
 
-// suspend starts a back-off. The caller holds p.mu, and then announces it.
-func (p *plugin) suspend(cause string) {
-	h, r := &p.health, p.host.registry
-	pause := min(r.Limits.Suspension<<min(h.suspensions, 16), r.Limits.MaxSuspension)
-	h.suspensions++
-	h.suspended, h.resumeAt = fmt.Sprintf("suspended for %s after %s", pause, cause), r.Clock.Now().Add(pause)
-	h.resumeTimer = r.Clock.AfterFunc(pause, p.resume)
-	p.queue.hold()
+func (h *health) resume() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.suspended = ""
+	h.mailbox.reopen()
 }
 
-func (p *plugin) announceSuspension() {
-	p.log("error", p.suspension())
-	p.host.registry.Publish(registry.Event{Topic: registry.OffersChanged})
-}
-
-func (p *plugin) resume() {
-	if !p.acquire(p.ctx) {
-		return
+func (h *health) stop() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.stopped = true
+	if h.resumeTimer != nil {
+		h.resumeTimer.Stop()
 	}
-	defer p.release()
-	p.mu.Lock()
-	p.health.suspended = ""
-	p.mu.Unlock()
-	if p.guest == nil && !p.restart() {
-		return
-	}
-	p.log("info", "resumed")
-	p.host.replayConnections(p)
-	p.mu.Lock()
-	for _, d := range p.queue.waiting { // held deliveries count as work again
-		busy, done := p.host.registry.Busy(), d.done
-		d.done = func() {
-			done()
-			busy()
-		}
-	}
-	p.startDraining()
-	p.mu.Unlock()
-	p.host.registry.Publish(registry.Event{Topic: registry.OffersChanged})
 }
 
-func (p *plugin) suspension() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.health.suspended
-}
-
-func (p *plugin) unavailable() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.health.unavailable()
-}
-
-func (p *plugin) probeSaysAvailable() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.health.unable() == ""
-}
-
-func (p *plugin) errUnavailable(reason string) *abi.Error {
-	return abi.Errorf(abi.OperationUnavailable, "plugin %s is unavailable: %s", p.id, reason)
-}
-
-// probe asks the plugin whether it can work, and waits for the answer.
-func (p *plugin) probe() {
-	var answered sync.WaitGroup
-	p.queueProbe(&answered)
-	answered.Wait()
-}
-
-// queueProbe also sets the time of the next one.
-func (p *plugin) queueProbe(answered *sync.WaitGroup) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.hooks[abi.Probe] || p.ctx.Err() != nil {
-		return
-	}
-	if p.health.probeTimer != nil {
-		p.health.probeTimer.Stop()
-	}
-	r := p.host.registry
-	p.health.probeTimer = r.Clock.AfterFunc(r.Limits.ProbeInterval, func() { p.queueProbe(nil) })
-	p.enqueue(&delivery{Event: registry.Event{Topic: abi.Probe, Coalesce: abi.Probe, Keep: true, Handled: answered}})
-}
-
-// probed takes anything but a plain yes for a no.
-func (p *plugin) probed(o outcome) {
-	var answer struct {
-		Available bool
-		Reason    string
-	}
-	reason := ""
+// describe fills in what health knows of a status.
+func (h *health) describe(s *Status) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s.Reason = cmp.Or(h.suspended, h.lacking, h.probed)
+	s.Overruns, s.Restarts = h.overruns, h.restarts
 	switch {
-	case o.skipped:
-		return
-	case o.err != nil:
-		reason = "probe failed: " + o.err.Message
-	case json.Unmarshal(o.json, &answer) != nil || !answer.Available:
-		reason = cmp.Or(text.CutBytes(answer.Reason, p.host.limits.LogLineBytes), `probe did not answer {"available": true}`)
+	case h.suspended != "":
+		s.State, s.ResumeAt = Suspended, clock.Stamp(h.resumeAt)
+	case s.Reason != "":
+		s.State = Unavailable
+	default:
+		s.State = Active
 	}
-	p.mu.Lock()
-	before := p.health.probed
-	p.health.probed = reason
-	p.mu.Unlock()
-	if reason == before {
-		return
-	}
-	if reason == "" {
-		p.host.replayConnections(p)
-	} else {
-		p.log("warn", "unavailable: "+reason)
-	}
-	p.host.registry.Publish(registry.Event{Topic: registry.OffersChanged})
 }

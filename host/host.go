@@ -5,18 +5,15 @@ package host
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host/internal/loader"
 	"github.com/patchbay-host/patchbay/host/sandbox"
-	"github.com/patchbay-host/patchbay/internal/base/spare"
 	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
-	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -38,15 +35,14 @@ type Host struct {
 	registry      *registry.Registry
 	limits        *limits.Limits
 	runtime       *sandbox.Runtime
-	scripts       scripts
-	hookBudget    time.Duration
-	entries       *spare.Workers
+	loader        *loader.Loader
+	services      map[string]registry.Handler
 	stopListening func()
 
 	plugins atomic.Pointer[[]*plugin] // in turn order; replaced, never changed
 
-	mu       sync.Mutex // guards changes to plugins, and what follows
-	boards   map[string]registry.Event
+	mu       sync.Mutex      // guards changes to plugins, and what follows
+	boards   map[string]news // the onConnect of each board that is there
 	retiring map[*plugin]bool
 	closed   bool
 	users    sync.WaitGroup // everything that may still touch the runtime
@@ -66,11 +62,19 @@ func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error
 		return nil, err
 	}
 	h := &Host{
-		config: config, registry: r, limits: r.Limits, runtime: runtime, hookBudget: r.Limits.HookBudget, entries: spare.New(),
-		boards: map[string]registry.Event{}, retiring: map[*plugin]bool{},
+		config:   config,
+		registry: r,
+		limits:   r.Limits,
+		runtime:  runtime,
+		loader:   loader.New(r.Catalogue, runtime, config.ScriptEngine),
+		services: services(),
+		boards:   map[string]news{},
+		retiring: map[*plugin]bool{},
 	}
 	h.plugins.Store(new([]*plugin))
-	h.provideServices()
+	for name, handler := range h.services {
+		r.ProvidePunctual(name, handler)
+	}
 	h.stopListening = r.Listen(h.route)
 	return h, nil
 }
@@ -89,7 +93,6 @@ func (h *Host) Close() {
 		p.stop()
 	}
 	h.users.Wait()
-	h.entries.Close()
 	h.runtime.Close()
 }
 
@@ -120,47 +123,8 @@ func (h *Host) find(id string) (*plugin, error) {
 	return nil, registry.NotFound("plugin", id)
 }
 
-// route offers an event to every plugin's queue.
-func (h *Host) route(event registry.Event) {
-	if h.registry.Catalogue.Hook(event.Topic) == nil {
-		return
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	switch event.Topic {
-	case abi.OnConnect:
-		h.boards[event.Board] = event
-	case abi.OnDisconnect:
-		delete(h.boards, event.Board)
-	}
-	for _, p := range h.all() {
-		p.offer(event)
-	}
-}
-
-// replayConnections tells a plugin that has lost its state, or never had any,
-// which boards are there.
-func (h *Host) replayConnections(p *plugin) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, board := range slices.Sorted(maps.Keys(h.boards)) {
-		event := h.boards[board]
-		event.Handled = nil
-		p.offer(event)
-	}
-}
-
-// Subscriptions lists the board events that some active plugin declares.
-func (h *Host) Subscriptions() []string {
-	events := []string{}
-	for _, p := range h.all() {
-		if p.hooks[abi.OnEvent] && p.probeSaysAvailable() {
-			events = append(events, p.principal.Held(manifests.EventGrant)...)
-		}
-	}
-	slices.Sort(events)
-	return slices.Compact(events)
-}
+// announceChange says that some plugin has become available, or ceased to be.
+func (h *Host) announceChange() { h.registry.Publish(registry.Event{Topic: registry.OffersChanged}) }
 
 // Order moves the named plugins to the front of the turn pipeline, in the
 // order given. It ignores ids that are not loaded.

@@ -1,221 +1,113 @@
 package host
 
 import (
-	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/host/sandbox"
-	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
 // plugin is one loaded version of a plugin, over all the instances it has had.
-// Locks are taken in the order token, Host.mu, mu.
+// It has no lock: each part guards itself.
 type plugin struct {
 	host      *Host
 	id        string
 	manifest  *manifests.Manifest
-	program   sandbox.Program
+	made      bool
 	principal *registry.Principal
 	hooks     map[string]bool // declared, and not withheld
-	env       sandbox.Env
-	ctx       context.Context // carries the plugin to the services; ends at stop
-	cancel    context.CancelFunc
-	tasks     sync.WaitGroup
-	stop      func() // ends the plugin, and waits for that
+	// messageBytes is the largest message, in either direction.
+	messageBytes int
+	settings     atomic.Pointer[map[string]string]
 
-	// Whoever has put the token in may enter the guest, and use what follows.
-	token   chan struct{}
-	guest   sandbox.Guest // nil after a failure, until it is replaced
-	scratch []byte
-	output  [2][]byte // the unfinished line of each sandbox.Stream
+	// These hold state, and call no other part. The one exception is health,
+	// which closes and opens the mailbox.
+	tasks    *tasks
+	calls    *calls
+	mailbox  *mailbox
+	health   *health
+	traffic  traffic
+	reporter *reporter
 
-	mu        sync.Mutex
-	instance  context.Context // ends when the current instance is discarded
-	discard   context.CancelFunc
-	discarded int
-	lastID    int64
-	current   *call
-	pending   map[int64]*call
-	started   int // calls begun with call.start
-	timers    map[int64]clock.Timer
-	settings  map[string]string
-	queue     queue
-	health    health
-	inFlight  int // calls that a successor must wait for
-	successor *plugin
-	drained   chan struct{}
+	// These do the work, with the parts above.
+	runner  *runner
+	courier *courier
+	prober  *prober
+
+	stopping sync.Once
 }
 
-type pluginKey struct{}
-
-func (h *Host) newPlugin(pkg *Package, options Options, stopped func()) *plugin {
-	m, catalogue := pkg.Manifest, h.registry.Catalogue
+// newPlugin returns a plugin without an instance. It counts as a user of the
+// host until it has been stopped.
+func (h *Host) newPlugin(pkg *Package, options Options) (*plugin, error) {
+	if _, err := h.use(); err != nil {
+		return nil, err
+	}
+	m := pkg.Manifest
 	p := &plugin{
-		host: h, id: m.ID, manifest: m, program: pkg.program,
-		principal: registry.NewPlugin(m.ID, options.Source, catalogue.Capabilities(m), options.Withheld),
-		hooks:     map[string]bool{},
-		token:     make(chan struct{}, 1),
-		pending:   map[int64]*call{},
-		timers:    map[int64]clock.Timer{},
+		host:         h,
+		id:           m.ID,
+		manifest:     m,
+		made:         pkg.Made,
+		principal:    registry.NewPlugin(m.ID, options.Source, h.registry.Catalogue.Capabilities(m), options.Withheld),
+		hooks:        map[string]bool{},
+		messageBytes: min(m.Limits.MemoryMiB<<20/h.limits.MessagesPerMemory, h.limits.MessageBytes),
+		tasks:        newTasks(),
+		calls:        newCalls(m.ID, h.limits),
+		mailbox:      &mailbox{registry: h.registry},
+		reporter:     h.newReporter(m.ID),
 	}
 	for _, hook := range p.principal.Held(manifests.HookGrant) {
 		p.hooks[hook] = true
 	}
-	memory := m.Limits.MemoryMiB << 20
-	p.env = sandbox.Env{
-		Budget:       sandbox.NewBudget(),
-		MemoryBytes:  memory,
-		MessageBytes: min(memory/catalogue.Bounds().MessagesPerMemory, catalogue.Bounds().MessageBytes),
-		Now:          h.registry.Clock.Now,
-		Call:         p.bridge,
-		Print:        p.print,
-	}
-	p.ctx, p.cancel = context.WithCancel(context.WithValue(context.Background(), pluginKey{}, p))
-	p.instance, p.discard = context.WithCancel(p.ctx)
-	p.stop = sync.OnceFunc(func() {
-		p.shutDown()
-		stopped()
-	})
-	return p
-}
-
-// acquire waits for the token, and reports whether it got it.
-func (p *plugin) acquire(ctx context.Context) bool {
-	select {
-	case p.token <- struct{}{}:
-		return true
-	case <-ctx.Done():
-	case <-p.ctx.Done():
-	}
-	return false
-}
-
-func (p *plugin) release() { <-p.token }
-
-// spawn runs task unless the plugin has stopped. The caller holds p.mu.
-func (p *plugin) spawn(task func()) bool {
-	if p.ctx.Err() != nil {
-		return false
-	}
-	p.tasks.Go(task)
-	return true
-}
-
-// instantiate starts a fresh guest. The caller holds the token.
-func (p *plugin) instantiate() error {
-	p.mu.Lock()
-	if p.ctx.Err() != nil {
-		p.mu.Unlock()
-		return p.errStopped()
-	}
-	p.env.Budget.Reset(p.host.registry.Limits.StartBudget)
-	p.mu.Unlock()
-	guest, err := p.program.Start(p.env)
-	p.flushOutput()
-	if err != nil {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.forgetInstance(err)
-		return err
-	}
-	p.guest = guest
-	return nil
-}
-
-// forgetInstance drops what only the discarded instance could have handled.
-// The caller holds p.mu.
-func (p *plugin) forgetInstance(cause error) {
-	p.discard()
-	p.instance, p.discard = context.WithCancel(p.ctx)
-	p.discarded++
-	p.started = 0
-	for id, timer := range p.timers {
-		timer.Stop()
-		delete(p.timers, id)
-	}
-	for _, c := range p.pending {
-		p.finish(c, outcome{err: abi.Errorf(abi.ProviderFailed, "plugin %s lost this call: %v", p.id, cause)})
-	}
-	p.queue.discard(func(d *delivery) bool { return d.wakeUp })
-}
-
-// replaceGuest closes the failed guest and, unless the plugin is suspended,
-// starts another. It runs in the background, and releases the token.
-func (p *plugin) replaceGuest(reconnect bool) {
-	defer p.release()
-	p.guest.Close()
-	p.guest = nil
-	if p.suspension() == "" && p.restart() && reconnect {
-		p.host.replayConnections(p)
-	}
-}
-
-// restart reports whether a fresh guest runs. The caller holds the token.
-func (p *plugin) restart() bool {
-	err := p.instantiate()
-	if err != nil && p.ctx.Err() == nil {
-		p.mu.Lock()
-		p.suspend("it failed to restart: " + err.Error())
-		p.mu.Unlock()
-		p.announceSuspension()
-	}
-	return err == nil
-}
-
-func (p *plugin) errStopped() *abi.Error {
-	return abi.Errorf(abi.OperationUnavailable, "plugin %s was unloaded or replaced", p.id)
+	p.runner = &runner{plugin: p, program: pkg.program, lock: newEntryLock()}
+	p.courier = &courier{plugin: p}
+	p.prober = &prober{plugin: p}
+	p.health = &health{limits: h.limits, clock: h.registry.Clock, mailbox: p.mailbox, onResume: p.runner.resume}
+	return p, nil
 }
 
 // handOver gives waiting events, and later calls, to successor. The returned
-// channel closes when no call is in flight.
+// channel closes when no call is in flight. The caller holds Host.mu.
 func (p *plugin) handOver(successor *plugin) <-chan struct{} {
-	p.mu.Lock()
-	p.successor, p.drained = successor, make(chan struct{})
-	if p.inFlight == 0 {
-		close(p.drained)
-	}
-	waiting := p.queue.take(func(d *delivery) bool { return !d.wakeUp })
-	p.mu.Unlock()
+	waiting := p.mailbox.takeEvents()
+	drained := p.traffic.redirect(successor)
 	for _, d := range waiting {
 		if d.Topic != abi.Probe {
-			successor.offer(d.Event)
+			successor.courier.offer(d.news)
 		}
-		d.done()
+		d.release()
 	}
-	return p.drained
+	return drained
 }
 
-// land ends a call in flight.
-func (p *plugin) land() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.inFlight--; p.inFlight == 0 && p.successor != nil {
-		close(p.drained)
-	}
+// stop ends the plugin, and waits for that. It may be called again.
+func (p *plugin) stop() {
+	p.stopping.Do(func() {
+		defer p.host.users.Done()
+		p.tasks.cancel()
+		p.health.stop()
+		p.prober.stop()
+		p.runner.halt()
+		p.mailbox.close()
+		p.tasks.wait()
+		p.runner.program.Close()
+	})
 }
 
-func (p *plugin) shutDown() {
-	p.mu.Lock()
-	p.cancel()
-	p.env.Budget.Shorten(0)
-	p.mu.Unlock()
+func (p *plugin) stopped() bool { return p.tasks.ctx.Err() != nil }
 
-	p.token <- struct{}{} // never released
-	p.mu.Lock()
-	for _, c := range p.pending {
-		p.finish(c, outcome{err: p.errStopped()})
-	}
-	p.forgetInstance(p.errStopped())
-	p.queue.discard(func(*delivery) bool { return true })
-	p.health.stopTimers()
-	p.mu.Unlock()
+func (p *plugin) announceSuspension() {
+	p.reporter.log("error", p.health.suspension())
+	p.host.announceChange()
+}
 
-	p.tasks.Wait()
-	if p.guest != nil {
-		p.guest.Close()
-	}
-	p.program.Close()
+func errStopped(id string) *abi.Error {
+	return abi.Errorf(abi.OperationUnavailable, "plugin %s was unloaded or replaced", id)
+}
+
+func errUnavailable(id, reason string) *abi.Error {
+	return abi.Errorf(abi.OperationUnavailable, "plugin %s is unavailable: %s", id, reason)
 }

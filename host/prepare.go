@@ -2,11 +2,9 @@ package host
 
 import (
 	"context"
-	"errors"
 	"io/fs"
-	"path"
-	"strings"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/sandbox"
 	"github.com/patchbay-host/patchbay/manifests"
 )
@@ -35,46 +33,19 @@ func (h *Host) Prepare(ctx context.Context, folder fs.FS) ([]*Package, error) {
 		return nil, err
 	}
 	defer done()
-	packages, err := h.prepare(ctx, folder)
-	for _, pkg := range packages {
-		for _, warning := range pkg.Warnings {
-			if observe := h.config.OnLog; observe != nil {
-				observe(LogLine{h.registry.Clock.Now(), pkg.Manifest.ID, "warn", warning})
-			}
-		}
+	loaded, err := h.loader.Load(ctx, folder)
+	if err != nil && ctx.Err() != nil { // the files are not to blame
+		return nil, abi.AsError(ctx.Err())
 	}
-	return packages, err
-}
-
-func (h *Host) prepare(ctx context.Context, folder fs.FS) ([]*Package, error) {
-	catalogue := h.registry.Catalogue
-	manifest, err := catalogue.Read(folder)
-	if err != nil {
-		entry := madeEntry(catalogue, folder)
-		if entry == "" {
-			return nil, err
-		}
-		packages, madeErr := h.prepareMade(ctx, folder, entry)
-		// A plugin.json beside a module without an id was meant as a manifest.
-		if errors.Is(madeErr, errNoID) && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-		return packages, madeErr
-	}
-	if !strings.EqualFold(path.Ext(manifest.Entry), ".wasm") {
-		return h.prepareScript(ctx, folder, manifest)
-	}
-	code, err := manifests.ReadFile(folder, manifest.Entry, catalogue.Bounds().ModuleBytes)
 	if err != nil {
 		return nil, err
 	}
-	program, err := h.runtime.Compile(ctx, code)
-	if err != nil {
-		return nil, entryProblem(manifest, err)
+	var packages []*Package
+	for _, pkg := range loaded {
+		for _, warning := range pkg.Warnings {
+			h.newReporter(pkg.Manifest.ID).log("warn", warning)
+		}
+		packages = append(packages, &Package{Manifest: pkg.Manifest, Files: pkg.Files, Warnings: pkg.Warnings, Made: pkg.Made, program: pkg.Program})
 	}
-	return []*Package{{Manifest: manifest, Files: []string{manifest.Entry}, program: program}}, nil
-}
-
-func entryProblem(m *manifests.Manifest, err error) error {
-	return manifests.Problems{{File: m.Entry, Message: err.Error()}}
+	return packages, nil
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host/internal/loader"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -24,11 +25,10 @@ type Options struct {
 // Start runs a package, last in the turn pipeline, and takes it over whether
 // or not that succeeds. When Start returns, the plugin has been probed.
 func (h *Host) Start(pkg *Package, options Options) error {
-	done, err := h.use()
+	p, err := h.newPlugin(pkg, options)
 	if err != nil {
 		return err
 	}
-	p := h.newPlugin(pkg, options, done)
 	if err := h.start(p, options); err != nil {
 		p.stop()
 		return err
@@ -41,16 +41,13 @@ func (h *Host) start(p *plugin, options Options) error {
 	if _, err := h.find(p.id); err == nil && !options.Replace {
 		return errDuplicate(p.id)
 	}
-	if err := p.applySettings(options.Settings); err != nil {
+	if err := p.configure(options.Settings); err != nil {
 		return err
 	}
-	p.token <- struct{}{}
-	err := p.instantiate()
-	p.release()
-	if err != nil {
-		return entryProblem(p.manifest, err)
+	if err := p.runner.start(); err != nil {
+		return loader.EntryProblem(p.manifest, err)
 	}
-	p.probe()
+	p.prober.probe()
 	if err := h.insert(p, options.Replace); err != nil {
 		return err
 	}
@@ -89,12 +86,12 @@ func (h *Host) retire(old, successor *plugin) {
 	drained := old.handOver(successor)
 	h.retiring[old] = true
 	h.users.Go(func() {
-		grace := time.NewTimer(h.registry.Limits.OperationBudget)
+		grace := time.NewTimer(h.limits.OperationBudget)
 		defer grace.Stop()
 		select {
 		case <-drained:
 		case <-grace.C:
-		case <-old.ctx.Done():
+		case <-old.tasks.ctx.Done():
 		}
 		old.stop()
 		h.mu.Lock()

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -47,17 +46,9 @@ func (h *Host) Plugins() []Status {
 }
 
 func (p *plugin) status() Status {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s := Status{
-		ID: p.id, Version: p.manifest.Version, State: Active, Reason: p.health.unavailable(),
-		Overruns: p.health.overruns, Restarts: p.discarded, Manifest: p.manifest, Principal: p.principal, Settings: p.settings,
-		QueuedEvents: len(p.queue.waiting), DroppedEvents: p.queue.dropped, DroppedLogLines: p.health.droppedLines,
-	}
-	if p.health.suspended != "" {
-		s.State, s.ResumeAt = Suspended, clock.Stamp(p.health.resumeAt)
-	} else if s.Reason != "" {
-		s.State = Unavailable
-	}
+	s := Status{ID: p.id, Version: p.manifest.Version, Manifest: p.manifest, Principal: p.principal, Settings: *p.settings.Load()}
+	p.health.describe(&s)
+	s.QueuedEvents, s.DroppedEvents = p.mailbox.counts()
+	s.DroppedLogLines = int(p.reporter.droppedLines.Load())
 	return s
 }

@@ -1,11 +1,31 @@
 package host
 
 import (
+	"sync"
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/registry"
 )
+
+// timers is what one instance has asked to be woken for.
+type timers struct {
+	instance *instance
+
+	mu  sync.Mutex
+	set map[int64]*timer // nil once the instance has ended
+}
+
+type timer struct {
+	delay   time.Duration
+	repeats bool
+	depth   int
+	armed   clock.Timer
+}
+
+func newTimers(in *instance) *timers { return &timers{instance: in, set: map[int64]*timer{}} }
 
 type timerInput struct {
 	DelayMs int64
@@ -16,63 +36,90 @@ type timerID struct {
 	ID int64 `json:"id"`
 }
 
-func (p *plugin) setTimer(request *registry.Call, in timerInput) (timerID, error) {
-	catalogue := p.host.registry.Catalogue
-	delay := max(time.Duration(in.DelayMs)*time.Millisecond, catalogue.Bounds().TimerMin)
-	if in.Repeat {
-		delay = max(delay, catalogue.Bounds().IntervalMin)
+func (in *instance) setTimer(request *registry.Call, input timerInput) (timerID, error) {
+	limits := in.plugin.host.limits
+	t := &timer{delay: max(time.Duration(input.DelayMs)*time.Millisecond, limits.TimerMin), repeats: input.Repeat}
+	if t.repeats {
+		t.delay = max(t.delay, limits.IntervalMin)
 	}
 	// A short timer must not be a way around the limit on chains.
-	depth := request.Depth
-	if delay >= catalogue.Bounds().ChainReset {
-		depth = 0
+	if t.delay < limits.ChainReset {
+		t.depth = request.Depth
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.timers) >= p.host.limits.Timers {
-		return timerID{}, abi.Errorf(abi.RateLimited, "plugin %s has %d timers set", p.id, len(p.timers)).Next("clear some with timers.clear")
-	}
-	id := timerID{p.nextID()}
-	p.arm(id, delay, in.Repeat, depth)
-	return id, nil
-}
-
-// arm schedules one delivery. A repeating timer is armed again only after it,
-// so a slow plugin collects no backlog. The caller holds p.mu.
-func (p *plugin) arm(id timerID, delay time.Duration, repeat bool, depth int) {
-	d := &delivery{Event: registry.Event{Topic: abi.OnTimer, JSON: registry.MustEncode(id), Depth: depth}, wakeUp: true}
-	d.proceed = func() bool {
-		set := p.timers[id.ID] != nil
-		if !repeat {
-			delete(p.timers, id.ID)
-		}
-		return set
-	}
-	d.then = func() {
-		if p.timers[id.ID] != nil {
-			p.arm(id, delay, repeat, depth)
-		}
-	}
-	p.timers[id.ID] = p.host.registry.Clock.AfterFunc(delay, func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.timers[id.ID] != nil {
-			p.enqueue(d)
-		}
-	})
+	id, err := in.timers.add(t)
+	return timerID{id}, err
 }
 
 type cleared struct {
 	Cleared bool `json:"cleared"`
 }
 
-func (p *plugin) clearTimer(_ *registry.Call, in timerID) (cleared, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	timer := p.timers[in.ID]
-	if timer != nil {
-		timer.Stop()
-		delete(p.timers, in.ID)
+func (in *instance) clearTimer(_ *registry.Call, input timerID) (cleared, error) {
+	return cleared{in.timers.clear(input.ID)}, nil
+}
+
+func (ts *timers) add(t *timer) (id int64, err error) {
+	p := ts.instance.plugin
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if ts.set == nil {
+		return 0, errNotRunning()
 	}
-	return cleared{timer != nil}, nil
+	if len(ts.set) >= p.host.limits.Timers {
+		return 0, abi.Errorf(abi.RateLimited, "plugin %s has %d timers set", p.id, len(ts.set)).Next("clear some with timers.clear")
+	}
+	id = p.calls.nextID()
+	ts.set[id] = t
+	ts.arm(id, t)
+	return id, nil
+}
+
+// arm schedules one delivery. The caller holds ts.mu.
+func (ts *timers) arm(id int64, t *timer) {
+	p := ts.instance.plugin
+	t.armed = p.host.registry.Clock.AfterFunc(t.delay, func() {
+		d := newWakeUp(ts.instance, topics.OnTimer{ID: id}, t.depth)
+		d.id = id
+		p.courier.post(d)
+	})
+}
+
+// fire reports whether a timer is still set, now that its delivery has its turn.
+func (ts *timers) fire(id int64) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	t := ts.set[id]
+	if t != nil && !t.repeats {
+		delete(ts.set, id)
+	}
+	return t != nil
+}
+
+// repeat arms a timer again only after its entry, so a slow plugin collects no backlog.
+func (ts *timers) repeat(id int64) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if t := ts.set[id]; t != nil {
+		ts.arm(id, t)
+	}
+}
+
+func (ts *timers) clear(id int64) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	t := ts.set[id]
+	if t != nil {
+		t.armed.Stop()
+		delete(ts.set, id)
+	}
+	return t != nil
+}
+
+func (ts *timers) clearAll() {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	for _, t := range ts.set {
+		t.armed.Stop()
+	}
+	ts.set = nil
 }

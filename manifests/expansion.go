@@ -73,16 +73,18 @@ func (w *weigher) visit(part any) (l load) {
 		c := w.visit(child)
 		l.below, l.listed = l.below+max(c.here, c.below), l.listed+max(c.here, c.below)
 	}
-	alongside := appendValues(appendValues([]any{s.Ref, s.Not, s.If, s.Then, s.Else}, s.DependentSchemas), s.Dependencies)
-	for _, child := range slices.Concat(s.AllOf, s.AnyOf, s.OneOf) {
-		alongside = append(alongside, child)
-	}
 	l.here = 1 + ownWeight(s)/32
-	for _, child := range alongside {
+	for _, child := range sameValue(s) {
 		c := w.visit(child)
 		l.here, l.below, l.listed = l.here+c.here, l.below+c.below, l.listed+c.listed
 	}
 	return l
+}
+
+// sameValue returns the parts of s that apply to the value which s applies to.
+func sameValue(s *jsonschema.Schema) []*jsonschema.Schema {
+	keywords := appendValues(appendValues([]any{s.Ref, s.Not, s.If, s.Then, s.Else}, s.DependentSchemas), s.Dependencies)
+	return appendSchemas(slices.Concat(s.AllOf, s.AnyOf, s.OneOf), keywords...)
 }
 
 // ownWeight is the size of the keywords that take time in proportion to it.

@@ -18,23 +18,30 @@ const (
 // CheckJSON reports whether document is one JSON value in UTF-8, nested at
 // most depth deep, and free of numbers too large to compare.
 func CheckJSON(document []byte, depth int) error {
-	_, err := countValues(document, depth)
+	_, err := takeCensus(document, depth)
 	return err
 }
 
-// countValues is CheckJSON that also says how many values there are, at most.
-func countValues(document []byte, depth int) (int, error) {
+// census is what a document holds.
+type census struct {
+	values  int // at most
+	members int // of objects, as written
+}
+
+// takeCensus is CheckJSON that also counts.
+func takeCensus(document []byte, depth int) (census, error) {
 	if !utf8.Valid(document) {
-		return 0, errors.New("the JSON is not UTF-8")
+		return census{}, errors.New("the JSON is not UTF-8")
 	}
-	values, err := scanShape(document, depth)
+	counted, err := scanShape(document, depth)
 	if err == nil && !json.Valid(document) {
 		err = json.Unmarshal(document, new(json.RawMessage)) // for its error
 	}
-	return values, err
+	return counted, err
 }
 
-func scanShape(document []byte, limit int) (values int, _ error) {
+func scanShape(document []byte, limit int) (census, error) {
+	counted := census{values: 1}
 	depth, number, exponent := 0, 0, -1
 	for i := 0; i < len(document); i++ {
 		switch c := document[i]; {
@@ -42,8 +49,9 @@ func scanShape(document []byte, limit int) (values int, _ error) {
 			if exponent >= 0 {
 				exponent++
 			}
-			if number++; number > maxNumberBytes || exponent > maxExponentDigits {
-				return 0, fmt.Errorf("a number has more than %d digits, or an exponent of more than %d", maxNumberBytes, maxExponentDigits)
+			number++
+			if number > maxNumberBytes || exponent > maxExponentDigits {
+				return census{}, fmt.Errorf("a number has more than %d digits, or an exponent of more than %d", maxNumberBytes, maxExponentDigits)
 			}
 			continue
 		case c == 'e' || c == 'E':
@@ -57,19 +65,22 @@ func scanShape(document []byte, limit int) (values int, _ error) {
 					i++
 				}
 			}
+		case c == ':':
+			counted.members++
 		case c == ',':
-			values++
+			counted.values++
 		case c == '{' || c == '[':
-			values++
-			if depth++; depth > limit {
-				return 0, fmt.Errorf("the JSON is nested more than %d deep", limit)
+			counted.values++
+			depth++
+			if depth > limit {
+				return census{}, fmt.Errorf("the JSON is nested more than %d deep", limit)
 			}
 		case c == '}' || c == ']':
 			depth--
 		}
 		number, exponent = 0, -1
 	}
-	return values + 1, nil
+	return counted, nil
 }
 
 // IsObject reports whether a valid JSON document is an object.

@@ -108,16 +108,24 @@ func (s *Schema) weigh() error {
 }
 
 // Validate reports the first way in which document breaks the schema.
-func (s *Schema) Validate(document []byte) error {
+func (s *Schema) Validate(document []byte) error { return s.validate(document, false) }
+
+// ValidateExact is Validate for a document that encoding/json will then read.
+// It also refuses what that would read otherwise than it was validated: a key
+// that appears twice, and one of the schema's in another letter case.
+func (s *Schema) ValidateExact(document []byte) error { return s.validate(document, true) }
+
+func (s *Schema) validate(document []byte, exact bool) error {
 	if err := cmp.Or(s.Compile(), s.weigh()); err != nil {
 		return err
 	}
-	values, err := countValues(document, s.owner.Bounds().JSONDepth)
+	limits := s.owner.Bounds()
+	counted, err := takeCensus(document, limits.JSONDepth)
 	if err != nil {
 		return err
 	}
-	if s.load.steps(values, len(document)) > s.owner.Bounds().SchemaSteps {
-		return fmt.Errorf("%d values in %d bytes are too many to check against this schema; send fewer, or simplify the schema", values, len(document))
+	if s.load.steps(counted.values, len(document)) > limits.SchemaSteps {
+		return fmt.Errorf("%d values in %d bytes are too many to check against this schema; send fewer, or simplify the schema", counted.values, len(document))
 	}
 	if s.compiled == nil {
 		if string(s.source) == anyObject && !IsObject(document) {
@@ -135,7 +143,13 @@ func (s *Schema) Validate(document []byte) error {
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		return describe(invalid)
 	}
-	return err
+	if err != nil || !exact {
+		return err
+	}
+	if countMembers(value) != counted.members {
+		return fmt.Errorf("the key %.80q appears twice; keep one", repeatedKey(document))
+	}
+	return checkSpelling(s.compiled, value)
 }
 
 // describe picks one cause. The library reports them in map order, so they are

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -28,7 +29,7 @@ type audit struct {
 
 // record audits a failed call, and returns its error in the common form.
 func (r *Registry) record(caller *Principal, request *Request, err error) *abi.Error {
-	failure := abi.AsError(err)
+	failure := asFailure(err)
 	if failure.Code != abi.PermissionDenied && failure.Code != abi.RateLimited {
 		return failure
 	}
@@ -48,6 +49,16 @@ func (r *Registry) record(caller *Principal, request *Request, err error) *abi.E
 	}
 	a.denials = append(a.denials, denial)
 	return failure
+}
+
+// asFailure is [abi.AsError] that keeps whatever a provider wrapped around a
+// coded error, for [errors.Is].
+func asFailure(err error) *abi.Error {
+	coded := abi.AsError(err)
+	if errors.Is(coded, err) {
+		return coded
+	}
+	return new(*coded).Because(err)
 }
 
 // Denials returns the recent denials, oldest first.

@@ -171,7 +171,8 @@ func (r *Registry) resolveHost(caller *Principal, name string) (*Operation, erro
 func audience(callers []manifests.Caller) string {
 	names := make([]string, len(callers))
 	for i, caller := range callers {
-		if names[i] = string(caller) + "s"; caller == manifests.Owner {
+		names[i] = string(caller) + "s"
+		if caller == manifests.Owner {
 			names[i] = "the owner"
 		}
 	}
@@ -186,7 +187,7 @@ func (r *Registry) admit(op *Operation, request *Request, call *Call, subscribin
 	case !subscribing && op.Kind == manifests.Stream:
 		return abi.Errorf(abi.OperationUnavailable, "%s is a stream", request.Name()).Next("subscribe to it instead of invoking")
 	}
-	if err := op.InputSchema.Validate(call.Input); err != nil {
+	if err := op.InputSchema.ValidateExact(call.Input); err != nil {
 		return abi.Errorf(abi.InvalidInput, "input of %s: %v", request.Name(), err)
 	}
 	if !manifests.IsObject(call.Input) {
@@ -239,7 +240,7 @@ func (r *Registry) contain(ctx context.Context, op *Operation, call *Call) (resu
 func interruption(ctx context.Context, op *Operation, request *Request) error {
 	cause := context.Cause(ctx)
 	if errors.Is(cause, context.DeadlineExceeded) {
-		return abi.Errorf(abi.Timeout, "%s did not finish in time", request.Name()).With("timeoutMs", *op.TimeoutMs)
+		return abi.Errorf(abi.Timeout, "%s did not finish in time", request.Name()).With("timeoutMs", *op.TimeoutMs).Because(cause)
 	}
 	return cause
 }

@@ -47,8 +47,7 @@ type Engine struct {
 	catalogue *manifests.Catalogue
 	module    *sandbox.Module
 	image     image
-	// turnMembers names, for each hook whose body is text, the member that holds it.
-	turnMembers map[string]string
+	takesText map[string]bool // the hooks whose body is a string, and not bytes
 }
 
 // NewEngine compiles binary, or the built-in engine if that is empty. A runtime
@@ -59,11 +58,9 @@ func NewEngine(ctx context.Context, runtime *sandbox.Runtime, c *manifests.Catal
 			return nil, ErrNoEngine
 		}
 	}
-	e := &Engine{catalogue: c, turnMembers: map[string]string{}}
-	for _, hook := range c.Hooks {
-		if hook.Body != "" && !hook.Implicit {
-			e.turnMembers[hook.Name] = hook.Body
-		}
+	e := &Engine{catalogue: c, takesText: map[string]bool{}}
+	for _, hook := range scriptapi.Hooks(c) {
+		e.takesText[hook.Name] = hook.Text != ""
 	}
 	var library *bundle.Bundle
 	var bundleErr error
@@ -94,7 +91,7 @@ func (e *Engine) boot(library *bundle.Bundle) error {
 	defer g.Close()
 	pristine := g.copyMemory()
 	g.initialise(library.Code)
-	configuration, _ := json.Marshal(map[string]any{"handles": scriptapi.Handles(e.catalogue), "turnMembers": e.turnMembers})
+	configuration, _ := json.Marshal(map[string]any{"handles": scriptapi.Handles(e.catalogue), "hooks": scriptapi.Hooks(e.catalogue)})
 	if _, err := g.control("#configure", configuration, undefined); err != nil {
 		return err
 	}

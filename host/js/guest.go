@@ -29,7 +29,7 @@ type guest struct {
 // Deliver hands a message to the runtime, and runs the promise jobs that follow.
 func (g *guest) Deliver(message abi.Message) (sandbox.Answer, error) {
 	body := undefined
-	if g.engine.turnMembers[message.Name] != "" {
+	if g.engine.takesText[message.Name] {
 		body = g.newValue(jsNewString, message.Body)
 	} else if len(message.Body) > 0 {
 		body = g.newValue(jsNewBytes, message.Body)

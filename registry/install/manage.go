@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/catalogue/settings"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -171,34 +171,22 @@ func (m *Manager) set(ctx context.Context, _ *registry.Call, in settingsInput) (
 
 // configure changes r's settings, and those of its plugin if that runs.
 func (m *Manager) configure(r *record, changes map[string]string) error {
+	// Patterns are the loader's to check, now or when the plugin next starts.
+	validator := settings.Validator{Limits: m.registry.Limits}
 	merged := map[string]string{}
 	maps.Copy(merged, r.Settings)
 	for key, value := range changes {
-		if err := m.checkSetting(r, key, value); err != nil {
+		if err := validator.Check(r.Current.Manifest, key, value); err != nil {
 			return err
 		}
-		if merged[key] = value; value == "" {
+		merged[key] = value
+		if value == "" {
 			delete(merged, key)
 		}
 	}
-	if r.Settings = merged; !m.isRunning(r.ID) {
+	r.Settings = merged
+	if !m.isRunning(r.ID) {
 		return nil
 	}
 	return m.config.Loader.SetSettings(r.ID, r.declaredSettings())
-}
-
-// checkSetting does what it can without the plugin. Its pattern is the loader's
-// to check, which for a plugin that is not running happens when it starts.
-func (m *Manager) checkSetting(r *record, key, value string) error {
-	var keys []string
-	for _, s := range r.Current.Manifest.Settings {
-		keys = append(keys, s.Key)
-	}
-	if !slices.Contains(keys, key) {
-		return abi.Errorf(abi.InvalidInput, "plugin %s has no setting %.80q", r.ID, key).Next("%s", text.Suggest(key, keys))
-	}
-	if limit := m.catalogue.Bounds().SettingBytes; len(value) > limit {
-		return abi.Errorf(abi.InvalidInput, "setting %s of plugin %s has %d bytes", key, r.ID, len(value)).Next("shorten it to %d", limit)
-	}
-	return nil
 }

@@ -1,60 +1,22 @@
 import { bridge, call } from "./bridge";
 import { type Answer, Call, isPromise } from "./calls";
 import { BridgeError } from "./errors";
-import { DONE, type Status } from "./native";
+import { DONE, native, type Status } from "./native";
 import { config, exported, role } from "./plugin";
+
+/** How a hook is called and answered. The host derives it from the catalogue. */
+export interface Hook {
+  name: string;
+  /** The member of the context that holds the message's body. */
+  text?: string;
+  /** What the host makes of the replies. Without it, they are ignored. */
+  combine?: keyof typeof replies;
+  /** Whether the context has send, for the board concerned. */
+  send?: boolean;
+}
 
 interface Command {
   name?: string;
-}
-
-function invoke(hook: string, argument: unknown): unknown {
-  return (exported[hook] as (argument: unknown) => unknown)(argument);
-}
-
-/** How every message begins. */
-const CALL_ID = '{"callId":';
-
-interface Turn {
-  members: string;
-  agentId?: string;
-  status?: string;
-}
-
-let lastTurn: Turn = { members: "" };
-
-/** What lies between a turn's callId and its job. That seldom changes, so it is seldom parsed. */
-function turnOf(json: string): Turn {
-  const members = json.slice(json.indexOf(",") + 1, json.indexOf(',"job":')); // -1 drops the brace
-  if (members !== lastTurn.members) lastTurn = { ...JSON.parse(`{${members}}`), members };
-  return lastTurn;
-}
-
-/**
- * Runs onTurnInput or onTurnOutput. Most hooks never read the job, which is
- * most of the message and comes last, so it is parsed only on request.
- */
-export function runTurnHook(hook: string, member: string, json: string, text: string): Status | string {
-  const { agentId, status } = turnOf(json);
-  let job: unknown;
-  const context: Record<string, unknown> = {
-    [member]: text,
-    agentId,
-    config,
-    bridge,
-    get job(): unknown {
-      job ??= JSON.parse(json).job;
-      return job;
-    },
-  };
-  if (status) context.status = status;
-
-  const returned = invoke(hook, context);
-  if (typeof returned === "string") return returned.toWellFormed();
-  if (!isPromise(returned)) return DONE;
-  const pending = new Call(Number.parseInt(json.slice(CALL_ID.length), 10));
-  pending.settle(returned, (value) => (typeof value === "string" ? { text: value.toWellFormed() } : {}));
-  return pending.status;
 }
 
 /** A made plugin may send anything through the bridge, but only its own commands otherwise. */
@@ -75,34 +37,56 @@ function sender(deviceId: string): (command: Command, audio?: unknown) => unknow
   };
 }
 
-function returnedCommands(value: unknown): Answer {
-  const { commands } = Object(value);
-  return Array.isArray(commands) ? { json: { commands: commands.filter(mayReturn) } } : {};
+/** The reply for what a hook returned, by how replies combine. */
+const replies = {
+  rewrite(value: unknown): Answer {
+    return typeof value === "string" ? { text: value.toWellFormed() } : {};
+  },
+  commands(value: unknown): Answer {
+    const { commands } = Object(value);
+    return Array.isArray(commands) ? { json: { commands: commands.filter(mayReturn) } } : {};
+  },
+  availability(value: unknown): Answer {
+    const { available, reason } = Object(value);
+    return { json: { available: available === true, reason: String(reason ?? "") } };
+  },
+};
+
+function noReply(): Answer {
+  return {};
 }
 
-function verdict(value: unknown): Answer {
-  const { available, reason } = Object(value);
-  return { json: { available: available === true, reason: String(reason ?? "") } };
+function invoke(hook: Hook, argument: unknown): unknown {
+  return (exported[hook.name] as (argument: unknown) => unknown)(argument);
 }
 
-export function runHook(hook: string, json: string): Status {
-  const { callId, ...context } = JSON.parse(json);
-  let returned: unknown;
-  let interpret = (_: unknown): Answer => ({});
-  if (hook === "probe") {
-    returned = invoke(hook, config);
-    if (role.made && isPromise(returned)) returned = { reason: "probe returned a promise; make it synchronous" };
-    interpret = verdict;
-  } else {
-    if (hook === "onConnect" || hook === "onEvent") context.send = sender(context.deviceId);
-    if (hook === "onEvent") interpret = returnedCommands;
-    returned = invoke(hook, Object.assign(context, { config, bridge }));
+/** Calls the script's function. Members becomes its context. */
+function callHook(hook: Hook, members: Record<string, unknown>, body: unknown): unknown {
+  if (hook.combine === "availability") {
+    const returned = invoke(hook, config);
+    return role.made && isPromise(returned) ? { reason: "probe returned a promise; make it synchronous" } : returned;
   }
-  const pending = new Call(callId);
-  try {
-    pending.settle(returned, interpret);
-  } catch (error) {
-    pending.fail(error);
+  if (hook.text) members[hook.text] = body;
+  if (hook.send) members.send = sender(members.deviceId as string);
+  members.config = config;
+  members.bridge = bridge;
+  return invoke(hook, members);
+}
+
+/** Runs any hook. A string that it returns is the body of the reply. */
+export function runHook(hook: Hook, json: string, body: unknown): Status | string {
+  const members = JSON.parse(json);
+  const callId: number = members.callId;
+  delete members.callId;
+  const returned = callHook(hook, members, body);
+  const reply = hook.combine ? replies[hook.combine] : noReply;
+  if (isPromise(returned)) {
+    const pending = new Call(callId);
+    pending.settle(returned, reply);
+    return pending.status;
   }
-  return pending.status;
+  const answer = reply(returned);
+  if (answer.json === undefined) return answer.text ?? DONE;
+  native.reply(DONE, JSON.stringify(answer.json), answer.text);
+  return DONE;
 }

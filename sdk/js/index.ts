@@ -7,7 +7,7 @@ import { Call, enter } from "./calls";
 import { console } from "./console";
 import { failure } from "./errors";
 import { installGlobals } from "./globals";
-import { runHook, runTurnHook } from "./hooks";
+import { type Hook, runHook } from "./hooks";
 import { DONE, FAILED, native, type Status } from "./native";
 import { runOperation } from "./operations";
 import { adopt } from "./plugin";
@@ -15,13 +15,12 @@ import { onTimer } from "./timers";
 
 const OPERATION = "op:";
 
-/** The member of each turn hook's context that holds the text. */
-let turnMembers = new Map<string, string>();
+const hooks = new Map<string, Hook>();
 
 /** Names that begin with "#" are between host/js and this runtime, and no part of the ABI. */
 function dispatch(name: string, json: string, body: unknown): Status | string {
-  const member = turnMembers.get(name);
-  if (member) return runTurnHook(name, member, json, body as string);
+  const hook = hooks.get(name);
+  if (hook) return runHook(hook, json, body);
   if (name.startsWith(OPERATION)) return runOperation(name.slice(OPERATION.length), json, body as Uint8Array | undefined);
   switch (name) {
     case "onTimer":
@@ -34,8 +33,8 @@ function dispatch(name: string, json: string, body: unknown): Status | string {
       Call.cancel(JSON.parse(json).callId);
       return DONE;
     case "#configure": {
-      const catalogue: { handles: Handle[]; turnMembers: Record<string, string> } = JSON.parse(json);
-      turnMembers = new Map(Object.entries(catalogue.turnMembers));
+      const catalogue: { handles: Handle[]; hooks: Hook[] } = JSON.parse(json);
+      for (const declared of catalogue.hooks) hooks.set(declared.name, declared);
       addHandles(catalogue.handles);
       installGlobals();
       return DONE;
@@ -55,7 +54,7 @@ function dispatch(name: string, json: string, body: unknown): Status | string {
       console.error("Unhandled rejection:", body);
       return DONE;
     default:
-      return runHook(name, json);
+      throw new Error(`the runtime has no answer for ${name}`);
   }
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/catalogue/scriptapi"
 	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
 	"github.com/patchbay-host/patchbay/manifests"
@@ -73,9 +72,9 @@ func (w *writer) plugin() {
 	for _, hook := range hooks {
 		parameter, result := "context: "+contextName(hook.Name), "unknown"
 		switch {
-		case hook.Name == abi.Probe:
+		case hook.Combine == manifests.Availability:
 			parameter, result = "config: Config", w.typeOf(shapeOf(hook.Reply))
-		case hook.Body != "":
+		case hook.Combine == manifests.Rewrite:
 			result = "string | void"
 		case hook.Reply != nil:
 			result = w.typeOf(shapeOf(hook.Reply)) + " | void"
@@ -84,11 +83,11 @@ func (w *writer) plugin() {
 	}
 	w.line("}\n")
 	for _, hook := range hooks {
-		if hook.Name == abi.Probe {
+		if hook.Combine == manifests.Availability {
 			continue
 		}
 		base := "Context"
-		if hook.Name == abi.OnConnect || hook.Name == abi.OnEvent {
+		if scriptapi.HookOf(hook).Send {
 			base = "BoardContext"
 		}
 		w.line("export interface %s extends %s {", contextName(hook.Name), base)

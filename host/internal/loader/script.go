@@ -1,4 +1,4 @@
-package host
+package loader
 
 import (
 	"context"
@@ -7,56 +7,40 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
-	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/js"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/bundle"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
-// scripts is the state that script plugins share.
-type scripts struct {
-	once   sync.Once
-	engine *js.Engine
-	err    error
-}
-
-// engine starts the JavaScript engine when a plugin first needs it. No caller's
-// context bounds that, since all later callers get the same outcome.
-func (h *Host) engine() (*js.Engine, error) {
-	s := &h.scripts
-	s.once.Do(func() {
-		s.engine, s.err = js.NewEngine(context.Background(), h.runtime, h.registry.Catalogue, h.config.ScriptEngine)
-	})
-	return s.engine, s.err
-}
-
 // inspect bundles m's entry, and learns what it exports.
-func (h *Host) inspect(ctx context.Context, folder fs.FS, m *manifests.Manifest) (script js.Script, exports js.Exports, err error) {
-	if script.Source, err = bundle.Build(ctx, h.registry.Catalogue, folder, m.Entry); err != nil {
-		return script, exports, err
-	}
-	if script.Engine, err = h.engine(); err == nil {
-		exports, err = script.Engine.Inspect(script.Source, m.Limits.MemoryMiB<<20)
-	}
+func (l *Loader) inspect(ctx context.Context, folder fs.FS, m *manifests.Manifest) (js.Script, js.Exports, error) {
+	source, err := bundle.Build(ctx, l.catalogue, folder, m.Entry)
 	if err != nil {
-		err = entryProblem(m, err)
+		return js.Script{}, js.Exports{}, err
 	}
-	return script, exports, err
+	engine, err := l.engine()
+	if err != nil {
+		return js.Script{}, js.Exports{}, EntryProblem(m, err)
+	}
+	exports, err := engine.Inspect(source, m.Limits.MemoryMiB<<20)
+	if err != nil {
+		return js.Script{}, js.Exports{}, EntryProblem(m, err)
+	}
+	return js.Script{Engine: engine, Source: source}, exports, nil
 }
 
-func (h *Host) prepareScript(ctx context.Context, folder fs.FS, m *manifests.Manifest) ([]*Package, error) {
-	script, exports, err := h.inspect(ctx, folder, m)
+func (l *Loader) loadScript(ctx context.Context, folder fs.FS, m *manifests.Manifest) ([]*Package, error) {
+	script, exports, err := l.inspect(ctx, folder, m)
 	if err != nil {
 		return nil, err
 	}
 	if exports.IsArray {
-		return nil, entryProblem(m, errors.New("the default export is an array, and plugin.json describes one plugin; export one object"))
+		return nil, EntryProblem(m, errors.New("the default export is an array, and plugin.json describes one plugin; export one object"))
 	}
-	catalogue, export := h.registry.Catalogue, exports.Plugins[0]
+	catalogue, export := l.catalogue, exports.Plugins[0]
 	hooks, warnings := exportedHooks(catalogue, export)
 	var inferred []string
 	for _, list := range []struct {
@@ -73,20 +57,21 @@ func (h *Host) prepareScript(ctx context.Context, folder fs.FS, m *manifests.Man
 	if err := catalogue.Validate(m); err != nil {
 		return nil, inExport(err, m.Entry, inferred...)
 	}
-	if err := checkAnswers(m, export); err != nil {
+	if err := checkAnswers(catalogue, m, export); err != nil {
 		return nil, err
 	}
 	var declared []string
 	script.Role.ID = m.ID
 	for _, op := range m.Operations {
-		if declared = append(declared, op.ID); op.Kind == manifests.Stream {
+		declared = append(declared, op.ID)
+		if op.Kind == manifests.Stream {
 			script.Role.Streams = append(script.Role.Streams, op.ID)
 		}
 	}
 	if extra := missingFrom(declared, export.Operations); len(extra) > 0 {
 		warnings = append(warnings, fmt.Sprintf(`%s exports %.200s, which plugin.json leaves out of "operations"; add it there`, m.Entry, strings.Join(extra, ", ")))
 	}
-	return []*Package{{Manifest: m, Files: script.Source.Files, Warnings: warnings, program: script}}, nil
+	return []*Package{{Manifest: m, Files: script.Source.Files, Warnings: warnings, Program: script}}, nil
 }
 
 func missingFrom(list, names []string) []string {
@@ -125,13 +110,13 @@ func inExport(err error, entry string, keys ...string) error {
 }
 
 // checkAnswers finds what the manifest declares and the script cannot answer.
-func checkAnswers(m *manifests.Manifest, export js.Export) error {
+func checkAnswers(c *manifests.Catalogue, m *manifests.Manifest, export js.Export) error {
 	var problems manifests.Problems
 	lacks := func(format, name string) {
 		problems = append(problems, manifests.Problem{File: m.Entry, Message: fmt.Sprintf(format, name)})
 	}
 	for _, hook := range missingFrom(export.Functions, m.Hooks) {
-		if !slices.Contains([]string{abi.OnTimer, abi.OnResult, abi.OnCancel}, hook) { // the runtime answers those
+		if !c.Hook(hook).Implicit { // the runtime answers those
 			lacks("plugin.json declares the hook %s, and the default export has no such function; add one", hook)
 		}
 	}

@@ -1,4 +1,4 @@
-package host
+package loader
 
 import (
 	"bytes"
@@ -50,8 +50,8 @@ func madeEntry(c *manifests.Catalogue, folder fs.FS) string {
 	return ""
 }
 
-func (h *Host) prepareMade(ctx context.Context, folder fs.FS, entry string) ([]*Package, error) {
-	c := h.registry.Catalogue
+func (l *Loader) loadMade(ctx context.Context, folder fs.FS, entry string) ([]*Package, error) {
+	c := l.catalogue
 	template := manifests.Manifest{APIVersion: abi.Version, Version: madeVersion, Entry: entry, Limits: manifests.Limits{MemoryMiB: c.Bounds().MemoryMiB}}
 	for _, handle := range scriptapi.Handles(c) {
 		if c.Operation(handle.Operation).Any != nil {
@@ -59,35 +59,35 @@ func (h *Host) prepareMade(ctx context.Context, folder fs.FS, entry string) ([]*
 		}
 		template.Uses = append(template.Uses, handle.Operation)
 	}
-	script, exports, err := h.inspect(ctx, folder, &template)
+	script, exports, err := l.inspect(ctx, folder, &template)
 	if err != nil {
 		return nil, err
 	}
 	if count, limit := len(exports.Plugins), c.Bounds().MadePlugins; count == 0 || count > limit {
-		return nil, entryProblem(&template, fmt.Errorf("the default export is an array of %d plugins; export 1 to %d", count, limit))
+		return nil, EntryProblem(&template, fmt.Errorf("the default export is an array of %d plugins; export 1 to %d", count, limit))
 	}
 	var packages []*Package
 	for i, export := range exports.Plugins {
 		if slices.ContainsFunc(packages, func(pkg *Package) bool { return strings.EqualFold(pkg.Manifest.ID, export.ID) }) {
-			return nil, entryProblem(&template, fmt.Errorf("two exported plugins have the id %.100q; change one", export.ID))
+			return nil, EntryProblem(&template, fmt.Errorf("two exported plugins have the id %.100q; change one", export.ID))
 		}
 		m, warnings, err := madeManifest(c, template, export)
 		if err != nil {
 			return nil, err
 		}
 		script.Role = js.Role{ID: m.ID, Index: i, Made: true}
-		packages = append(packages, &Package{Manifest: m, Files: script.Source.Files, Warnings: warnings, Made: true, program: script})
+		packages = append(packages, &Package{Manifest: m, Files: script.Source.Files, Warnings: warnings, Made: true, Program: script})
 	}
-	h.addMadeSettings(folder, packages)
+	l.addMadeSettings(folder, packages)
 	return packages, nil
 }
 
 func madeManifest(c *manifests.Catalogue, m manifests.Manifest, export js.Export) (_ *manifests.Manifest, warnings []string, err error) {
 	switch {
 	case export.ID == "":
-		return nil, nil, noID{entryProblem(&m, errNoID)}
+		return nil, nil, noID{EntryProblem(&m, errNoID)}
 	case export.Kind != "" && export.Kind != madeKind:
-		return nil, nil, entryProblem(&m, fmt.Errorf("only plugins of the kind %q run here, not %.40q; assistants are set up in config.toml", madeKind, export.Kind))
+		return nil, nil, EntryProblem(&m, fmt.Errorf("only plugins of the kind %q run here, not %.40q; assistants are set up in config.toml", madeKind, export.Kind))
 	}
 	m.APIVersion, m.ID, m.Name = cmp.Or(export.APIVersion, m.APIVersion), export.ID, export.Label
 	m.Hooks, warnings = exportedHooks(c, export)

@@ -1,4 +1,4 @@
-package host
+package loader
 
 import (
 	"cmp"
@@ -17,8 +17,8 @@ const madeSettingsFile = "settings.json"
 // addMadeSettings reads plugin.json and settings.json. The values in the second
 // become defaults, so that they hold until the owner sets others. What is
 // invalid costs only its values, and a warning.
-func (h *Host) addMadeSettings(folder fs.FS, packages []*Package) {
-	c := h.registry.Catalogue
+func (l *Loader) addMadeSettings(folder fs.FS, packages []*Package) {
+	c := l.catalogue
 	warn := func(err error) {
 		packages[0].Warnings = append(packages[0].Warnings, "ignored "+strings.ReplaceAll(err.Error(), "\n", " | "))
 	}
@@ -39,7 +39,7 @@ func (h *Host) addMadeSettings(folder fs.FS, packages []*Package) {
 		err := c.Validate(&trial)
 		for _, s := range settings {
 			if err == nil {
-				err = h.checkSetting(trial.ID, s, s.Default, false)
+				err = l.Settings.Check(&trial, s.Key, s.Default)
 			}
 		}
 		if err != nil {

@@ -1,0 +1,118 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+)
+
+// The caller's side of a call: waiting for the guest, and for its answer.
+
+// errBudgetSpent ends the wait for a hook. Unlike a deadline that the caller
+// chose, it is the plugin's fault.
+var errBudgetSpent = errors.New("the hook's budget is spent")
+
+// ask makes a call for which someone waits, to the newest version of p.
+// Emit receives a stream's values.
+func (p *plugin) ask(ctx context.Context, c *call, emit func([]byte) error) outcome {
+	if successor := p.traffic.begin(); successor != nil {
+		return successor.ask(ctx, c, emit)
+	}
+	if c.backlog == nil {
+		defer p.traffic.end()
+	} else {
+		p.traffic.end() // a stream may never end, so no successor waits for one
+	}
+	c.began = time.Now()
+	if c.kind == pipelineCall && !p.hooks[c.message.Name] { // the pipeline chose it by an older version
+		return skip(errUnavailable(p.id, "it no longer has this hook"))
+	}
+	if reason := p.health.unavailable(); reason != "" {
+		return skip(errUnavailable(p.id, reason))
+	}
+	if c.kind == pipelineCall {
+		return p.askHook(ctx, c)
+	}
+	return p.enterAndAwait(ctx, c, emit)
+}
+
+func (p *plugin) askHook(ctx context.Context, c *call) outcome {
+	// On a free instance both clocks start together. So if the caller cannot
+	// leave early, the hook can run on its goroutine and still return in time.
+	entered := ctx.Done() == nil && p.runner.lock.tryLock()
+	if entered && p.runner.enter(c) {
+		return c.outcome
+	}
+	ctx, cancel := context.WithDeadlineCause(ctx, c.began.Add(c.budget), errBudgetSpent)
+	defer cancel()
+	if entered {
+		return p.await(ctx, c, nil)
+	}
+	return p.enterAndAwait(ctx, c, nil)
+}
+
+// enterAndAwait enters on another goroutine, so that the caller can leave meanwhile.
+func (p *plugin) enterAndAwait(ctx context.Context, c *call, emit func([]byte) error) outcome {
+	if p.runner.lock.lockWithin(ctx, p.tasks.ctx) {
+		go p.runner.enter(c)
+		return p.await(ctx, c, emit)
+	}
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return outcome{err: errTimeout("plugin %s was busy with another call until the deadline", p.id)}
+	case ctx.Err() != nil:
+		return skip(abi.AsError(ctx.Err()))
+	}
+	return skip(errStopped(p.id))
+}
+
+// await waits for c to finish, passing on a stream's values meanwhile.
+func (p *plugin) await(ctx context.Context, c *call, emit func([]byte) error) outcome {
+	for {
+		values, finished := p.calls.poll(c)
+		for _, value := range values {
+			if err := emit(value); err != nil {
+				p.abandon(c, abi.AsError(err))
+				return outcome{err: abi.AsError(err)}
+			}
+		}
+		if finished {
+			return c.outcome
+		}
+		select {
+		case <-c.changed:
+		case <-ctx.Done():
+			return p.giveUp(ctx, c)
+		}
+	}
+}
+
+// giveUp abandons c because ctx has ended.
+func (p *plugin) giveUp(ctx context.Context, c *call) outcome {
+	failure := abi.AsError(ctx.Err())
+	if failure.Code == abi.Timeout {
+		failure = errTimeout("plugin %s did not answer %s by the deadline", p.id, c.message.Name)
+	}
+	wasPending := p.abandon(c, failure)
+	// A hook that never completes holds up each turn like one that spins.
+	overran := wasPending && errors.Is(context.Cause(ctx), errBudgetSpent)
+	if overran && p.health.countOverrun(c) {
+		p.announceSuspension()
+	}
+	return outcome{err: failure}
+}
+
+// abandon has whatever the guest answers later ignored, and tells it so.
+func (p *plugin) abandon(c *call, failure *abi.Error) (wasPending bool) {
+	wasPending = p.calls.abandon(c, outcome{err: failure})
+	if wasPending {
+		p.courier.tellCancelled(c)
+	}
+	return wasPending
+}
+
+func errTimeout(format string, args ...any) *abi.Error {
+	return abi.Errorf(abi.Timeout, format, args...).Because(context.DeadlineExceeded)
+}

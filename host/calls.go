@@ -1,0 +1,222 @@
+package host
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host/sandbox"
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
+)
+
+// calls is the table of a plugin's unanswered calls: the one that the guest is
+// running, and those that it has left pending. It keeps the guest's clock,
+// which follows the running call.
+type calls struct {
+	pluginID string
+	limits   *limits.Limits
+	budget   *sandbox.Budget
+	lastID   atomic.Int64
+
+	mu      sync.Mutex
+	running *call
+	pending map[int64]*call
+	closed  bool
+}
+
+func newCalls(pluginID string, limits *limits.Limits) *calls {
+	return &calls{pluginID: pluginID, limits: limits, budget: sandbox.NewBudget(), pending: map[int64]*call{}}
+}
+
+// nextID numbers calls, timers and tickets alike.
+func (t *calls) nextID() int64 { return t.lastID.Add(1) }
+
+// beginStart sets the clock for a fresh instance, unless the table is closed.
+func (t *calls) beginStart() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.closed {
+		t.budget.Reset(t.limits.StartBudget)
+	}
+	return !t.closed
+}
+
+// begin makes c the running call, unless it has finished or cannot run.
+func (t *calls) begin(c *call, in *instance) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.closed {
+		t.settle(c, skip(errStopped(t.pluginID)))
+	}
+	if c.finished {
+		return false
+	}
+	if c.id == 0 {
+		c.id = t.nextID()
+	}
+	c.instance = in
+	t.running = c
+	t.budget.Reset(c.budget)
+	return true
+}
+
+// standing is where a call stands when its entry returns.
+type standing byte
+
+const (
+	answered standing = iota
+	stillPending
+	// unwanted is a call that the guest holds as pending, and nobody waits for.
+	unwanted
+)
+
+// end follows an entry that returned. Answer is nil if it left c pending.
+func (t *calls) end(c *call, answer *outcome) standing {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.running = nil
+	switch {
+	case c.completed != nil:
+		t.settle(c, *c.completed)
+		return answered
+	case answer != nil:
+		t.settle(c, *answer)
+		return answered
+	case c.finished: // its caller left during the entry
+		return unwanted
+	case len(t.pending) >= t.limits.PendingCalls:
+		t.settle(c, outcome{err: abi.Errorf(abi.RateLimited, "plugin %s has %d calls pending already", t.pluginID, len(t.pending))})
+		return unwanted
+	}
+	c.pending = true
+	t.pending[c.id] = c
+	return stillPending
+}
+
+// fail finishes a call whose entry did not happen, or did not return.
+func (t *calls) fail(c *call, o outcome) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.running == c {
+		t.running = nil
+	}
+	t.settle(c, o)
+}
+
+// abandon finishes a call whose caller has left, and reports whether the guest
+// holds it as pending. An entry that still runs keeps a hook's budget at most.
+func (t *calls) abandon(c *call, o outcome) (wasPending bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	wasPending = c.pending && !c.finished
+	t.settle(c, o)
+	if t.running == c {
+		t.budget.Shorten(t.limits.HookBudget)
+	}
+	return wasPending
+}
+
+// failPending finishes every pending call.
+func (t *calls) failPending(err *abi.Error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, c := range t.pending {
+		t.settle(c, outcome{err: err})
+	}
+}
+
+// close refuses further entries, and ends the one that runs.
+func (t *calls) close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.closed = true
+	t.budget.Shorten(0)
+}
+
+// settle does nothing to a call that has finished. The caller holds t.mu.
+func (t *calls) settle(c *call, o outcome) {
+	if c.finished {
+		return
+	}
+	c.finished = true
+	c.outcome = o
+	if c.pending {
+		delete(t.pending, c.id)
+	}
+	c.signal()
+}
+
+// poll returns a stream's new values, and whether c has finished. Afterwards,
+// c.changed signals any news.
+func (t *calls) poll(c *call) (values [][]byte, finished bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c.changed == nil {
+		c.changed = make(chan struct{}, 1)
+	}
+	return c.backlog.take(), c.finished
+}
+
+// find returns the unfinished call that a guest refers to.
+func (t *calls) find(id int64) (*call, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	c := t.pending[id]
+	if c == nil && t.running != nil && t.running.id == id {
+		c = t.running
+	}
+	if c == nil || c.finished || c.completed != nil {
+		return nil, abi.Errorf(abi.Cancelled, "call %d is not pending: it has finished, or its caller has left", id)
+	}
+	return c, nil
+}
+
+// complete is call.complete. It reports whether c has finished by it, which a
+// running call does only when its entry returns.
+func (t *calls) complete(c *call, o outcome) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c.finished {
+		return false
+	}
+	if c == t.running {
+		c.completed = &o
+		return false
+	}
+	t.settle(c, o)
+	return true
+}
+
+// emit adds a value to a stream, and reports whether its backlog had room.
+func (t *calls) emit(c *call, value []byte, limit int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	added := c.backlog.add(value, limit)
+	c.signal()
+	return added
+}
+
+// depth is that of the running call.
+func (t *calls) depth() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.running == nil {
+		return 0
+	}
+	return t.running.depth
+}
+
+// census counts the pending streams, and finds the newest other pending call.
+func (t *calls) census() (streams int, newestID int64, itsBudget time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for id, c := range t.pending {
+		if c.backlog != nil {
+			streams++
+		} else if id > newestID {
+			newestID, itsBudget = id, c.budget
+		}
+	}
+	return streams, newestID, itsBudget
+}

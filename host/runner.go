@@ -1,0 +1,176 @@
+package host
+
+import (
+	"errors"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host/sandbox"
+)
+
+// runner enters a plugin's guest, one call at a time, and replaces an instance
+// that has failed.
+type runner struct {
+	plugin  *plugin
+	program sandbox.Program
+
+	lock     entryLock
+	instance *instance // guarded by lock; nil while none runs
+}
+
+// enter runs one entry, and reports whether c has finished. Its caller has
+// taken the lock, and enter sees that it is released.
+func (r *runner) enter(c *call) (finished bool) {
+	p := r.plugin
+	message, ok := r.begin(c)
+	if !ok {
+		r.lock.unlock()
+		return true
+	}
+	answer, err := r.instance.deliver(message)
+	if err != nil {
+		r.crashed(c, err)
+		return true
+	}
+	defer r.lock.unlock()
+
+	var final *outcome
+	if answer.Status != abi.Pending {
+		final = new(p.interpret(c, answer))
+	}
+	switch p.calls.end(c, final) {
+	case answered:
+		p.health.countAnswer(c)
+	case unwanted:
+		p.courier.tellCancelled(c)
+	case stillPending:
+		return false
+	}
+	return true
+}
+
+// begin starts the guest's clock and returns the message, or finishes c.
+func (r *runner) begin(c *call) (abi.Message, bool) {
+	p := r.plugin
+	if !p.calls.begin(c, r.instance) {
+		return abi.Message{}, false
+	}
+	if r.instance == nil {
+		p.calls.fail(c, skip(errUnavailable(p.id, p.health.suspension())))
+		return abi.Message{}, false
+	}
+	message := r.instance.address(c)
+	if message.Size() > p.messageBytes {
+		p.calls.fail(c, outcome{err: sandbox.TooLarge(abi.InvalidInput, "message", message.Size(), p.messageBytes)})
+		return abi.Message{}, false
+	}
+	return message, true
+}
+
+// crashed ends c after the guest trapped, exited or was killed. Its caller
+// moves on at once. The lock passes to a task that replaces the instance.
+func (r *runner) crashed(c *call, cause error) {
+	p := r.plugin
+	idle := p.host.registry.Busy()
+	overran := errors.Is(cause, sandbox.ErrOverrun)
+	failure := abi.Errorf(abi.ProviderFailed, "%v", cause)
+	switch {
+	case p.stopped():
+		failure = errStopped(p.id)
+	case overran:
+		failure = errTimeout("cut off after %d ms: %v", c.budget.Milliseconds(), cause)
+	}
+	// A crash in a wake-up counts too: onConnect may set the same timer again.
+	suspended := (overran || c.kind == wakeUpCall) && p.health.countOverrun(c)
+	reconnect := c.message.Name != abi.OnConnect // or it would fail for ever
+	r.discard(r.instance, cause)
+	p.calls.fail(c, outcome{err: failure})
+
+	replacing := p.tasks.start(func() {
+		defer idle()
+		defer r.lock.unlock()
+		r.closeInstance()
+		if suspended {
+			p.announceSuspension()
+		}
+		if p.health.suspension() == "" && r.restart() && reconnect {
+			p.host.replayConnections(p)
+		}
+	})
+	if !replacing {
+		r.lock.unlock()
+		idle()
+	}
+}
+
+// discard drops what only an instance that has failed could have handled.
+func (r *runner) discard(in *instance, cause error) {
+	p := r.plugin
+	in.end()
+	p.health.countRestart()
+	p.calls.failPending(abi.Errorf(abi.ProviderFailed, "plugin %s lost this call: %v", p.id, cause))
+	p.mailbox.dropWakeUps()
+}
+
+// start runs the plugin's first instance.
+func (r *runner) start() error {
+	r.lock.lock()
+	defer r.lock.unlock()
+	return r.instantiate()
+}
+
+// instantiate starts a fresh instance. The caller holds the lock.
+func (r *runner) instantiate() error {
+	if !r.plugin.calls.beginStart() {
+		return errStopped(r.plugin.id)
+	}
+	in := newInstance(r.plugin)
+	if err := in.start(r.program); err != nil {
+		r.discard(in, err)
+		return err
+	}
+	r.instance = in
+	return nil
+}
+
+// restart reports whether a fresh instance runs. The caller holds the lock.
+func (r *runner) restart() bool {
+	err := r.instantiate()
+	if err != nil && r.plugin.health.suspend("it failed to restart: "+err.Error()) {
+		r.plugin.announceSuspension()
+	}
+	return err == nil
+}
+
+// resume ends a suspension.
+func (r *runner) resume() {
+	p := r.plugin
+	if !r.lock.lockWithin(p.tasks.ctx, p.tasks.ctx) {
+		return
+	}
+	defer r.lock.unlock()
+	p.health.resume()
+	if r.instance == nil && !r.restart() {
+		return
+	}
+	p.reporter.log("info", "resumed")
+	p.host.replayConnections(p)
+	p.courier.wake()
+	p.host.announceChange()
+}
+
+// halt ends the entry that runs and the pending calls, and keeps the lock for good.
+func (r *runner) halt() {
+	calls := r.plugin.calls
+	calls.close()
+	r.lock.lock()
+	calls.failPending(errStopped(r.plugin.id))
+	r.closeInstance()
+}
+
+// closeInstance frees the guest's memory. The caller holds the lock.
+func (r *runner) closeInstance() {
+	if r.instance != nil {
+		r.instance.close()
+		r.instance = nil
+	}
+}

@@ -38,11 +38,12 @@ func (p *plugin) ask(ctx context.Context, c *call, emit func([]byte) error) outc
 	return p.enterAndAwait(ctx, c, emit)
 }
 
+// askHook waits for a hook for its budget, time in the queue included.
 func (p *plugin) askHook(ctx context.Context, c *call) outcome {
-	// On a free instance both clocks start together. So if the caller cannot
-	// leave early, the hook can run on its goroutine and still return in time.
-	entered := ctx.Done() == nil && p.runner.lock.tryLock()
-	if entered && p.runner.enter(c) {
+	// On a free instance both clocks start together, so the guest's is enough
+	// until the entry returns.
+	entered := p.runner.lock.tryLock()
+	if entered && p.enterAtOnce(ctx, c) {
 		return c.outcome
 	}
 	ctx, cancel := context.WithDeadlineCause(ctx, c.began.Add(c.budget), errBudgetSpent)
@@ -51,6 +52,22 @@ func (p *plugin) askHook(ctx context.Context, c *call) outcome {
 		return p.await(ctx, c, nil)
 	}
 	return p.enterAndAwait(ctx, c, nil)
+}
+
+// enterAtOnce is [runner.enter] that returns early if ctx ends. Only a caller
+// who can leave pays for another goroutine.
+func (p *plugin) enterAtOnce(ctx context.Context, c *call) (finished bool) {
+	if ctx.Done() == nil {
+		return p.runner.enter(c)
+	}
+	returned := make(chan bool, 1)
+	go func() { returned <- p.runner.enter(c) }()
+	select {
+	case finished := <-returned:
+		return finished
+	case <-ctx.Done():
+		return false
+	}
 }
 
 // enterAndAwait enters on another goroutine, so that the caller can leave meanwhile.

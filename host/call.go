@@ -52,6 +52,9 @@ type outcome struct {
 
 func skip(err *abi.Error) outcome { return outcome{err: err, skipped: true} }
 
+// awaited reports whether another goroutine may still hold c. Only its caller may ask.
+func (c *call) awaited() bool { return c.changed != nil }
+
 func (c *call) signal() {
 	select {
 	case c.changed <- struct{}{}:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"time"
+	"unsafe"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
@@ -32,6 +33,7 @@ func (h *Host) TurnOutput(ctx context.Context, turn registry.Turn) (string, []re
 // providers, which alone can make a question.
 func (h *Host) Ask(ctx context.Context, question pipeline.Question) pipeline.Answer {
 	r := round{host: h, ctx: ctx, hook: h.registry.Catalogue.Hook(question.Input.Topic()), question: question}
+	defer r.recycle()
 	r.answer.Text = question.Text
 	switch r.hook.Combine {
 	case manifests.Rewrite:
@@ -48,8 +50,8 @@ type round struct {
 	ctx      context.Context
 	hook     *manifests.Hook
 	question pipeline.Question
-	input    []byte // the question's, once a plugin has needed it
 	answer   pipeline.Answer
+	spare    *spareCall // nil until a plugin needs one
 }
 
 // rewrite gives each plugin the text as the one before left it.
@@ -69,11 +71,14 @@ func (r *round) rewrite() {
 
 // ask puts the question, as it now stands, to one plugin.
 func (r *round) ask(p *plugin) (outcome, registry.HookRun) {
-	if r.input == nil {
-		r.input = registry.MustEncode(r.question.Input)
+	if r.spare == nil {
+		r.spare = newSpareCall(r.question.Input)
 	}
-	c := &call{
-		message: abi.Message{Name: r.hook.Name, JSON: r.input, Body: []byte(r.answer.Text)},
+	// Guests only read a message, so the text needs no copy.
+	body := unsafe.Slice(unsafe.StringData(r.answer.Text), len(r.answer.Text))
+	c := &r.spare.call
+	*c = call{
+		message: abi.Message{Name: r.hook.Name, JSON: r.spare.input.Bytes(), Body: body},
 		kind:    pipelineCall, budget: r.host.limits.HookBudget, depth: r.question.Depth,
 	}
 	var o outcome
@@ -83,7 +88,16 @@ func (r *round) ask(p *plugin) (outcome, registry.HookRun) {
 	} else {
 		o = p.ask(r.ctx, c, nil)
 	}
+	if c.awaited() {
+		r.spare = nil
+	}
 	return o, p.reporter.describe(c, o)
+}
+
+func (r *round) recycle() {
+	if r.spare != nil {
+		r.spare.recycle()
+	}
 }
 
 func (r *round) record(p *plugin, run registry.HookRun) {

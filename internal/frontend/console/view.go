@@ -104,7 +104,7 @@ func (v *view) Try(operation string, members ...any) object {
 func (v *view) Operation() (*manifests.Operation, error) { return v.console.operation(v.request) }
 
 // Budget is a hook's, in milliseconds.
-func (v *view) Budget() int64 { return v.console.registry.Limits.HookBudget.Milliseconds() }
+func (v *view) Budget() int { return int(v.console.registry.Limits.HookBudget.Milliseconds()) }
 
 // Choices returns the values that a member of a catalogue's type may list.
 func (v *view) Choices(typeName, member string) []any {

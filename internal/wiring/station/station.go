@@ -91,7 +91,19 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		}
 		return err
 	})
-	for _, open := range []func(context.Context) error{s.openHome, s.openStore, s.openHost, s.provideServices, s.openJobs, s.openBoards, s.openDevices, s.openService, s.provideConsole} {
+	// Each part may use those before it.
+	parts := []func(context.Context) error{
+		s.openHome,
+		s.openStore,
+		s.openHost,
+		s.provideServices,
+		s.openJobs,
+		s.openBoards,
+		s.openDevices,
+		s.openService,
+		s.provideConsole,
+	}
+	for _, open := range parts {
 		if err := open(ctx); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}

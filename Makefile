@@ -1,6 +1,6 @@
 MODULE  := github.com/patchbay-host/patchbay
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-LDFLAGS  = -X $(MODULE)/internal/frontend/cli.release=$(VERSION)
+LDFLAGS  = -X $(MODULE)/internal/wiring/program.release=$(VERSION)
 PREFIX  ?= /usr/local
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 LINTER  := .tools/golangci-lint-v2.15.0

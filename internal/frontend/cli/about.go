@@ -1,29 +1,18 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/patchbay-host/patchbay"
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 )
-
-// release is set by the linker; see the Makefile.
-var release string
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
-		return strings.Trim(info.Main.Version, "()")
-	}
-	return cmp.Or(release, "devel")
-}
 
 func newVersion() *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}
@@ -31,9 +20,9 @@ func newVersion() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		platform := runtime.GOOS + "/" + runtime.GOARCH
 		if *asJSON {
-			return printJSON(cmd.OutOrStdout(), map[string]any{"version": version(), "apiVersion": abi.Version, "go": runtime.Version(), "platform": platform})
+			return printJSON(cmd.OutOrStdout(), map[string]any{"version": program.Version(), "apiVersion": abi.Version, "go": runtime.Version(), "platform": platform})
 		}
-		_, err := fmt.Fprintf(cmd.OutOrStdout(), "patchbay %s (apiVersion %d, %s, %s)\n", version(), abi.Version, runtime.Version(), platform)
+		_, err := fmt.Fprintf(cmd.OutOrStdout(), "patchbay %s (apiVersion %d, %s, %s)\n", program.Version(), abi.Version, runtime.Version(), platform)
 		return err
 	}
 	return cmd
@@ -43,7 +32,7 @@ func newCapabilities() *cobra.Command {
 	cmd := &cobra.Command{Use: "capabilities", Short: "List what a plugin can ask for, and the limits", Args: cobra.NoArgs}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		out, c := cmd.OutOrStdout(), catalogue()
+		out, c := cmd.OutOrStdout(), program.Catalogue()
 		if *asJSON {
 			_, err := out.Write(patchbay.Capabilities())
 			return err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/mtp/transfer"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -193,7 +194,7 @@ func quoteSizes(value any) {
 
 // parse makes a method's input of its flags, and says how long to wait.
 func (m agentMethod) parse(cmd *cobra.Command, args []string) (input map[string]any, wait time.Duration, err error) {
-	flags, longest := cmd.Flags(), catalogue().Bounds().AgentWait
+	flags, longest := cmd.Flags(), program.Catalogue().Bounds().AgentWait
 	socketFlag(cmd)
 	flags.DurationVar(&wait, "wait", longest, "")
 	for _, p := range m.parameters() {

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/mtp/transfer"
@@ -51,7 +52,7 @@ func findAgentMethod(name string) (agentMethod, bool) {
 	if at < 0 {
 		return agentMethod{}, false
 	}
-	return agentMethod{catalogue().Operation(name), strings.Join(strings.Fields("patchbay agent "+name+" "+agentExamples[at][1]+" --api-version 2"), " ")}, true
+	return agentMethod{program.Catalogue().Operation(name), strings.Join(strings.Fields("patchbay agent "+name+" "+agentExamples[at][1]+" --api-version 2"), " ")}, true
 }
 
 // agentParameter is a member of a method's input, as a flag.
@@ -134,7 +135,7 @@ func printAgentHelp(w io.Writer) {
 	fmt.Fprint(w, "Usage: patchbay agent METHOD [FLAG]...   (also patchbay --agent METHOD)\n\nEach call prints one JSON value. METHOD --help describes a method.\n\n")
 	rows := []string{"capabilities\tread\tDescribe all of this as JSON. It needs no host.", "guide\tread\tPrint the guide for agents."}
 	for _, name := range agentMethodNames() {
-		op := catalogue().Operation(name)
+		op := program.Catalogue().Operation(name)
 		rows = append(rows, name+"\t"+op.Effect+"\t"+op.Description)
 	}
 	printSection(w, "Methods:", rows, func(row string) string { return row })
@@ -160,7 +161,7 @@ func agentCapabilities() map[string]any {
 	return map[string]any{
 		"cliResponseVersions": []int{1, 2}, "defaultResponseVersion": 1, "recommendedResponseVersion": 2, "socketProtocolVersion": 1,
 		"documentation": guideFile(), "documentationCommand": "patchbay agent guide", "websiteDocumentationURL": nil,
-		"methods": methods, "commonFlags": strings.Split(agentCommonFlags, "; "), "waitMs": catalogue().Bounds().AgentWait.Milliseconds(),
+		"methods": methods, "commonFlags": strings.Split(agentCommonFlags, "; "), "waitMs": program.Catalogue().Bounds().AgentWait.Milliseconds(),
 		"effects": []string{"read", "plan", "navigate", "write", "cancel"}, "errorCodes": transfer.NextActions,
 		"idLifetimes": map[string]string{
 			"requestId":    "One call. A plan's is also its planId, and a commit's its operationId.",

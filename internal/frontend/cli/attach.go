@@ -10,25 +10,11 @@ import (
 	"github.com/patchbay-host/patchbay/host/watch"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/services/journal"
+	"github.com/patchbay-host/patchbay/internal/wiring/daemon"
 	"github.com/patchbay-host/patchbay/registry"
-	"github.com/patchbay-host/patchbay/registry/install"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
-
-// addAttach gives the dev command its --attach.
-func addAttach(dev *cobra.Command) {
-	attach, alone := dev.Flags().Bool("attach", false, "run it in the running host instead, until interrupted (owner)"), dev.RunE
-	dev.RunE = func(cmd *cobra.Command, args []string) error {
-		if !*attach {
-			return alone(cmd, args)
-		}
-		if cmd.Flags().Changed("set") || cmd.Flags().Changed("agent") {
-			return usagef("--set and --agent are for a throwaway host, not --attach; use patchbay plugin set")
-		}
-		return connected(dialOwner, developAttached)(cmd, args)
-	}
-}
 
 // attachment is one run of dev --attach. The host watches and loads the folder;
 // this side compiles Go, and shows what happens.
@@ -41,8 +27,16 @@ type attachment struct {
 	ids []string
 }
 
-func developAttached(cmd *cobra.Command, c *client.Client, args []string) error {
-	dir, err := filepath.Abs(pluginDir(dirArgument(args)))
+func developAttached(cmd *cobra.Command, path string) error {
+	if cmd.Flags().Changed("set") || cmd.Flags().Changed("agent") {
+		return usagef("--set and --agent are for a throwaway host, not --attach; use patchbay plugin set")
+	}
+	c, err := dialOwner(cmd)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	dir, err := filepath.Abs(pluginDir(path))
 	if err != nil {
 		return err
 	}
@@ -72,7 +66,7 @@ func developAttached(cmd *cobra.Command, c *client.Client, args []string) error 
 			return a.showLine(line)
 		})
 	})
-	return followHost(ctx, c, "plugins.develop", map[string]string{"path": dir}, func(step install.Step) error {
+	return c.PluginsDevelop(ctx, client.PluginsDevelopInput{Path: dir}, func(step client.PluginsDevelopOutput) error {
 		if err := a.showStep(step); err != nil || step.Step != "loaded" {
 			return err
 		}
@@ -81,17 +75,17 @@ func developAttached(cmd *cobra.Command, c *client.Client, args []string) error 
 	})
 }
 
-func (a *attachment) showStep(step install.Step) (err error) {
+func (a *attachment) showStep(step client.PluginsDevelopOutput) (err error) {
 	a.question.stop()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if step.Step == "loaded" {
-		a.ids = step.PluginIDs
+		a.ids = step.PluginIDS
 	}
 	if wantsJSON(a.cmd) {
 		err = printJSONLine(a.cmd.OutOrStdout(), registry.MustEncode(step))
 	} else {
-		_, err = fmt.Fprintln(a.cmd.OutOrStdout(), text.Plain(describeStep(a.dir, step)))
+		_, err = fmt.Fprintln(a.cmd.OutOrStdout(), text.Plain(daemon.DescribeDevStep(a.dir, step)))
 	}
 	if step.Step == "waiting" {
 		a.question.ask(step.Approval)

@@ -13,9 +13,8 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/host"
-	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/loader/made"
-	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 )
@@ -23,48 +22,6 @@ import (
 // authorCommands need no running host.
 func authorCommands() []*cobra.Command {
 	return []*cobra.Command{newInit(), newBuild(), newCheck(), newTest(), newPack(), newDev(), newTry(), newDemo(), newNotices()}
-}
-
-func rehearsalConfig() (station.Config, error) {
-	engine, err := scriptEngine()
-	return station.Config{Catalogue: catalogue(), CacheDir: station.DefaultCacheDir(), ScriptEngine: engine}, err
-}
-
-// rehearse opens a throwaway host. Features see it as they would a lasting
-// one, except that it has no home.
-func rehearse(ctx context.Context, agentID string, features ...feature) (*rehearsal.Rehearsal, error) {
-	config, err := rehearsalConfig()
-	for _, f := range features {
-		if err == nil && f.configure != nil {
-			err = f.configure(&config)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	r, err := rehearsal.Open(ctx, config, agentID)
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range features {
-		if f.start != nil {
-			if err := f.start(ctx, r.Station); err != nil {
-				return nil, errors.Join(err, r.Close())
-			}
-		}
-	}
-	return r, nil
-}
-
-// withFeatures makes the features of one command, and adds their flags to it.
-func withFeatures(cmd *cobra.Command, makers []func() feature) (features []feature) {
-	for _, makeFeature := range makers {
-		f := makeFeature()
-		if features = append(features, f); f.flags != nil {
-			f.flags(cmd)
-		}
-	}
-	return features
 }
 
 // dirArgument is the optional DIR of an author's command.
@@ -85,7 +42,7 @@ func prepare(ctx context.Context, h *host.Host, path string) ([]*host.Package, e
 func openPlugin(path string) (_ fs.FS, closeFolder func(), _ error) {
 	switch dir := pluginDir(path); {
 	case dir == path && isFile(path) && made.Is(path):
-		folder, err := made.Open(path, catalogue())
+		folder, err := made.Open(path, program.Catalogue())
 		return folder, func() {}, locate(path, err)
 	case isFile(path) && strings.EqualFold(filepath.Ext(path), ".zip"):
 		archive, err := zip.OpenReader(path)

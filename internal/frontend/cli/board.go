@@ -11,6 +11,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -47,7 +48,7 @@ func newBoardPair() *cobra.Command {
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "Pairing is open for %s. Choose this host on the board.\n", time.Until(closes).Round(time.Second))
 		if err = pairNext(cmd, c, closes); err != nil { // nobody is left to compare the digits
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), catalogue().Bounds().OperationTimeout)
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), program.Catalogue().Bounds().OperationTimeout)
 			defer cancel()
 			_, _ = askHost[board.Window](ctx, c, "boards.closePairing", nil) // it closes by itself too
 		}

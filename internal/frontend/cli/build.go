@@ -10,6 +10,7 @@ import (
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/project"
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/spf13/cobra"
 )
 
@@ -47,7 +48,7 @@ Then write capabilities.json and contracts.d.ts, if they are not this patchbay's
 }
 
 func compile(ctx context.Context, path string) (written []string, err error) {
-	return project.Compile(ctx, catalogue(), pluginDir(path))
+	return project.Compile(ctx, program.Catalogue(), pluginDir(path))
 }
 
 // buildAndCheck compiles a plugin and sees that it starts. The package, which
@@ -123,7 +124,7 @@ func packageFiles(path string, pkg *host.Package) (project.Files, error) {
 		return nil, err
 	}
 	defer closeFolder()
-	files, err := project.Collect(catalogue(), folder, pkg.Files)
+	files, err := project.Collect(program.Catalogue(), folder, pkg.Files)
 	if err != nil {
 		return nil, locate(path, err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 )
@@ -62,7 +63,7 @@ func check(ctx context.Context, path string) ([]checkedPlugin, error) {
 		return plugins, locate(path, err)
 	}
 	for i, status := range r.Host.Plugins() {
-		capabilities := append([]manifests.Capability{}, catalogue().Capabilities(status.Manifest)...)
+		capabilities := append([]manifests.Capability{}, program.Catalogue().Capabilities(status.Manifest)...)
 		plugins = append(plugins, checkedPlugin{status.ID, status.Version, capabilities, append(warnings(status), packages[i].Warnings...)})
 	}
 	return plugins, nil

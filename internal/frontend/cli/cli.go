@@ -10,12 +10,10 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"sync"
 	"syscall"
 
-	"github.com/patchbay-host/patchbay"
 	"github.com/patchbay-host/patchbay/internal/base/text"
-	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/spf13/cobra"
 )
 
@@ -82,7 +80,7 @@ func NewRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "patchbay",
 		Short:         "Run control plugins in a WebAssembly sandbox, between desk boards and AI assistants",
-		Version:       version(),
+		Version:       program.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -109,15 +107,6 @@ func group(parent *cobra.Command, name, short string) *cobra.Command {
 	parent.AddCommand(cmd)
 	return cmd
 }
-
-// catalogue is parsed only by the commands that need it.
-var catalogue = sync.OnceValue(func() *manifests.Catalogue {
-	parsed, err := manifests.ParseCatalogue(patchbay.Capabilities())
-	if err != nil {
-		panic(err) // it is embedded, and a test parses it
-	}
-	return parsed
-})
 
 func warn(cmd *cobra.Command, err error) {
 	fmt.Fprintln(cmd.ErrOrStderr(), "patchbay:", text.Plain(err.Error()))

@@ -11,6 +11,7 @@ import (
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/frontend/console"
 	"github.com/spf13/cobra"
 )
 
@@ -18,14 +19,6 @@ import (
 //
 //go:embed demoscripts
 var demoScripts embed.FS
-
-// Other files append to these in init.
-var (
-	// demoScenes play after the first, in order, on the same host.
-	demoScenes []func(context.Context, *demo) error
-	// demoFeatures add flags to the demo, and parts to its host.
-	demoFeatures []func() feature
-)
 
 // demoPlugins are in turn order. The spinner comes before the signature, to
 // show that a healthy plugin is still heard after one that hangs.
@@ -46,35 +39,126 @@ func newDemo() *cobra.Command {
 		Short: "Watch a click become a job that four plugins work on, one of which hangs",
 		Args:  cobra.NoArgs,
 	}
-	asJSON, features := jsonFlag(cmd), withFeatures(cmd, demoFeatures)
-	dir := cmd.Flags().String("examples", "", "take the four plugins from this `DIR`, such as examples/demo, and not the built-in scripts")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		ctx := cmd.Context()
-		r, err := rehearse(ctx, "", features...)
-		if err != nil {
-			return err
-		}
-		defer r.Close()
-		d := &demo{r, cmd.ErrOrStderr(), cmd.OutOrStdout(), *dir}
-		if *asJSON {
-			d.out = io.Discard
-		}
-		err = playClick(ctx, d)
-		for _, play := range demoScenes {
-			if err == nil {
-				err = play(ctx, d)
-			}
-		}
-		if err != nil || !*asJSON {
-			return err
-		}
-		report, err := r.Report(ctx)
-		if err != nil {
-			return err
-		}
-		return printJSON(cmd.OutOrStdout(), report)
-	}
+	examplesDir := cmd.Flags().String("examples", "", "take the four plugins from this `DIR`, such as examples/demo, and not the built-in scripts")
+	withConsole := playgroundFlag(cmd)
+	jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, *examplesDir, *withConsole) }
 	return cmd
+}
+
+func runDemo(cmd *cobra.Command, examplesDir string, withConsole bool) error {
+	ctx := cmd.Context()
+	device, err := newDemoDevice()
+	if err != nil {
+		return err
+	}
+	defer device.remove()
+	r, err := rehearse(ctx, "", device)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	var playground *console.Console
+	if withConsole {
+		playground, err = servePlayground(r)
+		if err != nil {
+			return err
+		}
+	}
+	d := &demo{Rehearsal: r, narration: cmd.ErrOrStderr(), out: cmd.OutOrStdout(), examples: examplesDir}
+	if wantsJSON(cmd) {
+		d.out = io.Discard
+	}
+
+	if err := d.playClick(ctx); err != nil {
+		return err
+	}
+	if err := d.playTransfer(ctx, device); err != nil {
+		return err
+	}
+	if withConsole {
+		if err := d.handOver(cmd, playground); err != nil {
+			return err
+		}
+	}
+
+	if !wantsJSON(cmd) {
+		return nil
+	}
+	report, err := r.Report(ctx)
+	if err != nil {
+		return err
+	}
+	return printJSON(cmd.OutOrStdout(), report)
+}
+
+// playClick is the first scene: a click becomes a job.
+func (d *demo) playClick(ctx context.Context) error {
+	if err := d.loadDemoPlugins(ctx); err != nil {
+		return err
+	}
+	if err := d.click(ctx); err != nil {
+		return err
+	}
+	report, err := d.Report(ctx)
+	if err != nil {
+		return err
+	}
+	// The job's trace tells the story.
+	report.Hooks = nil
+	report.Logs = nil
+	printReport(d.out, report)
+	return nil
+}
+
+// handOver leaves the host to the person in the browser, until they interrupt.
+func (d *demo) handOver(cmd *cobra.Command, playground *console.Console) error {
+	fmt.Fprintln(d.narration)
+	if err := d.loadDemoPlugins(cmd.Context()); err != nil { // playTransfer has unloaded them
+		return err
+	}
+	openPlayground(cmd, playground)
+	fmt.Fprintln(d.narration, "Press Ctrl+C to stop.")
+	<-cmd.Context().Done()
+	return nil
+}
+
+// click presses the board's button, and waits for all that follows.
+func (d *demo) click(ctx context.Context) error {
+	fmt.Fprint(d.narration, "\nThe virtual board raises boot.click.\n\n")
+	if err := d.Board.Raise(ctx, board.Event{Name: "boot.click"}, 0); err != nil {
+		return err
+	}
+	return d.Registry.Settle(ctx)
+}
+
+func (d *demo) loadDemoPlugins(ctx context.Context) error {
+	for _, name := range demoPlugins {
+		if err := d.loadNamed(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *demo) loadNamed(ctx context.Context, name string) error {
+	if d.examples == "" {
+		folder, _ := fs.Sub(demoScripts, "demoscripts/"+name) // the name is valid
+		return d.load(ctx, folder, nil)
+	}
+	if err := d.loadPath(ctx, filepath.Join(d.examples, name)); err != nil {
+		return fmt.Errorf("%w\nrun make demo in a checkout, which builds the examples first", err)
+	}
+	return nil
+}
+
+func (d *demo) loadPath(ctx context.Context, path string) error {
+	folder, closeFolder, err := openPlugin(path)
+	if err != nil {
+		return err
+	}
+	defer closeFolder()
+	return locate(path, d.load(ctx, folder, nil))
 }
 
 // load starts the plugin in folder with all that it asks for, and says so.
@@ -87,41 +171,5 @@ func (d *demo) load(ctx context.Context, folder fs.FS, settings map[string]strin
 		return err
 	}
 	_, err = fmt.Fprintf(d.narration, "Loaded %s: %s\n", packages[0].Manifest.ID, indented(packages[0].Manifest.Description, "  "))
-	return err
-}
-
-func (d *demo) loadNamed(ctx context.Context, name string) error {
-	if d.examples == "" {
-		folder, _ := fs.Sub(demoScripts, "demoscripts/"+name) // the name is valid
-		return d.load(ctx, folder, nil)
-	}
-	path := filepath.Join(d.examples, name)
-	folder, closeFolder, err := openPlugin(path)
-	if err == nil {
-		defer closeFolder()
-		err = locate(path, d.load(ctx, folder, nil))
-	}
-	if err != nil {
-		return fmt.Errorf("%w\nrun make demo in a checkout, which builds the examples first", err)
-	}
-	return nil
-}
-
-func playClick(ctx context.Context, d *demo) error {
-	for _, name := range demoPlugins {
-		if err := d.loadNamed(ctx, name); err != nil {
-			return err
-		}
-	}
-	fmt.Fprint(d.narration, "\nThe virtual board raises boot.click.\n\n")
-	if err := d.Board.Raise(ctx, board.Event{Name: "boot.click"}, 0); err != nil {
-		return err
-	}
-	if err := d.Registry.Settle(ctx); err != nil {
-		return err
-	}
-	report, err := d.Report(ctx)
-	report.Hooks, report.Logs = nil, nil // the job's trace tells the story
-	printReport(d.out, report)
 	return err
 }

@@ -16,13 +16,11 @@ import (
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/host/watch"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/spf13/cobra"
 )
-
-// devFeatures extend dev's throwaway host. Other files append to it in init.
-var devFeatures []func() feature
 
 // devSession is one run of the dev command.
 type devSession struct {
@@ -44,24 +42,44 @@ func newDev() *cobra.Command {
 	}
 	agent := cmd.Flags().String("agent", "", "the `ID` under which echo answers")
 	assignments := cmd.Flags().StringArray("set", nil, "give a setting as `KEY=VALUE`; may be repeated")
-	asJSON, features := jsonFlag(cmd), withFeatures(cmd, devFeatures)
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		d := &devSession{path: dirArgument(args)}
-		if d.settings, err = parseSettings(*assignments); err != nil {
+	attach := cmd.Flags().Bool("attach", false, "run it in the running host instead, until interrupted (owner)")
+	withConsole := playgroundFlag(cmd)
+	jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *attach {
+			return developAttached(cmd, dirArgument(args))
+		}
+		settings, err := parseSettings(*assignments)
+		if err != nil {
 			return err
 		}
-		if d.host, err = rehearse(cmd.Context(), *agent, features...); err != nil {
+		r, err := rehearse(cmd.Context(), *agent)
+		if err != nil {
 			return err
 		}
-		if d.screen, err = openDevScreen(cmd, *asJSON); err != nil {
-			return errors.Join(err, d.host.Close())
+		if *withConsole {
+			playground, err := servePlayground(r)
+			if err != nil {
+				return errors.Join(err, r.Close())
+			}
+			openPlayground(cmd, playground)
 		}
-		defer d.screen.close()
-		defer d.streams.Wait()
-		defer d.host.Close()
+		screen, err := openDevScreen(cmd)
+		if err != nil {
+			return errors.Join(err, r.Close())
+		}
+		d := &devSession{path: dirArgument(args), host: r, screen: screen, settings: settings}
+		defer d.close()
 		return d.run(cmd.Context())
 	}
 	return cmd
+}
+
+// close keeps the screen until the host and its streams have had their last word.
+func (d *devSession) close() {
+	_ = d.host.Close() // it keeps nothing
+	d.streams.Wait()
+	d.screen.close()
 }
 
 func (d *devSession) run(ctx context.Context) error {
@@ -143,7 +161,7 @@ a typed line runs a turn (begin with a space if it begins with a digit)
 
 // keyedEvents are those that the digits from 1 stand for.
 func keyedEvents() []manifests.Event {
-	events := catalogue().Events
+	events := program.Catalogue().Events
 	return events[:min(len(events), 9)]
 }
 

@@ -1,17 +1,12 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
-	"github.com/patchbay-host/patchbay/internal/wiring/station"
-	"github.com/patchbay-host/patchbay/mtp"
-	"github.com/patchbay-host/patchbay/mtp/sim"
 	"github.com/patchbay-host/patchbay/mtp/transfer"
-	"github.com/patchbay-host/patchbay/mtp/usb"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
@@ -26,46 +21,6 @@ func addDeviceCommands(root *cobra.Command) {
 	group(root, "files", "Browse a USB device, and send or fetch files").AddCommand(newFilesList(), newPush(), newPull())
 	group(root, "favorite", "Name folders of a USB device").AddCommand(favoriteCommands()...)
 	group(root, "access", "Say what agents and plugins may do with USB devices").AddCommand(accessCommands()...)
-}
-
-func deviceFeature() feature {
-	var simulated []string
-	return feature{
-		flags: func(serve *cobra.Command) {
-			serve.Flags().StringArrayVar(&simulated, "mtp-sim", nil, "in place of USB, connect a simulated device whose SD card is `DIR`/sd")
-		},
-		configure: func(config *station.Config) error {
-			for i, dir := range simulated {
-				device, err := sim.New(dir, i+1, sim.Quirks{})
-				if err != nil {
-					return fmt.Errorf("--mtp-sim: %w", err)
-				}
-				config.Devices.Buses = append(config.Devices.Buses, device)
-			}
-			if len(simulated) == 0 {
-				config.Devices.Buses = []mtp.Bus{usb.Bus{Poll: config.Catalogue.Bounds().DeviceRetry}}
-			}
-			return nil
-		},
-		diagnose: diagnoseUSB,
-	}
-}
-
-// diagnoseUSB claims nothing, so that a charging phone is left alone.
-func diagnoseUSB(context.Context, string) []finding {
-	candidates, err := usb.Bus{}.Scan()
-	if err != nil {
-		detail, next, _ := strings.Cut(err.Error(), "; ")
-		return []finding{{"usb", "note", detail, next}}
-	}
-	if len(candidates) == 0 {
-		return []finding{{"usb", "ok", "no MTP device is plugged in", ""}}
-	}
-	var findings []finding
-	for _, candidate := range candidates {
-		findings = append(findings, finding{"usb", "ok", candidate.Name + " is plugged in, as " + candidate.ID, "patchbay device scan shows whether it is connected"})
-	}
-	return findings
 }
 
 func newDeviceScan() *cobra.Command {

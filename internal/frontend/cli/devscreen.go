@@ -16,6 +16,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/spf13/cobra"
@@ -34,7 +35,8 @@ type devScreen struct {
 	out io.Writer
 }
 
-func openDevScreen(cmd *cobra.Command, asJSON bool) (*devScreen, error) {
+func openDevScreen(cmd *cobra.Command) (*devScreen, error) {
+	asJSON := wantsJSON(cmd)
 	s := &devScreen{in: cmd.InOrStdin(), out: cmd.OutOrStdout(), asJSON: asJSON, close: func() {}}
 	in, out := int(os.Stdin.Fd()), int(os.Stdout.Fd())
 	if asJSON || !term.IsTerminal(in) || !term.IsTerminal(out) {
@@ -92,7 +94,7 @@ func (s *devScreen) lines(ctx context.Context) iter.Seq[string] {
 func (s *devScreen) read(offer func(string)) {
 	if !s.interactive() {
 		scanner := bufio.NewScanner(s.in)
-		for scanner.Buffer(nil, catalogue().Bounds().MessageBytes); scanner.Scan(); {
+		for scanner.Buffer(nil, program.Catalogue().Bounds().MessageBytes); scanner.Scan(); {
 			offer(scanner.Text())
 		}
 		return

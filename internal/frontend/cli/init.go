@@ -9,6 +9,7 @@ import (
 
 	"github.com/patchbay-host/patchbay"
 	"github.com/patchbay-host/patchbay/internal/author/project"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 )
@@ -56,4 +57,6 @@ func newInit() *cobra.Command {
 	return cmd
 }
 
-func generatedFiles() project.Files { return project.Generated(catalogue(), patchbay.Capabilities()) }
+func generatedFiles() project.Files {
+	return project.Generated(program.Catalogue(), patchbay.Capabilities())
+}

@@ -101,3 +101,11 @@ func printSection[T any](w io.Writer, title string, items []T, row func(T) strin
 		}
 	}
 }
+
+// withReason is a state, followed by the reason for it if there is one.
+func withReason(state, reason string) string {
+	if reason == "" {
+		return state
+	}
+	return state + ": " + reason
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
@@ -42,7 +43,7 @@ func readInput(from io.Reader, path string) ([]byte, error) {
 		defer file.Close()
 		from = file
 	}
-	limit := catalogue().Bounds().FrameBytes
+	limit := program.Catalogue().Bounds().FrameBytes
 	content, err := io.ReadAll(io.LimitReader(from, int64(limit)+1))
 	if err != nil {
 		return nil, err

@@ -3,18 +3,17 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"sync"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
-	"github.com/patchbay-host/patchbay/internal/frontend/control"
 	"github.com/patchbay-host/patchbay/internal/services/journal"
-	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/internal/wiring/daemon"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
+	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
 
@@ -23,90 +22,59 @@ func newServe() *cobra.Command {
 		Use: "serve", Short: "Run the host until it is interrupted", Args: cobra.NoArgs,
 		Long: "Run the host until it is interrupted. It keeps everything in $PATCHBAY_HOME, prints its log,\nand announces each request that waits for the owner.",
 	}
-	parts := append(features(), developFeature())
-	for _, f := range parts {
-		if f.flags != nil {
-			f.flags(cmd)
+	var options daemon.Options
+	flags := cmd.Flags()
+	flags.StringVar(&options.BoardListen, "board-listen", "", "the TCP `address` for boards (default: port 8788)")
+	flags.StringVar(&options.DiscoveryListen, "discovery-listen", "", "the UDP `address` at which boards discover the host (default: port 8789)")
+	flags.StringVar(&options.ConsoleListen, "console-listen", "", "the console's loopback `ADDR`, such as 127.0.0.1:8790")
+	flags.BoolVar(&options.LAN, "lan", false, "let boards on the local network reach the host")
+	flags.StringArrayVar(&options.SimulatedDevices, "mtp-sim", nil, "in place of USB, connect a simulated device whose SD card is `DIR`/sd")
+	flags.StringArrayVar(&options.DevFolders, "dev", nil, "run the plugin in this `folder` with the grants that it asks for now, and reload it on change")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		home, err := client.Home()
+		if err != nil {
+			return err
 		}
+		options.Home = home
+		return serve(cmd, options)
 	}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return serve(cmd, parts) }
 	return cmd
 }
 
-func serve(cmd *cobra.Command, parts []feature) (err error) {
-	ctx, log := cmd.Context(), journal.New(catalogue())
+func serve(cmd *cobra.Command, options daemon.Options) error {
+	ctx := cmd.Context()
+	log := journal.New(program.Catalogue())
+
 	// The printers outlast the station, to show what it says while closing.
 	printing, stopPrinting := context.WithCancel(context.WithoutCancel(ctx))
 	var printers sync.WaitGroup
 	defer printers.Wait()
 	defer stopPrinting()
-	printers.Go(func() {
-		_ = log.Follow(printing, func(line journal.Line) error { return printLogLine(cmd.ErrOrStderr(), line) })
-	})
+	printers.Go(func() { printLog(printing, log, cmd.ErrOrStderr()) })
 
-	s, err := openStation(ctx, log, parts)
+	s, err := daemon.Start(ctx, options, log)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.Close()) }()
 	printers.Go(func() { announceApprovals(printing, s.Registry, cmd.ErrOrStderr()) })
-	for _, f := range parts {
-		if f.start != nil {
-			if err := f.start(ctx, s); err != nil {
-				return err
-			}
-		}
-	}
-	// The client's socket comes last: once that answers, everything does.
-	if err := errors.Join(listenAs(s, registry.TheOwner, control.OwnerSocket), listenAs(s, control.Client, control.ClientSocket)); err != nil {
-		return err
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "patchbay %s is serving %s\n", version(), s.Config.Home)
+	fmt.Fprintf(cmd.OutOrStdout(), "patchbay %s is serving %s\n", program.Version(), s.Config.Home)
 	<-ctx.Done()
-	return nil
+	return s.Close()
 }
 
-func openStation(ctx context.Context, log *journal.Journal, parts []feature) (*station.Station, error) {
-	home, err := homeDir()
-	if err != nil {
-		return nil, err
-	}
-	if err := control.CheckPath(control.ClientSocket(home)); err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return nil, err
-	}
-	if err := os.Chmod(home, 0o700); err != nil { // it may have been there
-		return nil, err
-	}
-	config := station.Config{
-		Catalogue: catalogue(), Home: home, CacheDir: station.DefaultCacheDir(), Log: log.Logger(),
-		Service: station.ServiceConfig{Version: version(), Journal: log, GitHubAPI: os.Getenv("PATCHBAY_GITHUB_API")},
-	}
-	for _, f := range parts {
-		if f.configure != nil {
-			if err := f.configure(&config); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return station.Open(ctx, config)
+// printLog prints each line of the log, until ctx ends.
+func printLog(ctx context.Context, log *journal.Journal, w io.Writer) {
+	_ = log.Follow(ctx, func(line journal.Line) error {
+		return printLogLine(w, line)
+	})
 }
 
-func listenAs(s *station.Station, caller *registry.Principal, socket func(home string) string) error {
-	server, err := control.Listen(s.Registry, socket(s.Config.Home), caller, version())
-	if err == nil {
-		s.OnClose(server.Close)
-	}
-	return err
-}
-
+// announceApprovals prints each request as it begins to wait, until ctx ends.
 func announceApprovals(ctx context.Context, r *registry.Registry, w io.Writer) {
 	announce := eachNew(func(request approval.Request) {
 		fmt.Fprintf(w, "Waiting for you: %s\n  patchbay approve %s\n", text.Visible(request.Summary), request.ID)
 	})
-	_ = r.Subscribe(ctx, registry.TheOwner, registry.Named("approvals.watch"), func(value json.RawMessage) error { // until ctx ends
+	_ = r.Subscribe(ctx, registry.TheOwner, registry.Named("approvals.watch"), func(value json.RawMessage) error {
 		var list approvalList
 		if err := json.Unmarshal(value, &list); err != nil {
 			return err

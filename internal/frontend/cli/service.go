@@ -11,5 +11,4 @@ func addServiceCommands(root *cobra.Command) {
 	group(root, "job", "Follow and decide assistants' jobs").AddCommand(newJobList(), newJobShow(), newJobWhy(), newJobConfirm(), newJobCancel())
 	group(root, "device", "List and connect devices").AddCommand(newDeviceList())
 	group(root, "skills", "Teach coding agents to use patchbay").AddCommand(newSkillsInstall())
-	addAttach(group(root, "dev", ""))
 }

@@ -8,19 +8,10 @@ import (
 	"sync"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
-	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
-
-// shellFeature is what sets a served host apart from a rehearsal.
-func shellFeature() feature {
-	return feature{configure: func(config *station.Config) error {
-		config.Online = true
-		return nil
-	}}
-}
 
 func addShellCommands(root *cobra.Command) {
 	group(root, "shell", "Run commands under the owner's shell policy, and set that policy").AddCommand(

@@ -14,6 +14,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/author/scenario"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/loader/made"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 )
@@ -129,13 +130,13 @@ func runScenario(ctx context.Context, path, file string) scenarioResult {
 }
 
 func readScenario(file string) (*scenario.Scenario, error) {
-	document, err := manifests.ReadFile(os.DirFS(filepath.Dir(file)), filepath.Base(file), catalogue().Bounds().ScenarioBytes)
+	document, err := manifests.ReadFile(os.DirFS(filepath.Dir(file)), filepath.Base(file), program.Catalogue().Bounds().ScenarioBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("there is no such file")
 	} else if err != nil {
 		return nil, err
 	}
-	return scenario.Parse(catalogue(), filepath.Base(file), document)
+	return scenario.Parse(program.Catalogue(), filepath.Base(file), document)
 }
 
 func playScenario(ctx context.Context, s *scenario.Scenario, path string) (*scenario.Failure, error) {

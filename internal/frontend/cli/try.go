@@ -16,6 +16,7 @@ import (
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/spf13/cobra"
@@ -109,9 +110,9 @@ func (t *trial) run(ctx context.Context, paths []string) (report rehearsal.Repor
 
 func (t *trial) checkFlags() (map[string]string, error) {
 	for _, name := range t.events {
-		if catalogue().Event(name) == nil {
+		if program.Catalogue().Event(name) == nil {
 			var valid []string
-			for _, event := range catalogue().Events {
+			for _, event := range program.Catalogue().Events {
 				valid = append(valid, event.Name)
 			}
 			return nil, usagef("--event: unknown event %q; did you mean %q?", name, text.Nearest(name, valid))
@@ -224,7 +225,7 @@ func (t *trial) callAndWait(ctx context.Context) error {
 		return nil
 	}
 	// A stream is read until it ends, or for as long as the run waits.
-	listening, cancel := context.WithTimeout(ctx, cmp.Or(t.wait, catalogue().Bounds().OperationTimeout))
+	listening, cancel := context.WithTimeout(ctx, cmp.Or(t.wait, program.Catalogue().Bounds().OperationTimeout))
 	defer cancel()
 	err := t.host.Registry.Subscribe(listening, registry.TheOwner, request, func(value json.RawMessage) error {
 		t.result.Events = append(t.result.Events, value)

@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/mtp"
+)
+
+// rehearsalConfig describes a throwaway host: it has no home, and no real shell or network.
+func rehearsalConfig() (station.Config, error) {
+	engine, err := program.ScriptEngine()
+	if err != nil {
+		return station.Config{}, err
+	}
+	return station.Config{Catalogue: program.Catalogue(), CacheDir: station.DefaultCacheDir(), ScriptEngine: engine}, nil
+}
+
+// rehearse opens a throwaway host, whose echo assistant answers under agentID.
+func rehearse(ctx context.Context, agentID string, devices ...mtp.Bus) (*rehearsal.Rehearsal, error) {
+	config, err := rehearsalConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.Devices.Buses = devices
+	return rehearsal.Open(ctx, config, agentID)
+}

@@ -1,42 +1,35 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
-	"io"
-	"unicode"
+
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
 )
 
-// printJSONLine prints one value of a stream.
-func printJSONLine(w io.Writer, value json.RawMessage) error {
-	var line bytes.Buffer
-	if err := json.Compact(&line, value); err != nil {
+// showAnswer invokes a host operation. With --json it prints the answer as it
+// came, and otherwise has show print it for people. A typed method of the client
+// would not do: it drops the members that it does not know, and their order.
+func showAnswer[Out any](cmd *cobra.Command, c *client.Client, operation string, input any, show func(Out)) error {
+	var answer json.RawMessage
+	if err := c.Invoke(cmd.Context(), client.Desktop(), client.Host, operation, input, &answer); err != nil {
 		return err
 	}
-	return writeInert(w, line.String())
-}
-
-// writeInert prints JSON with the controls that it may hold unescaped, such as
-// changes of writing direction, escaped. The value stays the same.
-func writeInert(w io.Writer, document string) error {
-	var inert bytes.Buffer
-	for _, r := range document {
-		if r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			fmt.Fprintf(&inert, `\u%04x`, r)
-		} else {
-			inert.WriteRune(r)
-		}
+	if wantsJSON(cmd) {
+		return printAnswer(cmd.OutOrStdout(), answer)
 	}
-	_, err := w.Write(append(inert.Bytes(), '\n'))
-	return err
-}
-
-// printAnswer prints a stranger's JSON for people and programs alike.
-func printAnswer(w io.Writer, value json.RawMessage) error {
-	var indented bytes.Buffer
-	if err := json.Indent(&indented, value, "", "  "); err != nil {
+	var out Out
+	if err := json.Unmarshal(answer, &out); err != nil {
 		return err
 	}
-	return writeInert(w, indented.String())
+	show(out)
+	return nil
+}
+
+// printStream follows one of the host's streams, and prints each value as it
+// came, on a line of its own.
+func printStream(cmd *cobra.Command, c *client.Client, operation string, input any) error {
+	return c.Subscribe(cmd.Context(), client.Desktop(), client.Host, operation, input, func(value json.RawMessage) error {
+		return printJSONLine(cmd.OutOrStdout(), value)
+	})
 }

@@ -12,58 +12,68 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/wiring/autostart"
+	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
 
-func addAutostartCommands(root *cobra.Command) {
-	install := &cobra.Command{
+func newServiceInstall() *cobra.Command {
+	cmd := &cobra.Command{
 		Use: "install", Short: "Run the host from boot, and after you log out", Args: cobra.NoArgs,
 		Long: "Have systemd or launchd run the host as you, with your present PATH so that it finds your assistants.",
 	}
-	printOnly := install.Flags().Bool("print", false, "print the service's file, and change nothing")
-	install.RunE = withAutostart(func(cmd *cobra.Command, plan autostart.Plan) (string, error) {
-		if *printOnly {
-			return plan.Content, nil
-		}
-		if err := os.MkdirAll(filepath.Dir(plan.File), 0o700); err != nil {
-			return "", err
-		}
-		if err := os.WriteFile(plan.File, []byte(plan.Content), 0o600); err != nil {
-			return "", err
-		}
-		return "Installed " + plan.File + "; see patchbay status\n", runEach(cmd, plan.Install)
-	})
-	uninstall := &cobra.Command{Use: "uninstall", Short: "Stop the host, and no longer start it. Its home stays", Args: cobra.NoArgs}
-	uninstall.RunE = withAutostart(func(cmd *cobra.Command, plan autostart.Plan) (string, error) {
-		if !isFile(plan.File) {
-			return "The service is not installed.\n", nil
-		}
-		if err := runEach(cmd, plan.Uninstall); err != nil {
-			return "", err
-		}
-		return "Removed " + plan.File + "\n", os.Remove(plan.File)
-	})
-	jsonFlag(install)
-	jsonFlag(uninstall)
-	group(root, "service", "Have the system run the host").AddCommand(install, uninstall)
-}
-
-func withAutostart(act func(*cobra.Command, autostart.Plan) (said string, err error)) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, _ []string) error {
+	printOnly := cmd.Flags().Bool("print", false, "print the service's file, and change nothing")
+	jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		plan, err := autostartPlan(cmd.Context())
 		if err != nil {
 			return err
 		}
-		said, err := act(cmd, plan)
+		if *printOnly {
+			return printService(cmd, plan, plan.Content)
+		}
+		if err := os.MkdirAll(filepath.Dir(plan.File), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(plan.File, []byte(plan.Content), 0o600); err != nil {
+			return err
+		}
+		if err := runEach(cmd, plan.Install); err != nil {
+			return err
+		}
+		return printService(cmd, plan, "Installed "+plan.File+"; see patchbay status\n")
+	}
+	return cmd
+}
+
+func newServiceUninstall() *cobra.Command {
+	cmd := &cobra.Command{Use: "uninstall", Short: "Stop the host, and no longer start it. Its home stays", Args: cobra.NoArgs}
+	jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		plan, err := autostartPlan(cmd.Context())
 		if err != nil {
 			return err
 		}
-		if wantsJSON(cmd) {
-			return printJSON(cmd.OutOrStdout(), map[string]string{"file": plan.File, "content": plan.Content})
+		if info, err := os.Stat(plan.File); err != nil || !info.Mode().IsRegular() {
+			return printService(cmd, plan, "The service is not installed.\n")
 		}
-		_, err = fmt.Fprint(cmd.OutOrStdout(), said)
-		return err
+		if err := runEach(cmd, plan.Uninstall); err != nil {
+			return err
+		}
+		if err := os.Remove(plan.File); err != nil {
+			return err
+		}
+		return printService(cmd, plan, "Removed "+plan.File+"\n")
 	}
+	return cmd
+}
+
+// printService prints message, or with --json the service's file.
+func printService(cmd *cobra.Command, plan autostart.Plan, message string) error {
+	if wantsJSON(cmd) {
+		return printJSON(cmd.OutOrStdout(), map[string]string{"file": plan.File, "content": plan.Content})
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), message)
+	return err
 }
 
 func autostartPlan(ctx context.Context) (autostart.Plan, error) {
@@ -71,7 +81,7 @@ func autostartPlan(ctx context.Context) (autostart.Plan, error) {
 	account, accountErr := user.Current()
 	userHome, userHomeErr := os.UserHomeDir()
 	configDir, configErr := os.UserConfigDir()
-	home, homeErr := homeDir()
+	home, homeErr := client.Home()
 	if err := cmp.Or(programErr, accountErr, userHomeErr, configErr, homeErr); err != nil {
 		return autostart.Plan{}, err
 	}
@@ -87,9 +97,12 @@ func autostartPlan(ctx context.Context) (autostart.Plan, error) {
 func runEach(cmd *cobra.Command, commands [][]string) error {
 	for _, words := range commands {
 		step := exec.CommandContext(cmd.Context(), words[0], words[1:]...)
-		step.Stdin, step.Stdout, step.Stderr = cmd.InOrStdin(), cmd.ErrOrStderr(), cmd.ErrOrStderr()
+		step.Stdin = cmd.InOrStdin()
+		step.Stdout = cmd.ErrOrStderr()
+		step.Stderr = cmd.ErrOrStderr()
 		if err := step.Run(); err != nil {
-			line, remedy := strings.Join(words, " "), "once that command works"
+			line := strings.Join(words, " ")
+			remedy := "once that command works"
 			if words[0] == "loginctl" {
 				remedy = "after sudo " + line
 			}

@@ -53,14 +53,16 @@ func operate(cmd *cobra.Command, b *sim.Board, title string) error {
 	keys := readKeys(cmd.InOrStdin())
 
 	var drawn []string
-	for button := ""; ; {
+	button := ""
+	for {
 		screen, changed := b.Screen()
 		lines := screenLines(screen, button)
 		if wantsJSON(cmd) {
 			lines = []string{string(registry.MustEncode(screen))}
 		}
 		if interactive && !slices.Equal(lines, drawn) {
-			fmt.Fprint(out, strings.ReplaceAll(clearScreen+text.Line(title)+"\n\n"+strings.Join(lines, "\n")+"\n\nKeys: "+simKeys, "\n", "\r\n"))
+			page := text.Line(title) + "\n\n" + strings.Join(lines, "\n") + "\n\nKeys: " + simKeys
+			fmt.Fprint(out, clearScreen+strings.ReplaceAll(page, "\n", "\r\n")) // raw mode adds no carriage return
 		}
 		for _, line := range lines {
 			if !interactive && !slices.Contains(drawn, line) {
@@ -84,7 +86,8 @@ func operate(cmd *cobra.Command, b *sim.Board, title string) error {
 func readKeys(keyboard io.Reader) <-chan byte {
 	keys := make(chan byte)
 	go func() {
-		for reader := bufio.NewReader(keyboard); ; {
+		reader := bufio.NewReader(keyboard)
+		for {
 			key, err := reader.ReadByte()
 			if err != nil {
 				return
@@ -103,10 +106,13 @@ func press(b *sim.Board, key byte) string {
 		if err := b.Raise(name); err != nil {
 			return err.Error()
 		}
-	} else if name := actions[key]; name != "" {
-		b.Do(name, map[string]string{"direction": "next"})
+		return name
 	}
-	return events[key] + actions[key]
+	if name := actions[key]; name != "" {
+		b.Do(name, map[string]string{"direction": "next"})
+		return name
+	}
+	return ""
 }
 
 func screenLines(s sim.Screen, button string) (lines []string) {
@@ -125,14 +131,18 @@ func screenLines(s sim.Screen, button string) (lines []string) {
 	add("code", s.Code)
 	add("notice", s.Notice)
 	if s.State == sim.Connected {
-		add("assistant", strings.TrimSuffix(s.Agent.Label+": "+s.Agent.Reason, ": "))
+		add("assistant", withReason(s.Agent.Label, s.Agent.Reason))
 		add("session", s.Session.Title)
 		add("job", strings.TrimSpace(s.Job.Status+" "+s.Job.ID))
 		add("asked", s.Job.Instruction)
 		add("answer", cmp.Or(s.Job.Error, s.Job.Result, s.Job.Progress))
 		add("caption", s.Caption)
 		add("events", cmp.Or(strings.Join(s.Events, " "), "none subscribed"))
-		add("settings", fmt.Sprintf("theme %s, volume %d, voice %s", s.Theme, s.Volume, map[bool]string{true: "on", false: "unavailable"}[s.Voice]))
+		voice := "unavailable"
+		if s.Voice {
+			voice = "on"
+		}
+		add("settings", fmt.Sprintf("theme %s, volume %d, voice %s", s.Theme, s.Volume, voice))
 	}
 	add("command", counted(s.Commands, "#%d %s", s.Commands, s.Command))
 	add("audio", counted(s.Clips, "#%d, %d bytes", s.Clips, len(s.Clip)))

@@ -1,24 +1,18 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/creack/pty"
 	"github.com/patchbay-host/patchbay/board/sim"
-	"github.com/patchbay-host/patchbay/internal/serialport"
+	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 )
 
 type simOptions struct {
@@ -65,27 +59,30 @@ func (o simOptions) run(cmd *cobra.Command) (err error) {
 	if err := o.attachFlash(cmd); err != nil {
 		return err
 	}
-	var unplug func()
-	if o.config.Link, unplug, err = o.link(cmd); err != nil {
+	link, unplug, err := o.link(cmd)
+	if err != nil {
 		return err
 	}
 	defer unplug()
+	o.config.Link = link
 	return operate(cmd, sim.New(o.config), o.config.Name+" "+o.config.DeviceID)
 }
 
 // attachFlash keeps the board's memory in the home, so that it stays paired.
 func (o *simOptions) attachFlash(cmd *cobra.Command) error {
-	home, err := homeDir()
+	home, err := client.Home()
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(home, "sim", o.config.DeviceID+".json")
-	if document, err := os.ReadFile(path); err == nil {
-		if err := json.Unmarshal(document, &o.config.Memory); err != nil {
+	saved, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err == nil {
+		if err := json.Unmarshal(saved, &o.config.Memory); err != nil {
 			return fmt.Errorf("%s: %w; delete it, and pair again", path, err)
 		}
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
 	}
 	o.config.Remember = func(memory sim.Memory) {
 		document, _ := json.Marshal(memory) // three strings
@@ -94,68 +91,4 @@ func (o *simOptions) attachFlash(cmd *cobra.Command) error {
 		}
 	}
 	return os.MkdirAll(filepath.Dir(path), 0o700)
-}
-
-func (o simOptions) link(cmd *cobra.Command) (_ sim.Link, unplug func(), _ error) {
-	switch {
-	case o.serial != "":
-		port, err := serialport.Port{Path: o.serial}.Open()
-		if err != nil {
-			return nil, nil, err
-		}
-		return sim.Serial(port), func() { _ = port.Close() }, nil
-	case o.pty != "":
-		port, unplug, err := linkPTY(o.pty)
-		if err != nil {
-			return nil, nil, err
-		}
-		return sim.Serial(port), unplug, nil
-	case o.url != "":
-		if !strings.Contains(o.url, "://") {
-			o.url = "http://" + o.url
-		}
-		if base, err := url.Parse(o.url); err != nil || base.Host == "" {
-			return nil, nil, usagef("--url takes an address such as http://127.0.0.1:8788")
-		}
-		return sim.Typed(o.url), func() {}, nil
-	}
-	return sim.LAN(func(ctx context.Context) (string, error) {
-		if o.discover != "" {
-			return o.discover, nil
-		}
-		return discoveryAddress(ctx, cmd)
-	}), func() {}, nil
-}
-
-// discoveryAddress asks the running host, which may have chosen any port.
-func discoveryAddress(ctx context.Context, cmd *cobra.Command) (string, error) {
-	c, err := dialClient(cmd)
-	if err != nil {
-		return "", err
-	}
-	defer c.Close()
-	status, err := askHost[struct{ DiscoveryAddress string }](ctx, c, "host.status", nil)
-	if status.DiscoveryAddress == "" {
-		return "", cmp.Or(err, errors.New("the host is not listening for boards; patchbay logs says why"))
-	}
-	return strings.Replace(status.DiscoveryAddress, "0.0.0.0:", "127.0.0.1:", 1), nil
-}
-
-// linkPTY returns the board's end of a virtual cable. It holds the host's end
-// open too, so that the cable outlasts any one host.
-func linkPTY(path string) (_ io.ReadWriter, unplug func(), _ error) {
-	boardEnd, hostEnd, err := pty.Open()
-	if err != nil {
-		return nil, nil, err
-	}
-	if _, err = term.MakeRaw(int(hostEnd.Fd())); err == nil {
-		err = os.Symlink(hostEnd.Name(), path)
-	}
-	if errors.Is(err, fs.ErrExist) {
-		err = fmt.Errorf("%s exists; remove it, or choose another path", path)
-	}
-	if err != nil {
-		return nil, nil, errors.Join(err, boardEnd.Close(), hostEnd.Close())
-	}
-	return boardEnd, func() { _, _, _ = os.Remove(path), hostEnd.Close(), boardEnd.Close() }, nil
 }

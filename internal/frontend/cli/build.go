@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"maps"
 	"path/filepath"
 
 	"github.com/patchbay-host/patchbay/host"
@@ -31,9 +29,10 @@ Then write capabilities.json and contracts.d.ts, if they are not this patchbay's
 		}
 		if !isFile(pluginDir(path)) {
 			updated, err := generatedFiles().Update(pluginDir(path))
-			if written = append(written, updated...); err != nil {
+			if err != nil {
 				return err
 			}
+			written = append(written, updated...)
 		}
 		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), map[string]any{"id": pkg.Manifest.ID, "version": pkg.Manifest.Version, "written": append([]string{}, written...)})
@@ -73,61 +72,4 @@ func buildAndCheck(cmd *cobra.Command, path string) (_ *host.Package, written []
 	}
 	_, err = r.Start(packages, func(*host.Package) host.Options { return host.Options{} })
 	return packages[0], written, locate(path, err)
-}
-
-func newPack() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "pack [DIR]",
-		Short: "Write a plugin as a ZIP to install",
-		Long: `Build and check the plugin. Then write a ZIP of its manifest, its code, its README and licence,
-capabilities.json and contracts.d.ts. The same files always give the same bytes.`,
-		Args: cobra.MaximumNArgs(1),
-	}
-	output := cmd.Flags().StringP("output", "o", "", "write this `FILE`, and not DIR/dist/ID-VERSION.zip")
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		path := dirArgument(args)
-		pkg, _, err := buildAndCheck(cmd, path)
-		if err != nil {
-			return err
-		}
-		files, err := packageFiles(path, pkg)
-		if err != nil {
-			return err
-		}
-		archive, err := files.Zip()
-		if err != nil {
-			return err
-		}
-		dir, name := pluginDir(path), "dist/"+pkg.Manifest.ID+"-"+pkg.Manifest.Version+".zip"
-		if *output != "" {
-			dir, name = filepath.Dir(*output), filepath.Base(*output)
-		} else if isFile(dir) {
-			dir = filepath.Dir(dir)
-		}
-		if _, err := (project.Files{name: archive}).Update(dir); err != nil {
-			return err
-		}
-		file, sum := filepath.Join(dir, name), fmt.Sprintf("%x", sha256.Sum256(archive))
-		if *asJSON {
-			return printJSON(cmd.OutOrStdout(), map[string]any{"file": file, "bytes": len(archive), "sha256": sum, "files": files.Names()})
-		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %d files, %d bytes\nSHA-256 %s\n", file, len(files), len(archive), sum)
-		return err
-	}
-	return cmd
-}
-
-func packageFiles(path string, pkg *host.Package) (project.Files, error) {
-	folder, closeFolder, err := openPlugin(path)
-	if err != nil {
-		return nil, err
-	}
-	defer closeFolder()
-	files, err := project.Collect(program.Catalogue(), folder, pkg.Files)
-	if err != nil {
-		return nil, locate(path, err)
-	}
-	maps.Copy(files, generatedFiles())
-	return files, nil
 }

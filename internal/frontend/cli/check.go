@@ -36,9 +36,10 @@ func newCheck() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		plugins, err := check(cmd.Context(), dirArgument(args))
-		problems, ok := errors.AsType[manifests.Problems](err)
-		if *asJSON && (ok || err == nil) {
-			return errors.Join(err, printJSON(cmd.OutOrStdout(), checkReport{err == nil, plugins, append(manifests.Problems{}, problems...)}))
+		problems, inPlugin := errors.AsType[manifests.Problems](err)
+		if *asJSON && (inPlugin || err == nil) {
+			report := checkReport{OK: err == nil, Plugins: plugins, Problems: append(manifests.Problems{}, problems...)}
+			return errors.Join(err, printJSON(cmd.OutOrStdout(), report))
 		}
 		for _, p := range plugins {
 			p.print(cmd.OutOrStdout(), cmd.ErrOrStderr())
@@ -71,7 +72,8 @@ func check(ctx context.Context, path string) ([]checkedPlugin, error) {
 
 // warnings finds what is valid, but unlikely to be what the author meant.
 func warnings(status host.Status) []string {
-	found, m := []string{}, status.Manifest
+	found := []string{}
+	m := status.Manifest
 	if status.Reason != "" {
 		found = append(found, "it is unavailable: "+status.Reason)
 	}

@@ -77,8 +77,12 @@ func (d *demo) showCaptions(ctx context.Context, skip int) (int, error) {
 
 // approveTransfer shows the waiting transfer, approves it and waits for its end.
 func (d *demo) approveTransfer(ctx context.Context) error {
-	for _, request := range d.Approvals.List() {
-		if request.Kind != approval.Transfer {
+	list, err := registry.Ask[client.ApprovalsListOutput](ctx, d.Registry, registry.TheOwner, "approvals.list", registry.None{})
+	if err != nil {
+		return err
+	}
+	for _, request := range list.Approvals {
+		if request.Kind != string(approval.Transfer) {
 			continue
 		}
 		printRequest(d.out, request)

@@ -37,7 +37,7 @@ func newDoctor() *cobra.Command {
 			err = printFindings(cmd.OutOrStdout(), findings)
 		}
 		if err == nil && !healthy {
-			return exitError{code: exitFailure}
+			return exitError{Code: exitFailure}
 		}
 		return err
 	}

@@ -17,7 +17,6 @@ import (
 
 	"github.com/creack/pty"
 	"github.com/patchbay-host/patchbay/internal/frontend/control"
-	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -74,12 +73,8 @@ func cmdServe(ts *testscript.TestScript, _ bool, args []string) {
 	if loading {
 		args = args[1:]
 	}
-	flags := []string{"serve"}
-	for _, name := range []string{"board-listen", "discovery-listen", "console-listen"} {
-		if newServe().Flags().Lookup(name) != nil {
-			flags = append(flags, "--"+name, "127.0.0.1:0")
-		}
-	}
+	const anyPort = "127.0.0.1:0"
+	flags := []string{"serve", "--board-listen", anyPort, "--discovery-listen", anyPort, "--console-listen", anyPort}
 	ctx, kill := context.WithCancel(context.Background())
 	host := &served{process: patchbayCommand(ctx, ts, append(flags, args...)...), exited: make(chan struct{})}
 	host.process.Stdout, host.process.Stderr, host.process.WaitDelay = &host.output, &host.output, time.Second
@@ -106,7 +101,7 @@ func cmdServe(ts *testscript.TestScript, _ bool, args []string) {
 		if err != nil {
 			return false
 		}
-		var status hostStatus
+		var status client.HostStatusOutput
 		var facts map[string]any
 		ts.Check(json.Unmarshal(document, &status))
 		ts.Check(json.Unmarshal(document, &facts))
@@ -115,8 +110,13 @@ func cmdServe(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Setenv(name, text)
 			}
 		}
-		ts.Setenv("pid", strconv.Itoa(status.PID))
-		return loading || !slices.ContainsFunc(status.Plugins, func(p station.PluginStatus) bool { return p.State == "loading" })
+		ts.Setenv("pid", strconv.FormatInt(status.Pid, 10))
+		for _, p := range status.Plugins {
+			if p.State == "loading" && !loading {
+				return false
+			}
+		}
+		return true
 	})
 }
 
@@ -165,10 +165,10 @@ func runAtTerminal(ts *testscript.TestScript, typed string, args []string, stdou
 
 func cmdPending(ts *testscript.TestScript, _ bool, args []string) {
 	poll(ts, "a request of kind "+args[0], func() bool {
-		list, err := askSocket[approvalList](control.OwnerSocket(ts.Getenv("PATCHBAY_HOME")), "approvals.list")
+		list, err := askSocket[client.ApprovalsListOutput](control.OwnerSocket(ts.Getenv("PATCHBAY_HOME")), "approvals.list")
 		ts.Check(err)
 		for _, request := range slices.Backward(list.Approvals) {
-			if string(request.Kind) == args[0] {
+			if request.Kind == args[0] {
 				ts.Setenv("ID", request.ID)
 				return true
 			}
@@ -213,5 +213,6 @@ func askSocket[Out any](path, operation string) (out Out, err error) {
 		return out, err
 	}
 	defer c.Close()
-	return askHost[Out](ctx, c, operation, nil)
+	err = c.Invoke(ctx, client.Desktop(), client.Host, operation, nil, &out)
+	return out, err
 }

@@ -26,12 +26,14 @@ func newInit() *cobra.Command {
 	lang := cmd.Flags().String("lang", project.Languages[0], "its `LANGUAGE`: "+strings.Join(project.Languages, ", "))
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		dir, lang := args[0], strings.ToLower(*lang)
+		dir := args[0]
+		lang := strings.ToLower(*lang)
 		absolute, err := filepath.Abs(dir)
+		if err != nil {
+			return err
+		}
 		id := filepath.Base(absolute)
 		switch {
-		case err != nil:
-			return err
 		case !strings.EqualFold(*kind, "control"):
 			return usagef("--kind %s is unknown; the only kind is control", *kind)
 		case !slices.Contains(project.Languages, lang):

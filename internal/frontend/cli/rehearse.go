@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"strings"
+	"time"
 
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
@@ -26,4 +28,28 @@ func rehearse(ctx context.Context, agentID string, devices ...mtp.Bus) (*rehears
 	}
 	config.Devices.Buses = devices
 	return rehearsal.Open(ctx, config, agentID)
+}
+
+// settleLimit bounds each wait for plugins, since one can stay busy for ever.
+const settleLimit = time.Minute
+
+// parseSettings reads the values of --set.
+func parseSettings(assignments []string) (map[string]string, error) {
+	settings := map[string]string{}
+	for _, setting := range assignments {
+		key, value, ok := strings.Cut(setting, "=")
+		if !ok {
+			return nil, usagef("--set %s has no value; write KEY=VALUE", setting)
+		}
+		settings[key] = value
+	}
+	return settings, nil
+}
+
+// pause waits for d, or until ctx ends.
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
 }

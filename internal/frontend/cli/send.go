@@ -19,7 +19,8 @@ func inputFlags(cmd *cobra.Command) func() (json.RawMessage, error) {
 	literal := cmd.Flags().String("input", "{}", "the operation's input, as `JSON`")
 	path := cmd.Flags().String("input-file", "", "read the input from this `file`, or - for standard input")
 	return func() (input json.RawMessage, err error) {
-		if input = json.RawMessage(*literal); cmd.Flags().Changed("input-file") {
+		input = json.RawMessage(*literal)
+		if cmd.Flags().Changed("input-file") {
 			if cmd.Flags().Changed("input") {
 				return nil, usagef("give --input or --input-file, not both")
 			}
@@ -28,7 +29,7 @@ func inputFlags(cmd *cobra.Command) func() (json.RawMessage, error) {
 			}
 		}
 		if err := json.Unmarshal(input, new(json.RawMessage)); err != nil {
-			return nil, exitError{exitUsage, abi.Errorf(abi.InvalidInput, "the input is not JSON: %v", err).Next(`write an object, such as '{"key": "value"}'`)}
+			return nil, exitError{Code: exitUsage, Err: abi.Errorf(abi.InvalidInput, "the input is not JSON: %v", err).Next(`write an object, such as '{"key": "value"}'`)}
 		}
 		return input, nil
 	}
@@ -83,22 +84,25 @@ func newPluginSubscribe() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		ctx, printed, enough := cmd.Context(), 0, errors.New("enough")
+		ctx := cmd.Context()
 		if *timeout > 0 {
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithTimeout(ctx, *timeout)
 			defer cancel()
 		}
+		printed := 0
+		errEnough := errors.New("enough")
 		err = c.Subscribe(ctx, scope, args[0], args[1], input, func(event json.RawMessage) error {
 			if err := printJSONLine(cmd.OutOrStdout(), event); err != nil {
 				return err
 			}
-			if printed++; printed == *limit {
-				return enough
+			printed++
+			if printed == *limit {
+				return errEnough
 			}
 			return nil
 		})
-		if errors.Is(err, enough) || errors.Is(err, context.DeadlineExceeded) {
+		if errors.Is(err, errEnough) || errors.Is(err, context.DeadlineExceeded) {
 			return nil
 		}
 		return err

@@ -12,7 +12,6 @@ import (
 	"github.com/patchbay-host/patchbay/internal/wiring/daemon"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/registry"
-	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
@@ -65,17 +64,17 @@ func serve(cmd *cobra.Command, options daemon.Options) error {
 // printLog prints each line of the log, until ctx ends.
 func printLog(ctx context.Context, log *journal.Journal, w io.Writer) {
 	_ = log.Follow(ctx, func(line journal.Line) error {
-		return printLogLine(w, line)
+		return printLogLine(w, client.LogLine{Time: line.Time, Plugin: line.Plugin, Level: line.Level, Text: line.Text})
 	})
 }
 
 // announceApprovals prints each request as it begins to wait, until ctx ends.
 func announceApprovals(ctx context.Context, r *registry.Registry, w io.Writer) {
-	announce := eachNew(func(request approval.Request) {
+	announce := eachNewRequest(func(request client.Approval) {
 		fmt.Fprintf(w, "Waiting for you: %s\n  patchbay approve %s\n", text.Visible(request.Summary), request.ID)
 	})
 	_ = r.Subscribe(ctx, registry.TheOwner, registry.Named("approvals.watch"), func(value json.RawMessage) error {
-		var list approvalList
+		var list client.ApprovalsWatchOutput
 		if err := json.Unmarshal(value, &list); err != nil {
 			return err
 		}

@@ -10,9 +10,6 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
-	"github.com/patchbay-host/patchbay/internal/frontend/mcp"
-	"github.com/patchbay-host/patchbay/internal/wiring/program"
-	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
 
@@ -95,13 +92,4 @@ func installSkill(files []skillFile, force bool) error {
 		}
 	}
 	return nil
-}
-
-func newMCP() *cobra.Command {
-	cmd := &cobra.Command{Use: "mcp", Short: "Offer each available operation as an MCP tool, on standard input and output", Args: cobra.NoArgs}
-	socketFlag(cmd)
-	cmd.RunE = connected(dialClient, func(cmd *cobra.Command, c *client.Client, _ []string) error {
-		return mcp.Serve(cmd.Context(), c, program.Catalogue(), program.Version())
-	})
-	return cmd
 }

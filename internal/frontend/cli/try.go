@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
@@ -17,13 +15,8 @@ import (
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
-	"github.com/patchbay-host/patchbay/manifests"
-	"github.com/patchbay-host/patchbay/registry"
 	"github.com/spf13/cobra"
 )
-
-// settleLimit bounds each wait of a try, since a plugin can stay busy for ever.
-const settleLimit = time.Minute
 
 // trial is one run of the try command.
 type trial struct {
@@ -35,14 +28,6 @@ type trial struct {
 	host   *rehearsal.Rehearsal
 	result *callResult
 	failed bool
-}
-
-// callResult is the outcome of --call.
-type callResult struct {
-	Operation string            `json:"operation"`
-	Output    json.RawMessage   `json:"output,omitempty"`
-	Events    []json.RawMessage `json:"events,omitempty"`
-	Error     *abi.Error        `json:"error,omitempty"`
 }
 
 func newTry() *cobra.Command {
@@ -58,7 +43,8 @@ Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
   patchbay try ./standup --event boot.click --set hour=10 --json`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	flags, asJSON := t.cmd.Flags(), jsonFlag(t.cmd)
+	asJSON := jsonFlag(t.cmd)
+	flags := t.cmd.Flags()
 	flags.StringVar(&t.turn, "turn", "", "run a turn with this `TEXT`")
 	flags.StringVar(&t.agent, "agent", "", "the `ID` under which echo answers")
 	flags.StringArrayVar(&t.events, "event", nil, "raise this board event `NAME`; may be repeated")
@@ -81,7 +67,7 @@ Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
 			t.printResult()
 		}
 		if err == nil && t.failed {
-			return exitError{code: exitFailure}
+			return exitError{Code: exitFailure}
 		}
 		return err
 	}
@@ -97,10 +83,8 @@ func (t *trial) run(ctx context.Context, paths []string) (report rehearsal.Repor
 		return report, err
 	}
 	defer t.host.Close()
-	for _, step := range []func(context.Context) error{
-		func(ctx context.Context) error { return t.load(ctx, paths, settings) },
-		t.runTurn, t.raiseEvents, t.callAndWait,
-	} {
+	load := func(ctx context.Context) error { return t.load(ctx, paths, settings) }
+	for _, step := range []func(context.Context) error{load, t.runTurn, t.raiseEvents, t.callAndWait} {
 		if err := errors.Join(step(ctx), t.settle(ctx)); err != nil {
 			return report, err
 		}
@@ -125,18 +109,6 @@ func (t *trial) checkFlags() (map[string]string, error) {
 		return nil, usagef("--input is not JSON: %v", err)
 	}
 	return parseSettings(t.settings)
-}
-
-func parseSettings(assignments []string) (map[string]string, error) {
-	settings := map[string]string{}
-	for _, setting := range assignments {
-		key, value, ok := strings.Cut(setting, "=")
-		if !ok {
-			return nil, usagef("--set %s has no value; write KEY=VALUE", setting)
-		}
-		settings[key] = value
-	}
-	return settings, nil
 }
 
 // load goes on past a plugin that fails, so that one run shows every problem.
@@ -202,53 +174,4 @@ func (t *trial) raiseEvents(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-}
-
-func (t *trial) callAndWait(ctx context.Context) error {
-	if t.call == "" {
-		pause(ctx, t.wait)
-		return nil
-	}
-	request, kind := t.host.Resolve(t.call, json.RawMessage(t.input))
-	t.result = &callResult{Operation: request.Name()}
-	if kind != manifests.Stream {
-		result, err := t.host.Registry.Invoke(ctx, registry.TheOwner, request)
-		t.result.Output, t.result.Error = result.JSON, abi.AsError(err)
-		pause(ctx, t.wait)
-		return nil
-	}
-	// A stream is read until it ends, or for as long as the run waits.
-	listening, cancel := context.WithTimeout(ctx, cmp.Or(t.wait, program.Catalogue().Bounds().OperationTimeout))
-	defer cancel()
-	err := t.host.Registry.Subscribe(listening, registry.TheOwner, request, func(value json.RawMessage) error {
-		t.result.Events = append(t.result.Events, value)
-		return nil
-	})
-	if listening.Err() == nil {
-		t.result.Error = abi.AsError(err)
-	}
-	return nil
-}
-
-func (t *trial) printResult() {
-	if t.result == nil {
-		return
-	}
-	out := t.cmd.OutOrStdout()
-	fmt.Fprintf(out, "Call %s\n", text.Line(t.result.Operation))
-	for _, value := range append(t.result.Events, t.result.Output) {
-		if value != nil {
-			fmt.Fprintf(out, "  %s\n", indented(string(value), "  "))
-		}
-	}
-	if t.result.Error != nil {
-		fmt.Fprintf(out, "  %s\n", indented(t.result.Error.Error(), "  "))
-	}
 }

@@ -3,40 +3,25 @@ package cli
 import (
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/patchbay-host/patchbay"
-	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 )
 
-func newVersion() *cobra.Command {
-	cmd := &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		platform := runtime.GOOS + "/" + runtime.GOARCH
-		if *asJSON {
-			return printJSON(cmd.OutOrStdout(), map[string]any{"version": program.Version(), "apiVersion": abi.Version, "go": runtime.Version(), "platform": platform})
-		}
-		_, err := fmt.Fprintf(cmd.OutOrStdout(), "patchbay %s (apiVersion %d, %s, %s)\n", program.Version(), abi.Version, runtime.Version(), platform)
-		return err
-	}
-	return cmd
-}
-
 func newCapabilities() *cobra.Command {
 	cmd := &cobra.Command{Use: "capabilities", Short: "List what a plugin can ask for, and the limits", Args: cobra.NoArgs}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		out, c := cmd.OutOrStdout(), program.Catalogue()
+		out := cmd.OutOrStdout()
 		if *asJSON {
 			_, err := out.Write(patchbay.Capabilities())
 			return err
 		}
+		c := program.Catalogue()
 		row := func(name string, risk manifests.Risk, description string) string {
 			return fmt.Sprintf("%s\t%s\t%s", name, risk, description)
 		}

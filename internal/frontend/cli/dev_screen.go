@@ -94,7 +94,8 @@ func (s *devScreen) lines(ctx context.Context) iter.Seq[string] {
 func (s *devScreen) read(offer func(string)) {
 	if !s.interactive() {
 		scanner := bufio.NewScanner(s.in)
-		for scanner.Buffer(nil, program.Catalogue().Bounds().MessageBytes); scanner.Scan(); {
+		scanner.Buffer(nil, program.Catalogue().Bounds().MessageBytes)
+		for scanner.Scan() {
 			offer(scanner.Text())
 		}
 		return

@@ -16,16 +16,15 @@ import (
 	"github.com/patchbay-host/patchbay/internal/loader/made"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
-	"github.com/spf13/cobra"
 )
 
-// authorCommands need no running host.
-func authorCommands() []*cobra.Command {
-	return []*cobra.Command{newInit(), newBuild(), newCheck(), newTest(), newPack(), newDev(), newTry(), newDemo(), newNotices()}
-}
-
 // dirArgument is the optional DIR of an author's command.
-func dirArgument(args []string) string { return append(args, ".")[0] }
+func dirArgument(args []string) string {
+	if len(args) == 0 {
+		return "."
+	}
+	return args[0]
+}
 
 // prepare compiles the plugin at path; see openPlugin.
 func prepare(ctx context.Context, h *host.Host, path string) ([]*host.Package, error) {
@@ -40,7 +39,8 @@ func prepare(ctx context.Context, h *host.Host, path string) ([]*host.Package, e
 
 // openPlugin opens a plugin's folder, its ZIP, or a file in the made format.
 func openPlugin(path string) (_ fs.FS, closeFolder func(), _ error) {
-	switch dir := pluginDir(path); {
+	dir := pluginDir(path)
+	switch {
 	case dir == path && isFile(path) && made.Is(path):
 		folder, err := made.Open(path, program.Catalogue())
 		return folder, func() {}, locate(path, err)
@@ -67,7 +67,8 @@ func isFile(path string) bool {
 // pluginDir lets a folder's plugin.json, or the script that is its usual entry, stand for it.
 func pluginDir(path string) string {
 	name := filepath.Base(path)
-	if strings.EqualFold(name, manifests.FileName) || isFile(path) && (slices.Contains(made.Entries, name) || name == "plugin.ts") {
+	isEntry := slices.Contains(made.Entries, name) || name == "plugin.ts"
+	if strings.EqualFold(name, manifests.FileName) || isEntry && isFile(path) {
 		return filepath.Dir(path)
 	}
 	return path
@@ -76,27 +77,32 @@ func pluginDir(path string) string {
 // sourceDir is where the files of the plugin at path lie: beside a lone script,
 // and otherwise in it.
 func sourceDir(path string) string {
-	if ending := strings.ToLower(filepath.Ext(path)); isFile(path) && (ending == ".mjs" || ending == ".js") {
+	ending := strings.ToLower(filepath.Ext(path))
+	if isFile(path) && (ending == ".mjs" || ending == ".js") {
 		return filepath.Dir(path)
 	}
 	return pluginDir(path)
 }
 
+// isLoneScript reports whether the plugin at path is one script, which shares
+// its folder with other things.
+func isLoneScript(path string) bool { return sourceDir(path) != pluginDir(path) }
+
 // locate makes a plugin's error name files as the user would open them.
 func locate(path string, err error) error {
-	problems, ok := errors.AsType[manifests.Problems](err)
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
-	case !ok:
+	}
+	problems, ok := errors.AsType[manifests.Problems](err)
+	if !ok {
 		return manifests.Problems{{File: path, Message: err.Error()}}
 	}
-	dir, located := sourceDir(path), make(manifests.Problems, len(problems))
+	located := make(manifests.Problems, len(problems))
 	for i, p := range problems {
-		if isLone := dir != pluginDir(path); isLone && p.File == made.Entries[0] {
+		if p.File == made.Entries[0] && isLoneScript(path) {
 			p.File = filepath.Base(path)
 		}
-		p.File = filepath.Join(dir, p.File)
+		p.File = filepath.Join(sourceDir(path), p.File)
 		located[i] = p
 	}
 	return located

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
-	"github.com/patchbay-host/patchbay/mtp/transfer"
+	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 )
@@ -18,7 +18,7 @@ type progressBar struct {
 	updated time.Time
 }
 
-func newProgressBar(w io.Writer, t transfer.Transfer) *progressBar {
+func newProgressBar(w io.Writer, t client.Transfer) *progressBar {
 	if !isTerminal(w) {
 		w = nil
 	}
@@ -30,7 +30,7 @@ func newProgressBar(w io.Writer, t transfer.Transfer) *progressBar {
 	return &progressBar{screen, bar, time.Now()}
 }
 
-func (p *progressBar) show(t transfer.Transfer) {
+func (p *progressBar) show(t client.Transfer) {
 	p.bar.EwmaSetCurrent(t.CompletedBytes, time.Since(p.updated))
 	p.updated = time.Now()
 }

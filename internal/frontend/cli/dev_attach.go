@@ -9,7 +9,6 @@ import (
 
 	"github.com/patchbay-host/patchbay/host/watch"
 	"github.com/patchbay-host/patchbay/internal/base/text"
-	"github.com/patchbay-host/patchbay/internal/services/journal"
 	"github.com/patchbay-host/patchbay/internal/wiring/daemon"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -51,15 +50,15 @@ func developAttached(cmd *cobra.Command, path string) error {
 	if err := watch.Folder(ctx, dir, build); err != nil {
 		return fmt.Errorf("%w; name a plugin's folder", err)
 	}
-	a := &attachment{cmd: cmd, dir: dir, question: &prompter{cmd: cmd, client: c, owner: true}}
-	defer a.question.stop()
+	a := &attachment{cmd: cmd, dir: dir, question: newPrompter(cmd, c, true)}
+	defer a.question.Stop()
 	// The log begins where it ends now, so that it misses no line of the start.
-	past, err := askHost[struct{ Lines []journal.Line }](ctx, c, "logs.list", map[string]int{"limit": 1})
+	past, err := c.LogsList(ctx, client.LogsListInput{Limit: new(int64(1))})
 	if err != nil {
 		return err
 	}
-	follow := sync.OnceFunc(func() {
-		go followHost(ctx, c, "logs.follow", nil, func(line journal.Line) error { //nolint:errcheck // the other stream reports a lost host
+	followLog := sync.OnceFunc(func() {
+		go c.LogsFollow(ctx, client.LogsFollowInput{}, func(line client.LogLine) error { //nolint:errcheck // the other stream reports a lost host
 			if len(past.Lines) > 0 && line.Sequence <= past.Lines[0].Sequence {
 				return nil
 			}
@@ -67,16 +66,18 @@ func developAttached(cmd *cobra.Command, path string) error {
 		})
 	})
 	return c.PluginsDevelop(ctx, client.PluginsDevelopInput{Path: dir}, func(step client.PluginsDevelopOutput) error {
-		if err := a.showStep(step); err != nil || step.Step != "loaded" {
+		if err := a.showStep(step); err != nil {
 			return err
 		}
-		follow()
+		if step.Step == "loaded" {
+			followLog()
+		}
 		return nil
 	})
 }
 
 func (a *attachment) showStep(step client.PluginsDevelopOutput) (err error) {
-	a.question.stop()
+	a.question.Stop()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if step.Step == "loaded" {
@@ -88,12 +89,12 @@ func (a *attachment) showStep(step client.PluginsDevelopOutput) (err error) {
 		_, err = fmt.Fprintln(a.cmd.OutOrStdout(), text.Plain(daemon.DescribeDevStep(a.dir, step)))
 	}
 	if step.Step == "waiting" {
-		a.question.ask(step.Approval)
+		a.question.Ask(step.Approval)
 	}
 	return err
 }
 
-func (a *attachment) showLine(line journal.Line) error {
+func (a *attachment) showLine(line client.LogLine) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch {

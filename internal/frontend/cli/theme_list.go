@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+func newThemeList() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the installed themes", Args: cobra.NoArgs}
+	return clientCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		return showAnswer(cmd, c, "themes.list", nil, func(list client.ThemesListOutput) {
+			if len(list.Themes) == 0 {
+				fmt.Fprintln(cmd.OutOrStdout(), "No themes; add one with patchbay theme add.")
+			}
+			printSection(cmd.OutOrStdout(), "Themes", list.Themes, func(t client.Theme) string { return t.Name + "\t" + text.Line(t.Title) })
+		})
+	})
+}

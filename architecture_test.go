@@ -20,15 +20,21 @@ import (
 // layers, so the trees of one layer, such as the providers, never meet. Each
 // package belongs to the longest tree that contains it; "" is all the others.
 var layers = [][]string{
-	{"abi", "internal/base", "internal/clock", "internal/serialport", "internal/catalogue/shape", "internal/catalogue/limits"},
+	{"abi", "internal/base", "internal/clock", "internal/serialport", "internal/catalogue/shape", "internal/catalogue/limits", "internal/wiring/autostart"},
 	{"manifests", "sdk", "internal/wiring/config"},
-	{"internal/bundle", "internal/catalogue/scriptapi", "internal/catalogue/settings"},
+	{"examples", "internal/bundle", "internal/catalogue/scriptapi", "internal/catalogue/settings"},
 	{"registry", "internal/store", "internal/loader/made", "internal/dev/guests"},
 	{"internal/catalogue/topics"},
 	{"internal/catalogue/pipeline"},
 	{"host", "jobs", "board", "mtp", "registry/install", "internal/services"},
 	{"internal/wiring/station"},
-	{"."},
+	{".", "internal/author"},
+	{"internal/frontend/console", "internal/frontend/control", "internal/frontend/mcp", "internal/wiring/program"},
+	{"internal/wiring/daemon"},
+	{"internal/frontend/cli/cmdio"},
+	{"internal/frontend/cli/hostconn"},
+	{"internal/frontend/cli/authorcmd", "internal/frontend/cli/hostcmd", "internal/frontend/cli/clientcmd", "internal/frontend/cli/ownercmd"},
+	{"internal/frontend/cli"},
 	{""},
 }
 

@@ -33,6 +33,9 @@ func TestBoards(t *testing.T) {
 	testscript.Run(t, params)
 }
 
+// clearScreen is the terminal's control with which each screen begins.
+const clearScreen = "\x1b[H\x1b[2J"
+
 type simulatedKey struct{}
 
 type simulated struct {

@@ -1,5 +1,9 @@
 // Package cli is the patchbay command. Results go to standard output and
 // diagnostics to standard error; whatever prints for people also has --json.
+//
+// The commands are in a package for each audience: authorcmd, hostcmd, clientcmd
+// and ownercmd. These share cmdio and hostconn, and never import each other. To
+// add a command, write its constructor in one of them, and list it in tree.go.
 package cli
 
 import (
@@ -10,6 +14,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/spf13/cobra"
 )
 
@@ -27,21 +32,21 @@ func Main() int {
 	if err == nil {
 		return 0
 	}
-	if exit, ok := errors.AsType[exitError](err); ok {
+	if exit, ok := errors.AsType[cmdio.ExitError](err); ok {
 		if exit.Err != nil {
-			warn(cmd, exit.Err)
+			cmdio.Warn(cmd, exit.Err)
 		}
 		return exit.Code
 	}
 	if ctx.Err() != nil {
-		return exitInterrupted
+		return cmdio.ExitInterrupted
 	}
 	if !parsed {
-		warn(cmd, fmt.Errorf("%w; see %s --help", err, cmd.CommandPath()))
-		return exitUsage
+		cmdio.Warn(cmd, fmt.Errorf("%w; see %s --help", err, cmd.CommandPath()))
+		return cmdio.ExitUsage
 	}
-	warn(cmd, err)
-	return exitFailure
+	cmdio.Warn(cmd, err)
+	return cmdio.ExitFailure
 }
 
 // agentAlias lets patchbay --agent METHOD stand for patchbay agent METHOD. Later

@@ -3,14 +3,12 @@ package cli
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os/exec"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
-	"github.com/patchbay-host/patchbay/mtp/transfer"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -30,16 +28,4 @@ func TestDevices(t *testing.T) {
 		}
 	}
 	testscript.Run(t, params)
-}
-
-func TestTheGuideCoversEveryMethodAndCode(t *testing.T) {
-	names := agentMethodNames()
-	for code := range transfer.NextActions {
-		names = append(names, fmt.Sprintf("`%s`", code))
-	}
-	for _, name := range names {
-		if !strings.Contains(agentGuide, name) {
-			t.Errorf("the guide does not mention %s", name)
-		}
-	}
 }

@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/authorcmd"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/clientcmd"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostcmd"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/ownercmd"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/spf13/cobra"
 )
@@ -27,32 +31,32 @@ func NewRoot() *cobra.Command {
 		SilenceErrors: true,
 	}
 	add(root, forAuthors,
-		newInit(),
-		newBuild(),
-		newCheck(),
-		newTest(),
-		newPack(),
-		newDev(),
-		newTry(),
+		authorcmd.Init(),
+		authorcmd.Build(),
+		authorcmd.Check(),
+		authorcmd.Test(),
+		authorcmd.Pack(),
+		authorcmd.Dev(),
+		authorcmd.Try(),
 	)
 	add(root, forHost,
-		newServe(),
-		newDemo(), // it plays on the authors' throwaway host
-		newStatus(),
-		newDoctor(),
-		newLogs(),
-		newCapabilities(),
-		newVersion(),
-		newNotices(),
+		hostcmd.Serve(),
+		authorcmd.Demo(), // it plays on the authors' throwaway host
+		hostcmd.Status(),
+		hostcmd.Doctor(),
+		hostcmd.Logs(),
+		hostcmd.Capabilities(),
+		hostcmd.Version(),
+		hostcmd.Notices(),
 		service(),
 	)
 	add(root, forClients,
-		newRun(),
-		newInstall(),
-		newDelete(),
-		newTargets(),
-		newMCP(),
-		newAgent(),
+		clientcmd.Run(),
+		clientcmd.Install(),
+		clientcmd.Delete(),
+		clientcmd.Targets(),
+		clientcmd.MCP(),
+		clientcmd.Agent(),
 		job(),
 		plugin(),
 		device(),
@@ -61,11 +65,11 @@ func NewRoot() *cobra.Command {
 		skills(),
 	)
 	add(root, forOwner,
-		newApprovals(),
-		newApprove(),
-		newDeny(),
-		newConsole(),
-		boardTree(),
+		ownercmd.Approvals(),
+		ownercmd.Approve(),
+		ownercmd.Deny(),
+		ownercmd.Console(),
+		board(),
 		theme(),
 		favorite(),
 		access(),
@@ -77,95 +81,95 @@ func NewRoot() *cobra.Command {
 
 func service() *cobra.Command {
 	cmd := parent("service", "Have the system run the host")
-	cmd.AddCommand(newServiceInstall(), newServiceUninstall())
+	cmd.AddCommand(hostcmd.ServiceInstall(), hostcmd.ServiceUninstall())
 	return cmd
 }
 
 func job() *cobra.Command {
 	cmd := parent("job", "Follow and decide assistants' jobs")
-	add(cmd, forClients, newJobList(), newJobShow(), newJobWhy(), newJobCancel())
-	add(cmd, forOwner, newJobConfirm())
+	add(cmd, forClients, clientcmd.JobList(), clientcmd.JobShow(), clientcmd.JobWhy(), clientcmd.JobCancel())
+	add(cmd, forOwner, ownercmd.JobConfirm())
 	return cmd
 }
 
 func plugin() *cobra.Command {
 	cmd := parent("plugin", "Discover, call and manage plugins")
 	add(cmd, forClients,
-		newPluginList(),
-		newPluginHelp(),
-		newPluginSchema(),
-		newPluginSend(),
-		newPluginSubscribe(),
-		newInstall(),
-		newDelete(),
+		clientcmd.PluginList(),
+		clientcmd.PluginHelp(),
+		clientcmd.PluginSchema(),
+		clientcmd.PluginSend(),
+		clientcmd.PluginSubscribe(),
+		clientcmd.Install(),
+		clientcmd.Delete(),
 	)
 	add(cmd, forOwner,
-		newPluginShow(),
-		newPluginEnable(),
-		newPluginDisable(),
-		newPluginOrder(),
-		newPluginSet(),
-		newPluginRollback(),
+		ownercmd.PluginShow(),
+		ownercmd.PluginEnable(),
+		ownercmd.PluginDisable(),
+		ownercmd.PluginOrder(),
+		ownercmd.PluginSet(),
+		ownercmd.PluginRollback(),
 	)
 	return cmd
 }
 
 func device() *cobra.Command {
 	cmd := parent("device", "List and connect devices")
-	add(cmd, forClients, newDeviceList())
-	add(cmd, forOwner, newDeviceScan(), newDeviceConnect(), newDeviceRelease())
+	add(cmd, forClients, clientcmd.DeviceList())
+	add(cmd, forOwner, ownercmd.DeviceScan(), ownercmd.DeviceConnect(), ownercmd.DeviceRelease())
 	return cmd
 }
 
 func files() *cobra.Command {
 	cmd := parent("files", "Browse a USB device, and send or fetch files")
-	cmd.AddCommand(newFilesList(), newFilesPush(), newFilesPull())
+	cmd.AddCommand(clientcmd.FilesList(), clientcmd.FilesPush(), clientcmd.FilesPull())
 	return cmd
 }
 
 func shell() *cobra.Command {
 	cmd := parent("shell", "Run commands under the owner's shell policy, and set that policy")
-	add(cmd, forClients, newShellRun())
-	add(cmd, forOwner, newShellLevel(), newShellAllow(), newShellRevoke())
+	add(cmd, forClients, clientcmd.ShellRun())
+	add(cmd, forOwner, ownercmd.ShellLevel(), ownercmd.ShellAllow(), ownercmd.ShellRevoke())
 	return cmd
 }
 
 func skills() *cobra.Command {
 	cmd := parent("skills", "Teach coding agents to use patchbay")
-	cmd.AddCommand(newSkillsInstall())
+	cmd.AddCommand(clientcmd.SkillsInstall())
 	return cmd
 }
 
-func boardTree() *cobra.Command {
+func board() *cobra.Command {
 	cmd := parent("board", "Pair desk boards, or simulate one")
-	add(cmd, forHost, newBoardSim())
-	add(cmd, forOwner, newBoardPair(), newBoardList(), newBoardForget())
+	add(cmd, forHost, hostcmd.BoardSim())
+	add(cmd, forOwner, ownercmd.BoardPair(), ownercmd.BoardList(), ownercmd.BoardForget())
 	return cmd
 }
 
 func theme() *cobra.Command {
 	cmd := parent("theme", "Manage the themes that boards can apply")
-	add(cmd, forClients, newThemeList())
-	add(cmd, forOwner, newThemeAdd(), newThemeApply(), newThemeRemove())
+	add(cmd, forClients, clientcmd.ThemeList())
+	add(cmd, forOwner, ownercmd.ThemeAdd(), ownercmd.ThemeApply(), ownercmd.ThemeRemove())
 	return cmd
 }
 
 func favorite() *cobra.Command {
 	cmd := parent("favorite", "Name folders of a USB device")
-	cmd.AddCommand(newFavoriteAdd(), newFavoriteRemove(), newFavoriteList())
+	cmd.AddCommand(ownercmd.FavoriteAdd(), ownercmd.FavoriteRemove(), ownercmd.FavoriteList())
 	return cmd
 }
 
 func access() *cobra.Command {
 	cmd := parent("access", "Say what agents and plugins may do with USB devices")
-	actions := agentMethodNames()
+	actions := clientcmd.AgentMethods()
 	cmd.AddCommand(
-		newAccessShow(),
-		newAccessOn(),
-		newAccessOff(),
-		newAccessUnattended(),
-		newAccessAllow(actions),
-		newAccessRevoke(actions),
+		ownercmd.AccessShow(),
+		ownercmd.AccessOn(),
+		ownercmd.AccessOff(),
+		ownercmd.AccessUnattended(),
+		ownercmd.AccessAllow(actions),
+		ownercmd.AccessRevoke(actions),
 	)
 	return cmd
 }

@@ -1,0 +1,66 @@
+package authorcmd
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay"
+	"github.com/patchbay-host/patchbay/internal/author/project"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/spf13/cobra"
+)
+
+// Init is patchbay init.
+func Init() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "init NAME",
+		Short:   "Write a working plugin, with a test, into a new folder",
+		Long:    "Write a working plugin into the folder NAME, whose last part becomes its id. No file is ever overwritten.",
+		Example: "  patchbay init my-plugin --kind control\n  patchbay init my-plugin --lang ts",
+		Args:    cobra.ExactArgs(1),
+	}
+	kind := cmd.Flags().String("kind", "control", "the `KIND` of plugin")
+	lang := cmd.Flags().String("lang", project.Languages[0], "its `LANGUAGE`: "+strings.Join(project.Languages, ", "))
+	asJSON := cmdio.JSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		dir := args[0]
+		lang := strings.ToLower(*lang)
+		absolute, err := filepath.Abs(dir)
+		if err != nil {
+			return err
+		}
+		id := filepath.Base(absolute)
+		switch {
+		case !strings.EqualFold(*kind, "control"):
+			return cmdio.Usagef("--kind %s is unknown; the only kind is control", *kind)
+		case !slices.Contains(project.Languages, lang):
+			return cmdio.Usagef("--lang %s is unknown; choose from %s", lang, strings.Join(project.Languages, ", "))
+		case !manifests.ValidID(id) || strings.EqualFold(id, manifests.HostID):
+			return cmdio.Usagef("%q cannot be a plugin's id; choose a name of ASCII letters, digits, dots, dashes and underscores, other than %s", id, manifests.HostID)
+		}
+		files, err := project.Scaffold(id, lang)
+		if err != nil {
+			return err
+		}
+		maps.Copy(files, generatedFiles())
+		if err := files.Create(dir); err != nil {
+			return err
+		}
+		if *asJSON {
+			return cmdio.PrintJSON(cmd.OutOrStdout(), map[string]any{"id": id, "dir": dir, "files": files.Names()})
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote the plugin %s to %s. In that folder:\n"+
+			"  patchbay test   runs its scenario\n  patchbay dev    runs it on a virtual board, and reloads it at each save\n", id, dir)
+		return err
+	}
+	return cmd
+}
+
+func generatedFiles() project.Files {
+	return project.Generated(program.Catalogue(), patchbay.Capabilities())
+}

@@ -1,0 +1,80 @@
+package authorcmd
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path/filepath"
+
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/author/project"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
+	"github.com/spf13/cobra"
+)
+
+// Pack is patchbay pack.
+func Pack() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "pack [DIR]",
+		Short: "Write a plugin as a ZIP to install",
+		Long: `Build and check the plugin. Then write a ZIP of its manifest, its code, its README and licence,
+capabilities.json and contracts.d.ts. The same files always give the same bytes.`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	output := cmd.Flags().StringP("output", "o", "", "write this `FILE`, and not DIR/dist/ID-VERSION.zip")
+	asJSON := cmdio.JSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		path := dirArgument(args)
+		pkg, _, err := buildAndCheck(cmd, path)
+		if err != nil {
+			return err
+		}
+		files, err := packageFiles(path, pkg)
+		if err != nil {
+			return err
+		}
+		archive, err := files.Zip()
+		if err != nil {
+			return err
+		}
+		dir, name := archivePlace(path, pkg, *output)
+		if _, err := (project.Files{name: archive}).Update(dir); err != nil {
+			return err
+		}
+		file := filepath.Join(dir, name)
+		sum := fmt.Sprintf("%x", sha256.Sum256(archive))
+		if *asJSON {
+			return cmdio.PrintJSON(cmd.OutOrStdout(), map[string]any{"file": file, "bytes": len(archive), "sha256": sum, "files": files.Names()})
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %d files, %d bytes\nSHA-256 %s\n", file, len(files), len(archive), sum)
+		return err
+	}
+	return cmd
+}
+
+// archivePlace returns where the ZIP goes: a folder, and a name within it.
+func archivePlace(path string, pkg *host.Package, output string) (dir, name string) {
+	if output != "" {
+		return filepath.Dir(output), filepath.Base(output)
+	}
+	dir = pluginDir(path)
+	if isFile(dir) {
+		dir = filepath.Dir(dir)
+	}
+	return dir, "dist/" + pkg.Manifest.ID + "-" + pkg.Manifest.Version + ".zip"
+}
+
+func packageFiles(path string, pkg *host.Package) (project.Files, error) {
+	folder, closeFolder, err := openPlugin(path)
+	if err != nil {
+		return nil, err
+	}
+	defer closeFolder()
+	files, err := project.Collect(program.Catalogue(), folder, pkg.Files)
+	if err != nil {
+		return nil, locate(path, err)
+	}
+	maps.Copy(files, generatedFiles())
+	return files, nil
+}

@@ -1,0 +1,42 @@
+package authorcmd
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/registry"
+)
+
+func printReport(w io.Writer, report rehearsal.Report) {
+	for _, job := range report.Jobs {
+		cmdio.PrintTrace(w, job.Trace)
+	}
+	cmdio.PrintSection(w, "Other hooks", report.Hooks, func(run registry.HookRun) string {
+		if run.Hook == abi.OnTurnInput || run.Hook == abi.OnTurnOutput {
+			return ""
+		}
+		return fmt.Sprintf("%s\t%s\t%s\t%s", run.Plugin, run.Hook, run.Outcome, cmdio.Milliseconds(run.Ms))
+	})
+	cmdio.PrintSection(w, "Virtual board", report.Commands, describeCommand)
+	cmdio.PrintSection(w, "Log", report.Logs, func(line host.LogLine) string {
+		return fmt.Sprintf("%s\t%s\t%s", line.Plugin, line.Level, cmdio.Indented(strings.ReplaceAll(line.Text, "\t", "  "), "\t\t"))
+	})
+}
+
+func describeCommand(c rehearsal.Command) string {
+	words := []string{c.Name}
+	for _, key := range slices.Sorted(maps.Keys(c.Fields)) {
+		words = append(words, fmt.Sprintf("%s=%q", key, c.Fields[key]))
+	}
+	if c.AudioBytes > 0 {
+		words = append(words, fmt.Sprintf("with %d bytes of audio", c.AudioBytes))
+	}
+	return strings.Join(words, " ")
+}

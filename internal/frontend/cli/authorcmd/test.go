@@ -1,0 +1,131 @@
+package authorcmd
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/patchbay-host/patchbay/internal/author/scenario"
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/spf13/cobra"
+)
+
+type scenarioResult struct {
+	File    string            `json:"file"`
+	Name    string            `json:"name,omitempty"`
+	OK      bool              `json:"ok"`
+	Error   string            `json:"error,omitempty"`
+	Failure *scenario.Failure `json:"failure,omitempty"`
+}
+
+// Test is patchbay test.
+func Test() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "test [DIR]",
+		Short: "Run a plugin's scenario files",
+		Long: `Run each *` + scenario.Suffix + ` in the plugin's folder and beneath it, each on a throwaway host
+with a virtual board, the echo assistant and a virtual clock. DIR may also be one such file.`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	only := cmd.Flags().StringArray("scenario", nil, "run only this `FILE`, wherever it is; may be repeated")
+	asJSON := cmdio.JSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		path := dirArgument(args)
+		files := *only
+		if isScenario(path) {
+			files = append(files, path)
+			path = enclosingPlugin(path)
+		}
+		if _, _, err := buildAndCheck(cmd, path); err != nil {
+			return err
+		}
+		if len(files) == 0 {
+			files = findScenarios(path)
+		}
+		if len(files) == 0 {
+			return fmt.Errorf("%s has no scenarios; write one as tests/NAME%s", path, scenario.Suffix)
+		}
+		var results []scenarioResult
+		failed := 0
+		for _, file := range files {
+			result := runScenario(cmd.Context(), path, file)
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			results = append(results, result)
+			if !result.OK {
+				failed++
+			}
+			if !*asJSON {
+				result.print(cmd.OutOrStdout())
+			}
+		}
+		var err error
+		if *asJSON {
+			err = cmdio.PrintJSON(cmd.OutOrStdout(), map[string]any{"ok": failed == 0, "scenarios": results})
+		} else {
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%d passed, %d failed\n", len(results)-failed, failed)
+		}
+		if failed > 0 {
+			return cmdio.ExitError{Code: cmdio.ExitFailure, Err: err}
+		}
+		return err
+	}
+	return cmd
+}
+
+func runScenario(ctx context.Context, path, file string) scenarioResult {
+	result := scenarioResult{File: file}
+	s, err := readScenario(file)
+	if err == nil {
+		result.Name = s.Name
+		result.Failure, err = playScenario(ctx, s, path)
+	}
+	if err != nil {
+		result.Error = err.Error()
+	}
+	result.OK = err == nil && result.Failure == nil
+	return result
+}
+
+func playScenario(ctx context.Context, s *scenario.Scenario, path string) (*scenario.Failure, error) {
+	config, err := rehearsalConfig()
+	if err != nil {
+		return nil, err
+	}
+	folder, closeFolder, err := openPlugin(path)
+	if err != nil {
+		return nil, err
+	}
+	defer closeFolder()
+	return s.Run(ctx, config, folder)
+}
+
+func (r scenarioResult) print(w io.Writer) {
+	const margin = "      "
+	verdict := "ok  "
+	if !r.OK {
+		verdict = "FAIL"
+	}
+	title := r.File
+	if r.Name != "" {
+		title += ": " + r.Name
+	}
+	fmt.Fprintf(w, "%s  %s\n", verdict, text.Line(title))
+	if r.Error != "" {
+		fmt.Fprintln(w, margin+cmdio.Indented(r.Error, margin))
+	}
+	if r.Failure == nil {
+		return
+	}
+	for _, difference := range r.Failure.Differences {
+		fmt.Fprintf(w, "%sstep %d (%s): %s (- expected, + got)\n", margin, r.Failure.Step, r.Failure.Action, difference.Key)
+		for _, line := range difference.Lines() {
+			fmt.Fprintln(w, margin+text.Plain(line))
+		}
+	}
+	for _, line := range r.Failure.Logs {
+		fmt.Fprintf(w, "%slog %s: %s\n", margin, line.Level, cmdio.Indented(line.Text, margin))
+	}
+}

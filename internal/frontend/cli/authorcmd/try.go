@@ -1,0 +1,180 @@
+package authorcmd
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/board"
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
+	"github.com/spf13/cobra"
+)
+
+// trial is one run of the try command.
+type trial struct {
+	turn, agent, call, input string
+	events, settings         []string
+	wait                     time.Duration
+
+	cmd    *cobra.Command
+	host   *rehearsal.Rehearsal
+	result *callResult
+	failed bool
+}
+
+// Try is patchbay try.
+func Try() *cobra.Command {
+	t := &trial{}
+	t.cmd = &cobra.Command{
+		Use:   "try PLUGIN...",
+		Short: "Run plugins once on a throwaway host, and show what they did",
+		Long: `Load the plugins in order, with a virtual board and the echo assistant. Then run the turn,
+raise the events, make the call, and wait for the jobs that all this confirms.
+
+Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
+		Example: `  patchbay try ./redactor --turn "my key is sk-123"
+  patchbay try ./standup --event boot.click --set hour=10 --json`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	asJSON := cmdio.JSONFlag(t.cmd)
+	flags := t.cmd.Flags()
+	flags.StringVar(&t.turn, "turn", "", "run a turn with this `TEXT`")
+	flags.StringVar(&t.agent, "agent", "", "the `ID` under which echo answers")
+	flags.StringArrayVar(&t.events, "event", nil, "raise this board event `NAME`; may be repeated")
+	flags.StringVar(&t.call, "call", "", "call this operation `OP`, or plugin.id/OP")
+	flags.StringVar(&t.input, "input", "{}", "the call's input, as `JSON`")
+	flags.DurationVar(&t.wait, "wait", 0, "keep running this long at the end, for timers and streams")
+	flags.StringArrayVar(&t.settings, "set", nil, "give a setting as `KEY=VALUE` to the plugins that have it; may be repeated")
+	t.cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		report, err := t.run(cmd.Context(), paths)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			err = cmdio.PrintJSON(cmd.OutOrStdout(), struct {
+				rehearsal.Report
+				Call *callResult `json:"call,omitempty"`
+			}{report, t.result})
+		} else {
+			printReport(cmd.OutOrStdout(), report)
+			t.printResult()
+		}
+		if err == nil && t.failed {
+			return cmdio.ExitError{Code: cmdio.ExitFailure}
+		}
+		return err
+	}
+	return t.cmd
+}
+
+func (t *trial) run(ctx context.Context, paths []string) (report rehearsal.Report, err error) {
+	settings, err := t.checkFlags()
+	if err != nil {
+		return report, err
+	}
+	t.host, err = rehearse(ctx, t.agent)
+	if err != nil {
+		return report, err
+	}
+	defer t.host.Close()
+	load := func(ctx context.Context) error { return t.load(ctx, paths, settings) }
+	for _, step := range []func(context.Context) error{load, t.runTurn, t.raiseEvents, t.callAndWait} {
+		if err := errors.Join(step(ctx), t.settle(ctx)); err != nil {
+			return report, err
+		}
+	}
+	return t.host.Report(ctx)
+}
+
+func (t *trial) checkFlags() (map[string]string, error) {
+	for _, name := range t.events {
+		if program.Catalogue().Event(name) == nil {
+			var valid []string
+			for _, event := range program.Catalogue().Events {
+				valid = append(valid, event.Name)
+			}
+			return nil, cmdio.Usagef("--event: unknown event %q; did you mean %q?", name, text.Nearest(name, valid))
+		}
+	}
+	if t.cmd.Flags().Changed("input") && t.call == "" {
+		return nil, cmdio.Usagef("--input has no use without --call; add that")
+	}
+	if err := json.Unmarshal([]byte(t.input), new(json.RawMessage)); err != nil {
+		return nil, cmdio.Usagef("--input is not JSON: %v", err)
+	}
+	return parseSettings(t.settings)
+}
+
+// load goes on past a plugin that fails, so that one run shows every problem.
+func (t *trial) load(ctx context.Context, paths []string, settings map[string]string) error {
+	unused := maps.Clone(settings)
+	own := func(pkg *host.Package) host.Options {
+		options := host.Options{Settings: map[string]string{}}
+		for _, s := range pkg.Manifest.Settings {
+			if value, given := settings[s.Key]; given {
+				options.Settings[s.Key] = value
+				delete(unused, s.Key)
+			}
+		}
+		return options
+	}
+	for _, path := range paths {
+		packages, err := prepare(ctx, t.host.Host, path)
+		if err == nil {
+			_, err = t.host.Start(packages, own)
+			err = locate(path, err)
+		}
+		if err != nil {
+			t.failed = true
+			cmdio.Warn(t.cmd, err)
+		}
+	}
+	if len(unused) > 0 && !t.failed {
+		return cmdio.Usagef("--set: no plugin here has the setting %q; see \"settings\" in plugin.json", slices.Min(slices.Collect(maps.Keys(unused))))
+	}
+	return nil
+}
+
+func (t *trial) settle(ctx context.Context) error {
+	limited, cancel := context.WithTimeout(ctx, settleLimit)
+	defer cancel()
+	if t.host.Registry.Settle(limited) != nil && ctx.Err() == nil {
+		cmdio.Warn(t.cmd, fmt.Errorf("the plugins are still busy after %s; going on without them", settleLimit))
+	}
+	return ctx.Err()
+}
+
+func (t *trial) runTurn(ctx context.Context) error {
+	if !t.cmd.Flags().Changed("turn") {
+		return nil
+	}
+	_, err := t.host.RunTurn(ctx, t.turn, "")
+	return err
+}
+
+// raiseEvents keeps to a board's rate, so that no event of a long list is refused.
+func (t *trial) raiseEvents(ctx context.Context) error {
+	for _, name := range t.events {
+		err := t.host.Board.Raise(ctx, board.Event{Name: name}, 0)
+		if abi.CodeOf(err) == abi.RateLimited {
+			pause(ctx, time.Second)
+			err = t.host.Board.Raise(ctx, board.Event{Name: name}, 0)
+		}
+		if err != nil {
+			cmdio.Warn(t.cmd, err)
+		}
+		if err := t.settle(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package clientcmd
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// Install is patchbay install, and plugin install.
+func Install() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "install SOURCE", Short: "Install or update a plugin, once the owner approves", Args: cobra.ExactArgs(1),
+		Example: `  patchbay install owner/repo
+  patchbay install https://github.com/owner/repo/releases/tag/v1.2.0
+  patchbay install ./my-plugin --local
+  patchbay install dist/my-plugin-0.1.0.zip --local`,
+	}
+	local := cmd.Flags().Bool("local", false, "SOURCE is a folder, a ZIP, a .tgz or a script")
+	remote := cmd.Flags().Bool("remote", false, "SOURCE is OWNER/REPO, or the URL of a repository or a release (the default)")
+	hostconn.SocketFlag(cmd)
+	cmdio.JSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *local && *remote {
+			return cmdio.Usagef("give --local or --remote, not both")
+		}
+		source, err := installSource(args[0], *local)
+		if err != nil {
+			return err
+		}
+		c, owner, err := hostconn.DialEither(cmd)
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		if _, err := os.Stat(args[0]); err == nil && !*local && !*remote { // dist/notes-1.0.0.zip reads as OWNER/REPO too
+			cmdio.Warn(cmd, fmt.Errorf("asking GitHub for the repository %q; for the local path, add --local", args[0]))
+		}
+		result, err := followInstall(cmd, c, owner, source)
+		if err != nil {
+			return err
+		}
+		if cmdio.WantsJSON(cmd) {
+			return cmdio.PrintAnswer(cmd.OutOrStdout(), registry.MustEncode(result))
+		}
+		printInstalled(cmd.OutOrStdout(), result)
+		return nil
+	}
+	return cmd
+}
+
+func installSource(name string, local bool) (client.PluginsInstallStepsInput, error) {
+	if local {
+		path, err := filepath.Abs(name)
+		return client.PluginsInstallStepsInput{Path: path}, err
+	}
+	if strings.Contains(name, "://") {
+		return client.PluginsInstallStepsInput{RepositoryURL: name}, nil
+	}
+	if !isRepositoryName(name) {
+		return client.PluginsInstallStepsInput{}, cmdio.Usagef("%q is neither OWNER/REPO nor an https:// URL; for a folder or a file, add --local", name)
+	}
+	return client.PluginsInstallStepsInput{RepositoryURL: "https://github.com/" + name}, nil
+}
+
+// isRepositoryName reports whether name reads as OWNER/REPO.
+func isRepositoryName(name string) bool {
+	owner, repo, _ := strings.Cut(name, "/")
+	return owner != "" && repo != "" && !strings.ContainsAny(owner, ".~") && !strings.Contains(repo, "/")
+}
+
+func followInstall(cmd *cobra.Command, c *client.Client, owner bool, source client.PluginsInstallStepsInput) (client.Installed, error) {
+	bar := &downloadBar{to: cmd.ErrOrStderr()}
+	defer bar.finish()
+	question := hostconn.NewPrompter(cmd, c, owner)
+	defer question.Stop()
+	var result client.Installed
+	err := c.PluginsInstallSteps(cmd.Context(), source, func(step client.PluginsInstallStepsOutput) error {
+		question.Stop()
+		if step.Step == "downloading" {
+			bar.show(step)
+			return nil
+		}
+		bar.finish()
+		switch step.Step {
+		case "waiting":
+			question.Ask(step.Approval)
+		case "installed":
+			result = step.Result
+		}
+		return nil
+	})
+	return result, err
+}
+
+func printInstalled(w io.Writer, result client.Installed) {
+	fmt.Fprintf(w, "Installed %s %s.\n", strings.Join(result.PluginIDS, ", "), result.Version)
+	if len(result.Withheld) > 0 {
+		fmt.Fprintf(w, "Withheld: %s\n", text.Line(strings.Join(result.Withheld, ", ")))
+	}
+	if !result.Enabled {
+		fmt.Fprintf(w, "It stays disabled until: patchbay plugin enable %s\n", result.PluginID)
+	}
+}

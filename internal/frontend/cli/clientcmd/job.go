@@ -1,0 +1,75 @@
+package clientcmd
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/jobs"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// JobList is patchbay job list.
+func JobList() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List jobs, newest first", Args: cobra.NoArgs}
+	limit := cmd.Flags().Int("limit", 20, "how many to list")
+	status := cmd.Flags().String("status", "", "only those with this status, such as waiting_confirmation")
+	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		input := client.JobsListInput{Limit: new(int64(*limit)), Status: *status}
+		return hostconn.ShowAnswer(cmd, c, "jobs.list", input, func(list client.JobsListOutput) {
+			if len(list.Jobs) == 0 {
+				fmt.Fprintln(cmd.OutOrStdout(), "No jobs.")
+			}
+			cmdio.PrintSection(cmd.OutOrStdout(), "Jobs", list.Jobs, func(job client.Job) string {
+				return fmt.Sprintf("%s\t%s\t%s\t%s", job.ID, job.Status, text.Line(job.Provider), text.CutRunes(text.Line(job.Instruction), 60))
+			})
+		})
+	})
+}
+
+// JobShow is patchbay job show.
+func JobShow() *cobra.Command {
+	cmd := &cobra.Command{Use: "show [JOB]", Short: "Show a job, or the newest", Args: cobra.MaximumNArgs(1), ValidArgsFunction: hostconn.CompleteJobs}
+	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		input := client.JobsGetInput{ID: cmdio.Argument(args, 0)}
+		return hostconn.ShowAnswer(cmd, c, "jobs.get", input, func(job client.Job) { printJob(cmd.OutOrStdout(), job) })
+	})
+}
+
+func printJob(w io.Writer, job client.Job) {
+	cmdio.PrintJobState(w, job.ID, job.Status)
+	field := func(label, value string) {
+		if value != "" {
+			cmdio.PrintJobField(w, label, value)
+		}
+	}
+	field("assistant", job.Provider)
+	field("project", job.ProjectID)
+	field("source", job.Source)
+	field("created", job.CreatedAt)
+	field("instruction", job.Instruction)
+	field("progress", job.Progress)
+	field("result", job.Result)
+	field("error", job.Error)
+}
+
+// JobWhy is patchbay job why.
+func JobWhy() *cobra.Command {
+	cmd := &cobra.Command{Use: "why [JOB]", Short: "Show what each hook changed in a job, and how long it took", Args: cobra.MaximumNArgs(1), ValidArgsFunction: hostconn.CompleteJobs}
+	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		input := client.JobsTraceInput{ID: cmdio.Argument(args, 0)}
+		return hostconn.ShowAnswer(cmd, c, "jobs.trace", input, func(trace jobs.Trace) { cmdio.PrintTrace(cmd.OutOrStdout(), trace) })
+	})
+}
+
+// JobCancel is patchbay job cancel.
+func JobCancel() *cobra.Command {
+	cmd := &cobra.Command{Use: "cancel [JOB]", Short: "Cancel a job, or the newest", Args: cobra.MaximumNArgs(1), ValidArgsFunction: hostconn.CompleteJobs}
+	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		input := client.JobsCancelInput{ID: cmdio.Argument(args, 0)}
+		return hostconn.ShowAnswer(cmd, c, "jobs.cancel", input, func(job client.Job) { cmdio.PrintJobState(cmd.OutOrStdout(), job.ID, job.Status) })
+	})
+}

@@ -1,0 +1,84 @@
+package clientcmd
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/jobs"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// Run is patchbay run.
+func Run() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "run TEXT", Short: "Give an assistant an instruction", Args: cobra.MinimumNArgs(1),
+		Long: "Give an assistant an instruction. For the owner at a terminal it runs at once, and the answer\nis printed. For anyone else the job waits until the owner confirms it.",
+	}
+	agent := cmd.Flags().String("agent", "", "the assistant's `id` (default: the first)")
+	project := cmd.Flags().String("project", "", "the project's `id` (default: the first)")
+	wait := cmd.Flags().Bool("wait", false, "wait for the answer even if the owner has yet to confirm")
+	hostconn.SocketFlag(cmd)
+	cmdio.JSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		c, owner, err := hostconn.DialEither(cmd)
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		created, err := c.JobsCreate(cmd.Context(), client.JobsCreateInput{Instruction: strings.Join(args, " "), AgentID: *agent, ProjectID: *project})
+		if err != nil {
+			return err
+		}
+		job := created.Job
+		if !owner {
+			fmt.Fprintf(cmd.ErrOrStderr(), "Waiting for the owner: patchbay job confirm %s\n", job.ID)
+		}
+		if owner || *wait {
+			job, err = finishJob(cmd.Context(), c, job.ID, owner)
+			if err != nil {
+				return err
+			}
+		}
+		return printOutcome(cmd, job)
+	}
+	return cmd
+}
+
+// finishJob waits for a job's end, after confirming it for the owner. An
+// interrupt cancels the job too.
+func finishJob(ctx context.Context, c *client.Client, id string, owner bool) (client.Job, error) {
+	defer func() {
+		if ctx.Err() != nil {
+			_, _ = c.JobsCancel(context.WithoutCancel(ctx), client.JobsCancelInput{ID: id}) // it may have ended
+		}
+	}()
+	if owner {
+		if _, err := c.JobsConfirm(ctx, client.JobsConfirmInput{ID: id}); err != nil {
+			return client.Job{}, err
+		}
+	}
+	return c.JobsWait(ctx, client.JobsWaitInput{ID: id})
+}
+
+func printOutcome(cmd *cobra.Command, job client.Job) error {
+	out := cmd.OutOrStdout()
+	status := jobs.Status(job.Status)
+	var err error
+	switch {
+	case cmdio.WantsJSON(cmd):
+		err = cmdio.PrintAnswer(out, registry.MustEncode(job))
+	case status.Active():
+		cmdio.PrintJobState(out, job.ID, job.Status)
+	case job.Result != "":
+		_, err = fmt.Fprintln(out, cmdio.Indented(job.Result, ""))
+	}
+	if status == jobs.Failed || status == jobs.Cancelled {
+		return fmt.Errorf("job %s %s; see patchbay job why %[1]s", job.ID, cmdio.WithReason(job.Status, job.Error))
+	}
+	return err
+}

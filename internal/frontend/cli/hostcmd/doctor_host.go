@@ -1,0 +1,69 @@
+package hostcmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/internal/frontend/control"
+	"github.com/patchbay-host/patchbay/sdk/client"
+)
+
+// Doctor's questions to the running host, if there is one.
+
+// doctorPatience is how long a host may take to say how it is.
+const doctorPatience = 10 * time.Second
+
+func diagnoseHost(ctx context.Context, home string) []finding {
+	ctx, cancel := context.WithTimeout(ctx, doctorPatience)
+	defer cancel()
+	c, err := hostconn.Dial(ctx, control.ClientSocket(home))
+	if errors.Is(err, hostconn.ErrNoHost) {
+		return []finding{{"host", "note", "not running", "start it with patchbay serve"}}
+	}
+	if err != nil {
+		return []finding{{"host", "problem", err.Error(), ""}}
+	}
+	defer c.Close()
+	status, err := c.HostStatus(ctx)
+	if err != nil {
+		return []finding{{"host", "problem", "it does not answer: " + err.Error(), "restart it"}}
+	}
+	findings := []finding{{"host", "ok", fmt.Sprintf("running as process %d", status.Pid), ""}}
+	if status.Approvals > 0 {
+		findings = append(findings, finding{"approvals", "note", fmt.Sprintf("%d waiting", status.Approvals), "see patchbay approvals"})
+	}
+	for _, p := range status.Plugins {
+		findings = append(findings, diagnosePlugin(p.ID, p.State, p.Reason))
+	}
+	return findings
+}
+
+func diagnosePlugin(id, state, reason string) finding {
+	check := "plugin " + id
+	detail := cmdio.WithReason(state, reason)
+	switch state {
+	case "active":
+		return finding{check, "ok", detail, ""}
+	case "failed", "suspended":
+		return finding{check, "problem", detail, "see patchbay logs " + id}
+	}
+	return finding{check, "note", detail, ""}
+}
+
+// servedAgents is the running host's own view of its assistants. A service has
+// the PATH that it was installed with.
+func servedAgents(ctx context.Context, home string) []client.Agent {
+	ctx, cancel := context.WithTimeout(ctx, doctorPatience)
+	defer cancel()
+	c, err := hostconn.Dial(ctx, control.ClientSocket(home))
+	if err != nil {
+		return nil
+	}
+	defer c.Close()
+	list, _ := c.AgentsList(ctx) // diagnoseHost reports a failure
+	return list.Agents
+}

@@ -1,0 +1,86 @@
+package hostcmd
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/internal/services/journal"
+	"github.com/patchbay-host/patchbay/internal/wiring/daemon"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// Serve is patchbay serve.
+func Serve() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "serve", Short: "Run the host until it is interrupted", Args: cobra.NoArgs,
+		Long: "Run the host until it is interrupted. It keeps everything in $PATCHBAY_HOME, prints its log,\nand announces each request that waits for the owner.",
+	}
+	var options daemon.Options
+	flags := cmd.Flags()
+	flags.StringVar(&options.BoardListen, "board-listen", "", "the TCP `address` for boards (default: port 8788)")
+	flags.StringVar(&options.DiscoveryListen, "discovery-listen", "", "the UDP `address` at which boards discover the host (default: port 8789)")
+	flags.StringVar(&options.ConsoleListen, "console-listen", "", "the console's loopback `ADDR`, such as 127.0.0.1:8790")
+	flags.BoolVar(&options.LAN, "lan", false, "let boards on the local network reach the host")
+	flags.StringArrayVar(&options.SimulatedDevices, "mtp-sim", nil, "in place of USB, connect a simulated device whose SD card is `DIR`/sd")
+	flags.StringArrayVar(&options.DevFolders, "dev", nil, "run the plugin in this `folder` with the grants that it asks for now, and reload it on change")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		home, err := client.Home()
+		if err != nil {
+			return err
+		}
+		options.Home = home
+		return serve(cmd, options)
+	}
+	return cmd
+}
+
+func serve(cmd *cobra.Command, options daemon.Options) error {
+	ctx := cmd.Context()
+	log := journal.New(program.Catalogue())
+
+	// The printers outlast the station, to show what it says while closing.
+	printing, stopPrinting := context.WithCancel(context.WithoutCancel(ctx))
+	var printers sync.WaitGroup
+	defer printers.Wait()
+	defer stopPrinting()
+	printers.Go(func() { printLog(printing, log, cmd.ErrOrStderr()) })
+
+	s, err := daemon.Start(ctx, options, log)
+	if err != nil {
+		return err
+	}
+	printers.Go(func() { announceApprovals(printing, s.Registry, cmd.ErrOrStderr()) })
+	fmt.Fprintf(cmd.OutOrStdout(), "patchbay %s is serving %s\n", program.Version(), s.Config.Home)
+	<-ctx.Done()
+	return s.Close()
+}
+
+// printLog prints each line of the log, until ctx ends.
+func printLog(ctx context.Context, log *journal.Journal, w io.Writer) {
+	_ = log.Follow(ctx, func(line journal.Line) error {
+		return cmdio.PrintLogLine(w, client.LogLine{Time: line.Time, Plugin: line.Plugin, Level: line.Level, Text: line.Text})
+	})
+}
+
+// announceApprovals prints each request as it begins to wait, until ctx ends.
+func announceApprovals(ctx context.Context, r *registry.Registry, w io.Writer) {
+	announce := hostconn.EachNewRequest(func(request client.Approval) {
+		fmt.Fprintf(w, "Waiting for you: %s\n  patchbay approve %s\n", text.Visible(request.Summary), request.ID)
+	})
+	_ = r.Subscribe(ctx, registry.TheOwner, registry.Named("approvals.watch"), func(value json.RawMessage) error {
+		var list client.ApprovalsWatchOutput
+		if err := json.Unmarshal(value, &list); err != nil {
+			return err
+		}
+		return announce(list)
+	})
+}

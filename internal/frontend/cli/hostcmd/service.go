@@ -1,0 +1,116 @@
+package hostcmd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/wiring/autostart"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// ServiceInstall is patchbay service install.
+func ServiceInstall() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "install", Short: "Run the host from boot, and after you log out", Args: cobra.NoArgs,
+		Long: "Have systemd or launchd run the host as you, with your present PATH so that it finds your assistants.",
+	}
+	printOnly := cmd.Flags().Bool("print", false, "print the service's file, and change nothing")
+	cmdio.JSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		plan, err := autostartPlan(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if *printOnly {
+			return printService(cmd, plan, plan.Content)
+		}
+		if err := os.MkdirAll(filepath.Dir(plan.File), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(plan.File, []byte(plan.Content), 0o600); err != nil {
+			return err
+		}
+		if err := runEach(cmd, plan.Install); err != nil {
+			return err
+		}
+		return printService(cmd, plan, "Installed "+plan.File+"; see patchbay status\n")
+	}
+	return cmd
+}
+
+// ServiceUninstall is patchbay service uninstall.
+func ServiceUninstall() *cobra.Command {
+	cmd := &cobra.Command{Use: "uninstall", Short: "Stop the host, and no longer start it. Its home stays", Args: cobra.NoArgs}
+	cmdio.JSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		plan, err := autostartPlan(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if info, err := os.Stat(plan.File); err != nil || !info.Mode().IsRegular() {
+			return printService(cmd, plan, "The service is not installed.\n")
+		}
+		if err := runEach(cmd, plan.Uninstall); err != nil {
+			return err
+		}
+		if err := os.Remove(plan.File); err != nil {
+			return err
+		}
+		return printService(cmd, plan, "Removed "+plan.File+"\n")
+	}
+	return cmd
+}
+
+// printService prints message, or with --json the service's file.
+func printService(cmd *cobra.Command, plan autostart.Plan, message string) error {
+	if cmdio.WantsJSON(cmd) {
+		return cmdio.PrintJSON(cmd.OutOrStdout(), map[string]string{"file": plan.File, "content": plan.Content})
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), message)
+	return err
+}
+
+func autostartPlan(ctx context.Context) (autostart.Plan, error) {
+	program, programErr := os.Executable()
+	account, accountErr := user.Current()
+	userHome, userHomeErr := os.UserHomeDir()
+	configDir, configErr := os.UserConfigDir()
+	home, homeErr := client.Home()
+	if err := cmp.Or(programErr, accountErr, userHomeErr, configErr, homeErr); err != nil {
+		return autostart.Plan{}, err
+	}
+	service := autostart.Service{Program: program, User: account.Username, UserHome: userHome, Home: home, Path: os.Getenv("PATH")}
+	if runtime.GOOS == "darwin" {
+		return service.Launchd(), nil
+	}
+	linger, _ := exec.CommandContext(ctx, "loginctl", "show-user", "--property=Linger", "--value", service.User).Output() // it fails for a user that logind does not know
+	service.Lingers = string(linger) == "yes\n"
+	return service.Systemd(configDir), nil
+}
+
+func runEach(cmd *cobra.Command, commands [][]string) error {
+	for _, words := range commands {
+		step := exec.CommandContext(cmd.Context(), words[0], words[1:]...)
+		step.Stdin = cmd.InOrStdin()
+		step.Stdout = cmd.ErrOrStderr()
+		step.Stderr = cmd.ErrOrStderr()
+		if err := step.Run(); err != nil {
+			line := strings.Join(words, " ")
+			remedy := "once that command works"
+			if words[0] == "loginctl" {
+				remedy = "after sudo " + line
+			}
+			return fmt.Errorf("%s: %w; %s, run this one again", line, err, remedy)
+		}
+	}
+	return nil
+}

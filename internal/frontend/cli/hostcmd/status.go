@@ -1,0 +1,55 @@
+package hostcmd
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// Status is patchbay status.
+func Status() *cobra.Command {
+	cmd := &cobra.Command{Use: "status", Short: "Show the running host, and the state of each plugin", Args: cobra.NoArgs}
+	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		return hostconn.ShowAnswer(cmd, c, "host.status", nil, func(status json.RawMessage) {
+			printFacts(cmd.OutOrStdout(), status)
+			printPlugins(cmd.OutOrStdout(), status)
+		})
+	})
+}
+
+// printFacts prints every member but the plugins, since a host's listeners add
+// members that the catalogue does not name.
+func printFacts(w io.Writer, answer json.RawMessage) {
+	var facts map[string]json.RawMessage
+	_ = json.Unmarshal(answer, &facts) // the host has validated it
+	delete(facts, "plugins")
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, key := range slices.Sorted(maps.Keys(facts)) {
+		value := string(facts[key])
+		_ = json.Unmarshal(facts[key], &value) // only a string changes, by losing its quotes
+		fmt.Fprintf(table, "%s\t%s\n", key, text.Line(value))
+	}
+	_ = table.Flush()
+}
+
+func printPlugins(w io.Writer, answer json.RawMessage) {
+	var status client.HostStatusOutput
+	_ = json.Unmarshal(answer, &status) // the host has validated it
+	if len(status.Plugins) == 0 {
+		fmt.Fprintln(w, "No plugins; add one with patchbay install.")
+	}
+	var rows []string
+	for _, p := range status.Plugins {
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s", text.Line(p.ID), p.Version, cmdio.WithReason(p.State, text.Line(p.Reason))))
+	}
+	cmdio.PrintRows(w, "Plugins, in turn order", rows)
+}

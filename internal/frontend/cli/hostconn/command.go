@@ -1,0 +1,41 @@
+package hostconn
+
+import (
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// RunFunc is the body of a command that talks to a host.
+type RunFunc func(cmd *cobra.Command, c *client.Client, args []string) error
+
+// DialFunc is DialClient or DialOwner.
+type DialFunc func(*cobra.Command) (*client.Client, error)
+
+// ClientCommand completes a command that anyone may run against a host, with
+// --socket and --json.
+func ClientCommand(cmd *cobra.Command, run RunFunc) *cobra.Command {
+	SocketFlag(cmd)
+	cmdio.JSONFlag(cmd)
+	cmd.RunE = connected(DialClient, run)
+	return cmd
+}
+
+// OwnerCommand completes a command that only the owner may run, with --json.
+func OwnerCommand(cmd *cobra.Command, run RunFunc) *cobra.Command {
+	cmdio.JSONFlag(cmd)
+	cmd.Short += " (owner)"
+	cmd.RunE = connected(DialOwner, run)
+	return cmd
+}
+
+func connected(connect DialFunc, run RunFunc) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		c, err := connect(cmd)
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		return run(cmd, c, args)
+	}
+}

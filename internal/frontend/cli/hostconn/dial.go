@@ -1,0 +1,73 @@
+package hostconn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"syscall"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/control"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// SocketFlag adds --socket, which DialClient honours, to a client's command.
+func SocketFlag(cmd *cobra.Command) {
+	cmd.Flags().String("socket", "", "the `path` of the host's control.sock (default: agent/control.sock in its home)")
+}
+
+// ErrNoHost means that nothing listens on the socket.
+var ErrNoHost = errors.New("no host is running")
+
+// DialClient connects to control.sock. Close the client when done.
+func DialClient(cmd *cobra.Command) (*client.Client, error) {
+	if path, _ := cmd.Flags().GetString("socket"); path != "" {
+		return Dial(cmd.Context(), path)
+	}
+	home, err := client.Home()
+	if err != nil {
+		return nil, err
+	}
+	return Dial(cmd.Context(), control.ClientSocket(home))
+}
+
+// DialOwner connects to owner.sock. It wants a terminal, so that an agent does
+// not approve its own request in passing.
+func DialOwner(cmd *cobra.Command) (*client.Client, error) {
+	if !cmdio.IsTerminal(cmd.InOrStdin()) {
+		return nil, abi.Errorf(abi.PermissionDenied, "%s is for the owner, and standard input is not a terminal", cmd.CommandPath()).
+			Next("ask the owner to run it in a terminal")
+	}
+	home, err := client.Home()
+	if err != nil {
+		return nil, err
+	}
+	return Dial(cmd.Context(), control.OwnerSocket(home))
+}
+
+// DialEither connects as the owner for someone at a terminal who names no
+// socket and can reach the owner's, and as a client for anyone else.
+func DialEither(cmd *cobra.Command) (c *client.Client, owner bool, err error) {
+	if !cmd.Flags().Changed("socket") {
+		if c, err := DialOwner(cmd); err == nil {
+			return c, true, nil
+		}
+	}
+	c, err = DialClient(cmd)
+	return c, false, err
+}
+
+// Dial connects to the socket at path.
+func Dial(ctx context.Context, path string) (*client.Client, error) {
+	if err := control.CheckPath(path); err != nil {
+		return nil, err
+	}
+	c, err := client.Dial(ctx, path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
+		return nil, fmt.Errorf("%w at %s; start one with patchbay serve", ErrNoHost, path)
+	}
+	return c, err
+}

@@ -1,0 +1,55 @@
+package ownercmd
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// BoardList is patchbay board list.
+func BoardList() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the paired boards", Args: cobra.NoArgs}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		return hostconn.ShowAnswer(cmd, c, "boards.paired", nil, func(list client.BoardsPairedOutput) {
+			if len(list.Boards) == 0 {
+				fmt.Fprintln(cmd.OutOrStdout(), "No board is paired; pair one with patchbay board pair.")
+			}
+			cmdio.PrintSection(cmd.OutOrStdout(), "Paired boards", list.Boards, func(b client.PairedBoard) string {
+				return b.ID + "\t" + text.Line(b.Name) + "\t" + presence(b)
+			})
+		})
+	})
+}
+
+func presence(b client.PairedBoard) string {
+	switch {
+	case b.Online:
+		return "online"
+	case b.LastSeenAt == "":
+		return "offline"
+	}
+	return "offline, last seen " + b.LastSeenAt
+}
+
+// BoardForget is patchbay board forget.
+func BoardForget() *cobra.Command {
+	cmd := &cobra.Command{Use: "forget ID", Short: "Unpair a board, at once", Args: cobra.ExactArgs(1), ValidArgsFunction: completeBoards}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		return hostconn.ShowAnswer(cmd, c, "boards.forget", client.BoardsForgetInput{DeviceID: args[0]}, func(struct{}) {
+			fmt.Fprintf(cmd.OutOrStdout(), "Forgot board %s.\n", args[0])
+		})
+	})
+}
+
+var completeBoards = hostconn.CompleteFirst(hostconn.DialOwner, func(ctx context.Context, c *client.Client) (ids []string) {
+	list, _ := c.BoardsPaired(ctx) // a failure offers nothing
+	for _, b := range list.Boards {
+		ids = append(ids, cobra.CompletionWithDesc(b.ID, text.Line(b.Name)))
+	}
+	return ids
+})

@@ -1,0 +1,77 @@
+package ownercmd
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// PluginEnable is patchbay plugin enable.
+func PluginEnable() *cobra.Command {
+	cmd := &cobra.Command{Use: "enable PLUGIN", Short: "Start a disabled plugin", Args: cobra.ExactArgs(1), ValidArgsFunction: hostconn.CompletePlugins}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		return changePlugin(cmd, c, "plugins.enable", client.PluginsEnableInput{ID: args[0]})
+	})
+}
+
+// PluginDisable is patchbay plugin disable.
+func PluginDisable() *cobra.Command {
+	cmd := &cobra.Command{Use: "disable PLUGIN", Short: "Stop a plugin, and keep it stopped", Args: cobra.ExactArgs(1), ValidArgsFunction: hostconn.CompletePlugins}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		return changePlugin(cmd, c, "plugins.disable", client.PluginsDisableInput{ID: args[0]})
+	})
+}
+
+// PluginRollback is patchbay plugin rollback.
+func PluginRollback() *cobra.Command {
+	cmd := &cobra.Command{Use: "rollback PLUGIN", Short: "Go back to the version before the last update", Args: cobra.ExactArgs(1), ValidArgsFunction: hostconn.CompletePlugins}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		return changePlugin(cmd, c, "plugins.rollback", client.PluginsRollbackInput{ID: args[0]})
+	})
+}
+
+// PluginSet is patchbay plugin set.
+func PluginSet() *cobra.Command {
+	cmd := &cobra.Command{Use: "set PLUGIN KEY=VALUE...", Short: "Change a plugin's settings; KEY= restores the default", Args: cobra.MinimumNArgs(2), ValidArgsFunction: hostconn.CompletePlugins}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		settings := map[string]string{}
+		for _, pair := range args[1:] {
+			key, value, ok := strings.Cut(pair, "=")
+			if !ok {
+				return cmdio.Usagef("write each setting as KEY=VALUE; patchbay plugin show %s lists them", args[0])
+			}
+			settings[key] = value
+		}
+		return changePlugin(cmd, c, "plugins.set", client.PluginsSetInput{ID: args[0], Settings: settings})
+	})
+}
+
+// changePlugin invokes an operation that answers with the plugin as it now is.
+func changePlugin(cmd *cobra.Command, c *client.Client, operation string, input any) error {
+	return hostconn.ShowAnswer(cmd, c, operation, input, func(p client.InstalledPlugin) { printPluginState(cmd.OutOrStdout(), p) })
+}
+
+// PluginOrder is patchbay plugin order.
+func PluginOrder() *cobra.Command {
+	cmd := &cobra.Command{Use: "order [PLUGIN]...", Short: "Move plugins to the front of the turn pipeline, or show the order", ValidArgsFunction: hostconn.CompletePlugins}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		out := cmd.OutOrStdout()
+		if len(args) == 0 {
+			return hostconn.ShowAnswer(cmd, c, "plugins.list", nil, func(list client.PluginsListOutput) { printOrder(out, list.Plugins) })
+		}
+		input := client.PluginsOrderInput{Ids: args}
+		return hostconn.ShowAnswer(cmd, c, "plugins.order", input, func(list client.PluginsOrderOutput) { printOrder(out, list.Plugins) })
+	})
+}
+
+func printOrder(w io.Writer, plugins []client.InstalledPlugin) {
+	for i, p := range plugins {
+		fmt.Fprintf(w, "%d. %s\n", i+1, text.Line(p.ID))
+	}
+}

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"abi", "internal/base", "internal/clock", "internal/serialport", "internal/catalogue/shape", "internal/catalogue/limits", "internal/wiring/autostart"},
 	{"manifests", "sdk", "internal/wiring/config"},
 	{"examples", "internal/bundle", "internal/catalogue/scriptapi", "internal/catalogue/settings"},
-	{"registry", "internal/store", "internal/loader/made", "internal/dev/guests"},
+	{"registry", "internal/store", "internal/plugins/made", "internal/dev/guests"},
 	{"internal/catalogue/topics"},
 	{"internal/catalogue/pipeline"},
 	{"host", "jobs", "board", "mtp", "registry/install", "internal/services"},

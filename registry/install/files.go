@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/loader/made"
+	"github.com/patchbay-host/patchbay/internal/plugins/made"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 

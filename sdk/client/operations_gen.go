@@ -805,24 +805,15 @@ type HooksRecentOutputSummaryItem struct {
 
 // HostStatusOutput: see the function that uses it.
 type HostStatusOutput struct {
-	Pid              int64  `json:"pid"`
+	PID              int64  `json:"pid"`
 	Version          string `json:"version"`
 	Home             string `json:"home"`
 	StartedAt        string `json:"startedAt"`
 	BoardAddress     string `json:"boardAddress,omitzero"`
 	DiscoveryAddress string `json:"discoveryAddress,omitzero"`
 	// How many requests wait for the owner.
-	Approvals int64                         `json:"approvals"`
-	Plugins   []HostStatusOutputPluginsItem `json:"plugins"`
-}
-
-// HostStatusOutputPluginsItem: see the function that uses it.
-type HostStatusOutputPluginsItem struct {
-	ID      string `json:"id"`
-	Version string `json:"version"`
-	// One of ["loading" "active" "unavailable" "suspended" "disabled" "failed"].
-	State  string `json:"state"`
-	Reason string `json:"reason,omitzero"`
+	Approvals int64          `json:"approvals"`
+	Plugins   []PluginStatus `json:"plugins"`
 }
 
 // Installed: A finished install.
@@ -833,7 +824,7 @@ type Installed struct {
 	Version   string `json:"version"`
 	Enabled   bool   `json:"enabled"`
 	// Every plugin of the package.
-	PluginIDS []string `json:"pluginIDs"`
+	PluginIDs []string `json:"pluginIDs"`
 	// The grants that the owner withheld.
 	Withheld []string `json:"withheld,omitzero"`
 }
@@ -1079,6 +1070,15 @@ type PluginSetting struct {
 	Set bool `json:"set"`
 }
 
+// PluginStatus: What anyone on the socket may know of a plugin's health.
+type PluginStatus struct {
+	ID      string `json:"id"`
+	Version string `json:"version"`
+	// One of ["loading" "active" "unavailable" "suspended" "disabled" "failed"].
+	State  string `json:"state"`
+	Reason string `json:"reason,omitzero"`
+}
+
 // PluginsDeleteInput: see the function that uses it.
 type PluginsDeleteInput struct {
 	// The plugin.
@@ -1103,7 +1103,7 @@ type PluginsDevelopInput struct {
 type PluginsDevelopOutput struct {
 	// One of ["loading" "loaded" "waiting" "failed"].
 	Step      string   `json:"step"`
-	PluginIDS []string `json:"pluginIDs,omitzero"`
+	PluginIDs []string `json:"pluginIDs,omitzero"`
 	// The id of the request that waits.
 	Approval string `json:"approval,omitzero"`
 	Error    string `json:"error,omitzero"`
@@ -1157,7 +1157,7 @@ type PluginsListOutput struct {
 
 // PluginsOrderInput: see the function that uses it.
 type PluginsOrderInput struct {
-	Ids []string `json:"ids"`
+	IDs []string `json:"ids"`
 }
 
 // PluginsOrderOutput: see the function that uses it.

@@ -157,9 +157,9 @@ type Limits struct {
 	// The longest suspension.
 	MaxSuspension time.Duration
 	// The events that one MCP call of a stream collects.
-	McpStreamEvents int
+	MCPStreamEvents int
 	// How long one MCP call of a stream collects events.
-	McpStream time.Duration
+	MCPStream time.Duration
 	// A guest's memory, unless its manifest asks otherwise.
 	MemoryMiB int
 	// The largest message, whatever the guest's memory.
@@ -387,8 +387,8 @@ func Read(value func(name string) int64) *Limits {
 		MaxConcurrentJobs:         int(value("maxConcurrentJobs")),
 		MaxMemoryMiB:              int(value("maxMemoryMiB")),
 		MaxSuspension:             time.Duration(value("maxSuspensionMs")) * time.Millisecond,
-		McpStreamEvents:           int(value("mcpStreamEvents")),
-		McpStream:                 time.Duration(value("mcpStreamMs")) * time.Millisecond,
+		MCPStreamEvents:           int(value("mcpStreamEvents")),
+		MCPStream:                 time.Duration(value("mcpStreamMs")) * time.Millisecond,
 		MemoryMiB:                 int(value("memoryMiB")),
 		MessageBytes:              int(value("messageBytes")),
 		MessagesPerMemory:         int(value("messagesPerMemory")),

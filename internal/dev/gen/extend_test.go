@@ -202,7 +202,7 @@ func TestAnEntryThatNoBindingCouldServeIsRefused(t *testing.T) {
 	for want, edit := range map[string][2]string{
 		"would be ignored":  {`"hooks": [`, `{"name": "onX", "input": {}, "reply": {}},`},
 		`needs a "body"`:    {`"hooks": [`, `{"name": "onX", "input": {}, "combine": "rewrite"},`},
-		"no way to combine": {`"hooks": [`, `{"name": "onX", "input": {}, "combine": "rewirte"},`},
+		"no way to combine": {`"hooks": [`, `{"name": "onX", "input": {}, "combine": "vote"},`},
 		"is a stream":       {`"operations": [`, `{"name": "x", "kind": "stream", "callers": ["plugin"], "input": {}, "output": {}},`},
 	} {
 		opening := "\n  " + edit[0]

@@ -138,16 +138,19 @@ func shapeOf(s *manifests.Schema) *shape.Shape { return shape.Of(s.Source()) }
 func isEmpty(s *shape.Shape) bool { return s.String() == "{}" }
 
 var (
-	words      = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+`)
-	initialism = []string{"id", "url", "http", "ui", "cli", "json", "uuid"}
+	words = regexp.MustCompile(`IDs|[A-Z]?[a-z0-9]+|[A-Z]+`)
+	// initialisms are the words that Go does not just capitalise.
+	initialisms = []string{"ID", "IDs", "URL", "HTTP", "UI", "CLI", "JSON", "UUID", "PID", "MCP"}
 )
 
 // exported turns "boot.click" into BootClick, and "deviceId" into DeviceID.
 func exported(name string) string {
 	var joined strings.Builder
 	for _, word := range words.FindAllString(name, -1) {
-		if slices.Contains(initialism, strings.ToLower(word)) {
-			word = strings.ToUpper(word)
+		for _, initialism := range initialisms {
+			if strings.EqualFold(word, initialism) {
+				word = initialism
+			}
 		}
 		joined.WriteString(strings.ToUpper(word[:1]) + word[1:])
 	}

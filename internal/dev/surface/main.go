@@ -70,7 +70,7 @@ func printOperation(op *manifests.HostOperation) {
 
 func printSchema(path string, schema *manifests.Schema) {
 	if schema != nil {
-		printShape(path, shape.Of(schema.Source()))
+		printShape(path, shape.Of(schema.JSON())) // with its types written out, so that members may move into one
 	}
 }
 

@@ -110,7 +110,7 @@ func cmdServe(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Setenv(name, text)
 			}
 		}
-		ts.Setenv("pid", strconv.FormatInt(status.Pid, 10))
+		ts.Setenv("pid", strconv.FormatInt(status.PID, 10))
 		for _, p := range status.Plugins {
 			if p.State == "loading" && !loading {
 				return false

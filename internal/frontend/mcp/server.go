@@ -110,11 +110,11 @@ func (b *bridge) call(ctx context.Context, op operation, input json.RawMessage) 
 		err = b.host.Invoke(ctx, op.scope, op.plugin, op.ID, input, &output)
 		return output, err
 	}
-	listening, stop := context.WithTimeout(ctx, b.catalogue.Bounds().McpStream)
+	listening, stop := context.WithTimeout(ctx, b.catalogue.Bounds().MCPStream)
 	defer stop()
 	events := []json.RawMessage{}
 	err = b.host.Subscribe(listening, op.scope, op.plugin, op.ID, input, func(event json.RawMessage) error {
-		if events = append(events, event); len(events) == b.catalogue.Bounds().McpStreamEvents {
+		if events = append(events, event); len(events) == b.catalogue.Bounds().MCPStreamEvents {
 			stop()
 		}
 		return nil

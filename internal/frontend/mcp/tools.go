@@ -64,7 +64,7 @@ func (b *bridge) tool(name string, op operation) *sdk.Tool {
 	tool.InputSchema, _ = objectSchema(op.InputSchema)
 	if op.Kind == string(manifests.Stream) {
 		tool.Description += fmt.Sprintf(` This is a stream: a call returns up to %d "events" from its first %s, and whether it "ended".`,
-			b.catalogue.Bounds().McpStreamEvents, b.catalogue.Bounds().McpStream)
+			b.catalogue.Bounds().MCPStreamEvents, b.catalogue.Bounds().MCPStream)
 	} else if output, isObject := objectSchema(op.OutputSchema); isObject {
 		tool.OutputSchema = output
 	}

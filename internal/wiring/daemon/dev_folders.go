@@ -55,7 +55,7 @@ func develop(ctx context.Context, r *registry.Registry, dir string, onLoading fu
 func DescribeDevStep(dir string, step client.PluginsDevelopOutput) string {
 	switch step.Step {
 	case "loaded":
-		return "loaded " + strings.Join(step.PluginIDS, ", ") + " from " + dir
+		return "loaded " + strings.Join(step.PluginIDs, ", ") + " from " + dir
 	case "waiting":
 		return dir + " asks for more, and waits for the owner"
 	case "failed":

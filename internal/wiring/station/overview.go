@@ -8,6 +8,7 @@ import (
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // provideOverview registers the operations that show the host as a whole, and
@@ -53,18 +54,10 @@ func (s *Station) snapshots(topic string, take func() any) registry.Handler {
 	})
 }
 
-// PluginStatus is what anyone on the socket may know of a plugin's health.
-type PluginStatus struct {
-	ID      string `json:"id"`
-	Version string `json:"version"`
-	State   string `json:"state"`
-	Reason  string `json:"reason,omitempty"`
-}
-
 func (s *Station) status() any {
-	plugins := []PluginStatus{}
+	plugins := []client.PluginStatus{}
 	for _, p := range s.plugins.Plugins() {
-		plugins = append(plugins, PluginStatus{p.ID, p.Version, p.State, p.Reason})
+		plugins = append(plugins, client.PluginStatus{ID: p.ID, Version: p.Version, State: p.State, Reason: p.Reason})
 	}
 	status := s.Facts()
 	status["plugins"], status["approvals"] = plugins, len(s.Approvals.List())

@@ -83,7 +83,7 @@ func (a *attachment) showStep(step client.PluginsDevelopOutput) (err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if step.Step == "loaded" {
-		a.ids = step.PluginIDS
+		a.ids = step.PluginIDs
 	}
 	if cmdio.WantsJSON(a.cmd) {
 		err = cmdio.PrintJSONLine(a.cmd.OutOrStdout(), registry.MustEncode(step))

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/host"
-	"github.com/patchbay-host/patchbay/internal/loader/made"
+	"github.com/patchbay-host/patchbay/internal/plugins/made"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/author/scenario"
-	"github.com/patchbay-host/patchbay/internal/loader/made"
+	"github.com/patchbay-host/patchbay/internal/plugins/made"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 )

@@ -102,7 +102,7 @@ func followInstall(cmd *cobra.Command, c *client.Client, owner bool, source clie
 }
 
 func printInstalled(w io.Writer, result client.Installed) {
-	fmt.Fprintf(w, "Installed %s %s.\n", strings.Join(result.PluginIDS, ", "), result.Version)
+	fmt.Fprintf(w, "Installed %s %s.\n", strings.Join(result.PluginIDs, ", "), result.Version)
 	if len(result.Withheld) > 0 {
 		fmt.Fprintf(w, "Withheld: %s\n", text.Line(strings.Join(result.Withheld, ", ")))
 	}

@@ -32,7 +32,7 @@ func diagnoseHost(ctx context.Context, home string) []finding {
 	if err != nil {
 		return []finding{{"host", "problem", "it does not answer: " + err.Error(), "restart it"}}
 	}
-	findings := []finding{{"host", "ok", fmt.Sprintf("running as process %d", status.Pid), ""}}
+	findings := []finding{{"host", "ok", fmt.Sprintf("running as process %d", status.PID), ""}}
 	if status.Approvals > 0 {
 		findings = append(findings, finding{"approvals", "note", fmt.Sprintf("%d waiting", status.Approvals), "see patchbay approvals"})
 	}

@@ -65,7 +65,7 @@ func PluginOrder() *cobra.Command {
 		if len(args) == 0 {
 			return hostconn.ShowAnswer(cmd, c, "plugins.list", nil, func(list client.PluginsListOutput) { printOrder(out, list.Plugins) })
 		}
-		input := client.PluginsOrderInput{Ids: args}
+		input := client.PluginsOrderInput{IDs: args}
 		return hostconn.ShowAnswer(cmd, c, "plugins.order", input, func(list client.PluginsOrderOutput) { printOrder(out, list.Plugins) })
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
-	"github.com/patchbay-host/patchbay/internal/loader/made"
+	"github.com/patchbay-host/patchbay/internal/plugins/made"
 )
 
 func check(t *testing.T, err error) {

@@ -49,17 +49,34 @@ func (s *Service) submit(ctx context.Context, call *registry.Call, in submission
 
 // add stores a waiting job in the session that find returns.
 func (s *Service) add(ctx context.Context, call *registry.Call, instruction string, find func(*store.Tx) (Session, error)) (Created, error) {
-	job, err := s.newJob(call, instruction)
+	draft, err := s.newJob(call, instruction)
 	if err != nil {
 		return Created{}, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.admit(); err != nil {
+	// The job is active and claimed before it is written. So it counts against the
+	// limit, and Close, or whoever reads its id from the store, waits for the rest.
+	job := newClaimedJob(draft)
+	defer job.claim.Release()
+	if err := s.admit(job); err != nil {
 		return Created{}, err
 	}
+	defer s.registry.Busy()() // from the commit to its event
+	made, err := s.insert(ctx, draft, find)
+	if err != nil {
+		job.Status = Failed
+		s.deactivate(job.ID)
+		close(job.ended)
+		return Created{}, err
+	}
+	job.Job = made.Job
+	s.publish(job, created)
+	s.awaitConfirmation(job, s.timeToConfirm(call.Caller))
+	return made, nil
+}
+
+func (s *Service) insert(ctx context.Context, job Job, find func(*store.Tx) (Session, error)) (Created, error) {
 	var session Session
-	err = s.change(ctx, func(tx *store.Tx) (err error) {
+	err := s.change(ctx, func(tx *store.Tx) (err error) {
 		if session, err = find(tx); err != nil {
 			return err
 		}
@@ -74,12 +91,7 @@ func (s *Service) add(ctx context.Context, call *registry.Call, instruction stri
 		session, err = selectSession(tx, session.ID)
 		return err
 	})
-	if err != nil {
-		return Created{}, err
-	}
-	s.publish(created, job)
-	s.awaitConfirmation(s.activate(job), s.timeToConfirm(call.Caller))
-	return Created{job, session}, nil
+	return Created{job, session}, err
 }
 
 func (s *Service) newJob(call *registry.Call, instruction string) (Job, error) {
@@ -100,13 +112,17 @@ func (s *Service) newJob(call *registry.Call, instruction string) (Job, error) {
 	}, err
 }
 
-func (s *Service) admit() error {
+// admit makes a new job active, if there is room for it.
+func (s *Service) admit(job *activeJob) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.ctx.Err() != nil {
 		return abi.Errorf(abi.OperationUnavailable, "the host is stopping")
 	}
 	if len(s.active) >= s.registry.Limits.ActiveJobs {
 		return abi.Errorf(abi.RateLimited, "%d jobs have yet to end", len(s.active)).Next("confirm or cancel some")
 	}
+	s.active[job.ID] = job
 	return nil
 }
 
@@ -140,11 +156,14 @@ func (s *Service) confirm(ctx context.Context, call *registry.Call, in jobID) (J
 		return Job{}, abi.Errorf(abi.OperationUnavailable, "assistant %s is unavailable: %s", agent.ID, agent.Reason)
 	}
 
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	job := s.active[stored.ID]
-	if job == nil || job.Status != Waiting || s.ctx.Err() != nil {
-		return Job{}, abi.Errorf(abi.InvalidInput, "job %s is not waiting for confirmation", stored.ID)
+	notWaiting := abi.Errorf(abi.InvalidInput, "job %s is not waiting for confirmation", stored.ID)
+	job, err := s.claimActive(ctx, stored.ID, notWaiting)
+	if err != nil {
+		return Job{}, err
+	}
+	defer job.claim.Release() // which starts the job, if it has got a slot
+	if job.Status != Waiting || s.ctx.Err() != nil {
+		return Job{}, notWaiting
 	}
 	next := job.Job
 	next.Status, next.Error, next.depth = Queued, "", max(next.depth, call.Depth)
@@ -156,7 +175,6 @@ func (s *Service) confirm(ctx context.Context, call *registry.Call, in jobID) (J
 	if err := s.request(ctx, job, next, confirmed); err != nil {
 		return Job{}, err
 	}
-	defer s.schedule()
 	return job.Job, nil
 }
 
@@ -168,13 +186,12 @@ func (s *Service) cancelJob(ctx context.Context, _ *registry.Call, in jobID) (Jo
 	chosen, err := s.assistant(stored.AgentID)
 	stoppable := err == nil && chosen.Describe(ctx).Capabilities.Cancel
 
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	job := s.active[stored.ID]
-	switch {
-	case job == nil:
-		return Job{}, abi.Errorf(abi.InvalidInput, "job %s has ended already", stored.ID)
-	case job.Status == Running && !stoppable:
+	job, err := s.claimActive(ctx, stored.ID, abi.Errorf(abi.InvalidInput, "job %s has ended already", stored.ID))
+	if err != nil {
+		return Job{}, err
+	}
+	defer job.claim.Release()
+	if job.Status == Running && !stoppable {
 		return Job{}, abi.Errorf(abi.OperationUnavailable, "assistant %s cannot be stopped once it runs", job.AgentID)
 	}
 	next, attempt := job.Job, job.run

@@ -121,7 +121,7 @@ func updateJob(tx *store.Tx, j Job, t *turn) error {
 }
 
 // prune applies the rule for history, at most once a day by age and every time
-// by count. The caller holds s.mu.
+// by count.
 func (s *Service) prune(tx *store.Tx) error {
 	const ended = "status NOT IN ('waiting_confirmation', 'queued', 'running')"
 	catalogue, now := s.registry.Catalogue, s.registry.Clock.Now()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/clock"
@@ -22,56 +23,94 @@ type turn struct {
 	hooks                    []registry.HookRun
 }
 
-// run is one attempt at a job. The service's mutex guards it.
+// run is one attempt at a job.
 type run struct {
-	cancel   context.CancelCauseFunc
-	trace    turn
-	stall    clock.Timer
+	cancel context.CancelCauseFunc
+
+	// The job's claim guards these.
+	stall    clock.Timer // nil unless the assistant is running
 	throttle clock.Timer // set while progress must wait
 	held     string      // the progress that waits
 	asking   int         // the questions that wait for the owner
+
+	mu   sync.Mutex
+	turn turn
 }
 
-// turn returns the trace, if there is one.
-func (r *run) turn() *turn {
+func (r *run) noteInput(executed string, hooks []registry.HookRun) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.turn.executed = executed
+	r.turn.hooks = append(r.turn.hooks, hooks...)
+}
+
+func (r *run) noteOutput(answer, result string, hooks []registry.HookRun) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.turn.answer, r.turn.result = answer, result
+	r.turn.hooks = append(r.turn.hooks, hooks...)
+}
+
+// turnSoFar returns a copy of the turn, or nil if there is no run.
+func (r *run) turnSoFar() *turn {
 	if r == nil {
 		return nil
 	}
-	return &r.trace
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return new(r.turn)
 }
 
-// start is called with s.mu held.
+// start runs a job that has got a slot. The caller holds no claim.
 func (s *Service) start(job *activeJob) {
-	done := s.registry.Busy()
-	ctx, cancel := context.WithCancelCause(s.ctx)
-	r := &run{cancel: cancel}
+	job.claim.TakeWhenFree()
+	defer job.claim.Release()
+	if job.Status == Queued && s.ctx.Err() != nil {
+		s.end(job, Failed, errHostStopped.Error(), nil)
+	}
+	if job.Status != Queued { // it has ended since it got the slot
+		s.passSlotOn(job)
+		return
+	}
 	next := job.Job
 	next.Status, next.Attempts, next.Progress, next.ProgressAt = Running, next.Attempts+1, "", ""
 	s.record(job, next, started)
+
+	ctx, cancel := context.WithCancelCause(s.ctx)
+	r, snapshot := &run{cancel: cancel}, job.Job
 	job.run = r
-	s.running[job.SessionID] = true
-	snapshot := job.Job
-	s.runs.Go(func() {
-		defer done()
-		defer cancel(nil)
-		status, err := s.execute(ctx, job, r, snapshot)
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.running, snapshot.SessionID)
-		s.conclude(job, r, status, err)
-		s.schedule()
-	})
+	s.runs.Add(1) // under the claim, so that Close waits for it
+	job.claim.AfterRelease(func() { go s.work(ctx, job, r, snapshot) })
 }
 
+// passSlotOn starts the next job in job's slot. The caller holds job's claim.
+func (s *Service) passSlotOn(job *activeJob) {
+	if next := s.slots.free(job.SessionID); next != nil {
+		job.claim.AfterRelease(func() { s.start(next) })
+	}
+}
+
+// work is the goroutine of a run.
+func (s *Service) work(ctx context.Context, job *activeJob, r *run, snapshot Job) {
+	defer s.runs.Done()
+	defer s.registry.Busy()() // for what follows the freeing of its slot
+	defer r.cancel(nil)
+	status, err := s.execute(ctx, job, r, snapshot)
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	job.claim.TakeWhenFree()
+	defer job.claim.Release()
+	s.conclude(job, r, status, err)
+	s.passSlotOn(job)
+}
+
+// execute takes a job's text through the input hooks, the assistant and the
+// output hooks. It holds no lock or claim.
 func (s *Service) execute(ctx context.Context, job *activeJob, r *run, snapshot Job) (Status, error) {
 	request := registry.Turn{Text: snapshot.Instruction, AgentID: snapshot.AgentID, Job: registry.MustEncode(snapshot), Depth: snapshot.depth}
 	executed, hooks := s.Pipeline.TurnInput(ctx, request)
-	s.mu.Lock()
-	r.trace.executed, r.trace.hooks = executed, hooks
-	s.mu.Unlock()
+	r.noteInput(executed, hooks)
 	if ctx.Err() != nil {
 		return Failed, ctx.Err()
 	}
@@ -81,15 +120,14 @@ func (s *Service) execute(ctx context.Context, job *activeJob, r *run, snapshot 
 		return Failed, err
 	}
 	request.Text = strings.ToValidUTF8(text.CutBytes(answer.Text, s.registry.Limits.ResultBytes), "\uFFFD")
-	status, result, hooks := HandedOff, request.Text, nil
-	if !answer.HandedOff {
-		status = Completed
-		result, hooks = s.Pipeline.TurnOutput(ctx, request)
+	if answer.HandedOff {
+		r.noteOutput(request.Text, request.Text, nil)
+		return HandedOff, nil
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	r.trace.answer, r.trace.result, r.trace.hooks = request.Text, result, append(r.trace.hooks, hooks...)
-	return status, nil
+
+	result, hooks := s.Pipeline.TurnOutput(ctx, request)
+	r.noteOutput(request.Text, result, hooks)
+	return Completed, nil
 }
 
 // consult runs the assistant, within the limits on stalling and on total time.
@@ -104,18 +142,11 @@ func (s *Service) consult(ctx context.Context, job *activeJob, r *run, snapshot 
 	}
 	limit := s.registry.Limits.JobRun
 	defer s.registry.Clock.AfterFunc(limit, func() { r.cancel(fmt.Errorf("the assistant ran for longer than %s", limit)) }).Stop()
-	s.mu.Lock()
-	s.watchForStall(r)
-	s.mu.Unlock()
+	s.beginWatching(job, r)
+	defer s.endWatching(job, r)
 	defer func() {
 		if crash := recover(); crash != nil {
 			err = fmt.Errorf("the assistant crashed: %v", crash)
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		r.stall.Stop()
-		if r.stall = nil; r.throttle != nil {
-			r.throttle.Stop()
 		}
 	}()
 	return chosen.Run(ctx, assistant.Task{
@@ -133,44 +164,7 @@ func (s *Service) consult(ctx context.Context, job *activeJob, r *run, snapshot 
 	})
 }
 
-// during acts, under s.mu, only while r's assistant is running the job.
-func (s *Service) during(job *activeJob, r *run, act func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if job.run == r && r.stall != nil {
-		act()
-	}
-}
-
-func (s *Service) watchForStall(r *run) {
-	if r.stall != nil {
-		r.stall.Stop()
-	}
-	if r.asking == 0 {
-		r.stall = s.registry.Clock.AfterFunc(s.registry.Limits.JobStall, func() { r.cancel(errStalled) })
-	}
-}
-
-// reportProgress publishes new text at a bounded rate, ending on the latest.
-func (s *Service) reportProgress(job *activeJob, r *run, progress string) {
-	if progress == "" {
-		return
-	}
-	if r.held = progress; r.throttle != nil || progress == job.Progress {
-		return
-	}
-	r.throttle = s.registry.Clock.AfterFunc(s.registry.Limits.ProgressInterval, func() {
-		s.during(job, r, func() {
-			r.throttle = nil
-			s.reportProgress(job, r, r.held)
-		})
-	})
-	next := job.Job
-	next.Progress, next.ProgressAt = progress, s.now()
-	s.record(job, next, progressed)
-}
-
-// conclude is called with s.mu held, once the assistant has returned.
+// conclude is called with the job's claim held, once the assistant has returned.
 func (s *Service) conclude(job *activeJob, r *run, status Status, err error) {
 	if job.run != r { // it was cancelled
 		return
@@ -178,7 +172,7 @@ func (s *Service) conclude(job *activeJob, r *run, status Status, err error) {
 	next := job.Job
 	switch {
 	case err == nil:
-		s.end(job, status, "", &r.trace.result)
+		s.end(job, status, "", &r.turnSoFar().result)
 	case errors.Is(err, errStalled) && !job.retried:
 		next.Status, job.retried = Queued, true
 		s.record(job, next, retrying)

@@ -6,10 +6,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/patchbay-host/patchbay/internal/base/claim"
+	"github.com/patchbay-host/patchbay/internal/base/outbox"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
@@ -44,24 +47,24 @@ type Service struct {
 	cancel   context.CancelCauseFunc
 	runs     sync.WaitGroup
 	revision atomic.Uint64
+	outbox   *outbox.Outbox
+	slots    *slots
+	prunedAt string // the day; used only in transactions, which run one at a time
 
-	// mu orders each change with its events, and guards what follows.
-	mu       sync.Mutex
-	active   map[string]*activeJob
-	queue    []*activeJob
-	running  map[string]bool // the sessions whose assistant is at work
-	prunedAt string          // the day
+	mu     sync.Mutex
+	active map[string]*activeJob
 }
 
 // activeJob is a job that has not ended, as it is stored.
 type activeJob struct {
+	ended chan struct{}
+
+	// claim is held for each change to the job, and guards what follows.
+	claim claim.Claim
 	Job
-	// leave undoes what its status set up: a request for approval, or a mark
-	// of background work.
-	leave   func()
-	run     *run // nil unless running
-	retried bool // after a stall
-	ended   chan struct{}
+	confirmation *confirmation // nil unless waiting
+	run          *run          // nil unless running
+	retried      bool          // after a stall
 }
 
 // Open recovers the stored jobs, and provides the operations.
@@ -70,7 +73,7 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 	if limit := r.Limits.MaxConcurrentJobs; config.Concurrency < 1 || config.Concurrency > limit {
 		return nil, fmt.Errorf("%d jobs cannot run at once; choose 1 to %d", config.Concurrency, limit)
 	}
-	s := &Service{Config: config, registry: r, active: map[string]*activeJob{}, running: map[string]bool{}}
+	s := &Service{Config: config, registry: r, outbox: outbox.New(r.Busy), slots: newSlots(r, config.Concurrency), active: map[string]*activeJob{}}
 	for _, a := range config.Assistants {
 		id := a.Describe(ctx).ID
 		if slices.Contains(s.agentIDs, id) {
@@ -90,25 +93,23 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 // Close fails the jobs that are queued or running, and waits for their
 // assistants to stop. Jobs that wait for confirmation stay as they are.
 func (s *Service) Close() {
-	s.mu.Lock()
 	s.cancel(errHostStopped)
-	for _, job := range s.active {
-		switch job.Status {
-		case Waiting:
-			job.leave()
-		case Queued:
+	// From here on no job is admitted or started. Taking each claim waits out a
+	// change that began earlier.
+	for _, job := range s.activeJobs() {
+		job.claim.TakeWhenFree()
+		job.endConfirmation()
+		if job.Status == Queued {
 			s.end(job, Failed, errHostStopped.Error(), nil)
-		default:
 		}
+		job.claim.Release()
 	}
-	s.mu.Unlock()
 	s.runs.Wait()
+	s.outbox.Drain()
 }
 
 // recover never reruns a job: it may have done half its work already.
 func (s *Service) recover(ctx context.Context) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	var waiting []Job
 	err := s.change(ctx, func(tx *store.Tx) (err error) {
 		err = tx.Exec("UPDATE jobs SET status = ?, error = ?, updated_at = ? WHERE status IN (?, ?)",
@@ -124,16 +125,57 @@ func (s *Service) recover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, job := range waiting {
-		s.awaitConfirmation(s.activate(job), 0)
+	for _, stored := range waiting {
+		job := newClaimedJob(stored)
+		s.mu.Lock()
+		s.active[job.ID] = job
+		s.mu.Unlock()
+		s.awaitConfirmation(job, 0)
+		job.claim.Release()
 	}
 	return nil
 }
 
-func (s *Service) activate(job Job) *activeJob {
-	active := &activeJob{Job: job, leave: func() {}, ended: make(chan struct{})}
-	s.active[job.ID] = active
+// newClaimedJob returns a job whose claim the caller holds.
+func newClaimedJob(job Job) *activeJob {
+	active := &activeJob{Job: job, ended: make(chan struct{})}
+	active.claim.TakeWhenFree()
 	return active
+}
+
+// find returns nil unless the job is active.
+func (s *Service) find(id string) *activeJob {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.active[id]
+}
+
+func (s *Service) activeJobs() []*activeJob {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.active))
+}
+
+func (s *Service) deactivate(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.active, id)
+}
+
+// claimActive returns a job with its claim taken, or fails with ifEnded.
+func (s *Service) claimActive(ctx context.Context, id string, ifEnded error) (*activeJob, error) {
+	job := s.find(id)
+	if job == nil {
+		return nil, ifEnded
+	}
+	if err := job.claim.Take(ctx); err != nil {
+		return nil, err
+	}
+	if !job.Status.Active() {
+		job.claim.Release()
+		return nil, ifEnded
+	}
+	return job, nil
 }
 
 // Revision grows with each stored change to a session or job, before anyone is
@@ -150,10 +192,7 @@ func (s *Service) now() string { return clock.Stamp(s.registry.Clock.Now()) }
 
 // Wait returns a job's trace once the job has ended.
 func (s *Service) Wait(ctx context.Context, id string) (Trace, error) {
-	s.mu.Lock()
-	job := s.active[id]
-	s.mu.Unlock()
-	if job != nil {
+	if job := s.find(id); job != nil {
 		select {
 		case <-job.ended:
 		case <-s.ctx.Done():

@@ -39,8 +39,6 @@ func (s *Service) createSession(ctx context.Context, _ *registry.Call, in submis
 }
 
 func (s *Service) deleteSession(ctx context.Context, _ *registry.Call, in struct{ ID string }) (registry.None, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	return registry.None{}, s.change(ctx, func(tx *store.Tx) error {
 		session, err := selectSession(tx, in.ID)
 		if err != nil {

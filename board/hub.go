@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/claim"
+	"github.com/patchbay-host/patchbay/internal/base/outbox"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -35,10 +37,10 @@ type Hub struct {
 	config   Config
 	registry *registry.Registry
 	rates    registry.Rates
+	outbox   *outbox.Outbox // of the hub and its roster
+	themes   claim.Claim    // held for each change to ThemesDir
 
-	themesMu sync.Mutex // one change to ThemesDir at a time
-
-	mu       sync.Mutex // also orders the events of each board
+	mu       sync.Mutex
 	boards   map[string]*state
 	paired   map[string]*presence
 	speaking map[string]bool // the boards whose recording is being transcribed
@@ -50,7 +52,6 @@ type state struct {
 	online           bool
 	events, commands []string
 	queue            []queued
-	target           *registry.Attachment // while it is paired and online
 	listeners        []*listener
 }
 
@@ -70,7 +71,10 @@ type queued struct {
 
 // NewHub returns a hub that knows no boards, and provides its operations.
 func NewHub(r *registry.Registry, config Config) *Hub {
-	h := &Hub{config: config, registry: r, boards: map[string]*state{}, paired: map[string]*presence{}, speaking: map[string]bool{}}
+	h := &Hub{
+		config: config, registry: r, outbox: outbox.New(r.Busy),
+		boards: map[string]*state{}, paired: map[string]*presence{}, speaking: map[string]bool{},
+	}
 	for name, handler := range map[string]registry.Handler{
 		"boards.send":   registry.Typed(h.send),
 		"themes.list":   registry.Typed(h.listThemes),
@@ -115,6 +119,12 @@ func with[Out any](h *Hub, deviceID string, use func(*state) (Out, error)) (out 
 		return use(b)
 	}
 	return out, registry.NotFound("board", deviceID)
+}
+
+// publish queues an event. Whoever has taken h.mu or the roster's claim flushes
+// the outbox afterwards.
+func (h *Hub) publish(event registry.Event) {
+	h.outbox.Add(func() { h.registry.Publish(event) })
 }
 
 // nextID never repeats, even after a restart, because boards remember ids and

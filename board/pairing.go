@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/outbox"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
@@ -53,7 +54,7 @@ type applicant struct {
 	Application
 	status   string
 	member   *member // once approved
-	withdraw func()
+	question outbox.Question
 	expiry   clock.Timer
 }
 
@@ -71,74 +72,84 @@ func (r *Roster) SetAddress(address string, loopbackOnly bool) {
 	r.window.Address, r.window.LoopbackOnly = address, loopbackOnly
 }
 
-func (r *Roster) openPairing(context.Context, *registry.Call, registry.None) (Window, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.closing != nil {
-		r.closing.Stop()
+func (r *Roster) openPairing(ctx context.Context, _ *registry.Call, _ registry.None) (Window, error) {
+	if err := r.claim.Take(ctx); err != nil {
+		return Window{}, err
 	}
+	defer r.release()
 	length := r.registry.Limits.PairingWindow
-	r.window.Open, r.window.ClosesAt = true, clock.Stamp(r.registry.Clock.Now().Add(length))
+	closesAt := clock.Stamp(r.registry.Clock.Now().Add(length))
 	var closing clock.Timer
 	closing = r.registry.Clock.AfterFunc(length, func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
+		r.claim.TakeWhenFree()
+		defer r.release()
 		if r.closing == closing {
 			r.closeWindow()
 		}
 	})
-	r.closing = closing
-	r.registry.Publish(registry.Event{Topic: Changed})
-	return r.window, nil
+	r.setWindow(closing, closesAt)
+	return r.Window(), nil
 }
 
-func (r *Roster) closePairing(context.Context, *registry.Call, registry.None) (Window, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *Roster) closePairing(ctx context.Context, _ *registry.Call, _ registry.None) (Window, error) {
+	if err := r.claim.Take(ctx); err != nil {
+		return Window{}, err
+	}
+	defer r.release()
 	r.closeWindow()
 	for _, a := range r.applicants {
 		if a.status == pending {
 			r.dismiss(a)
 		}
 	}
-	return r.window, nil
+	return r.Window(), nil
 }
 
-// closeWindow, dismiss and keep are called with r.mu held.
-func (r *Roster) closeWindow() {
+// closeWindow, setWindow, dismiss and keep are called with the claim held.
+func (r *Roster) closeWindow() { r.setWindow(nil, "") }
+
+func (r *Roster) setWindow(closing clock.Timer, closesAt string) {
 	if r.closing != nil {
 		r.closing.Stop()
 	}
-	r.closing, r.window.Open, r.window.ClosesAt = nil, false, ""
-	r.registry.Publish(registry.Event{Topic: Changed})
+	r.closing = closing
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.window.Open, r.window.ClosesAt = closing != nil, closesAt
+	r.hub.publish(registry.Event{Topic: Changed})
 }
 
 func (r *Roster) dismiss(a *applicant) {
-	a.status = expired
-	a.withdraw()
 	a.expiry.Stop()
+	r.claim.AfterRelease(a.question.Withdraw)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	a.status = expired
 	delete(r.applicants, applicantKey{a.DeviceID, a.Nonce})
 }
 
-// keep gives an applicant a status for a time.
-func (r *Roster) keep(a *applicant, status string, lasting time.Duration) {
-	a.status = status
+// keep gives an applicant a status for a time, with its member if that is approved.
+func (r *Roster) keep(a *applicant, status string, m *member, lasting time.Duration) {
 	if a.expiry != nil {
 		a.expiry.Stop()
 	}
 	a.expiry = r.registry.Clock.AfterFunc(lasting, func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
+		r.claim.TakeWhenFree()
+		defer r.release()
 		if a.status == status {
 			r.dismiss(a)
 		}
 	})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	a.status, a.member = status, m
+	r.applicants[applicantKey{a.DeviceID, a.Nonce}] = a
 }
 
 // Apply asks the owner to pair a board. PERMISSION_DENIED means that pairing is closed.
 func (r *Roster) Apply(application Application) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	r.claim.TakeWhenFree()
+	defer r.release()
 	if !r.window.Open {
 		return abi.Errorf(abi.PermissionDenied, "pairing is closed").Next("run patchbay board pair")
 	}
@@ -163,9 +174,12 @@ func (r *Roster) Apply(application Application) error {
 		return abi.Errorf(abi.RateLimited, "%d boards wait to be paired already", waiting)
 	}
 	a := &applicant{Application: application}
-	r.applicants[key] = a
-	r.keep(a, pending, r.registry.Limits.PairingWindow)
-	a.withdraw = r.approvals.Post(r.question(application), func(decision approval.Decision) error { return r.decide(a, decision.Approved) })
+	r.keep(a, pending, nil, r.registry.Limits.PairingWindow)
+	request := r.question(application)
+	decide := func(decision approval.Decision) error { return r.decide(a, decision.Approved) }
+	r.claim.AfterRelease(func() {
+		a.question.Post(func() (withdraw func()) { return r.approvals.Post(request, decide) })
+	})
 	return nil
 }
 
@@ -191,21 +205,23 @@ func (r *Roster) question(a Application) approval.Request {
 	return request
 }
 
-func (r *Roster) decide(a *applicant, approve bool) (err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *Roster) decide(a *applicant, approve bool) error {
+	defer r.registry.Busy()() // from the commit to its event
+	r.claim.TakeWhenFree()
+	defer r.release()
 	if a.status != pending {
 		return abi.Errorf(abi.Cancelled, "the board's request has expired")
 	}
-	status := denied
-	if approve {
-		if a.member, err = r.pair(a.DeviceID, a.Name); err != nil {
-			return err
-		}
-		status = approved
-		r.closeWindow()
+	if !approve {
+		r.keep(a, denied, nil, r.registry.Limits.PairingAnswer)
+		return nil
 	}
-	r.keep(a, status, r.registry.Limits.PairingAnswer)
+	m, err := r.pair(a.DeviceID, a.Name)
+	if err != nil {
+		return err
+	}
+	r.closeWindow()
+	r.keep(a, approved, m, r.registry.Limits.PairingAnswer)
 	return nil
 }
 

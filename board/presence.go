@@ -16,7 +16,7 @@ const Changed = "boardsChanged"
 // presence is a paired board. It says no goodbye over HTTP, so silence is what
 // takes it offline.
 type presence struct {
-	name     string
+	target   *target
 	lastSeen time.Time
 	lease    clock.Timer // nil while it is offline
 }
@@ -27,12 +27,14 @@ type heard struct {
 
 func (h *Hub) heartbeat(_ context.Context, call *registry.Call, _ registry.None) (heard, error) {
 	id := call.Caller.ID
+	defer h.outbox.Flush()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if p := h.paired[id]; p != nil {
-		if p.lastSeen = h.registry.Clock.Now(); p.lease == nil {
+		p.lastSeen = h.registry.Clock.Now()
+		if p.lease == nil {
 			h.renew(id, p)
-			h.registry.Publish(registry.Event{Topic: Changed, Board: id})
+			h.publish(registry.Event{Topic: Changed, Board: id})
 		}
 	}
 	return heard{Announce: h.boards[id] == nil || !h.boards[id].online}, nil
@@ -48,6 +50,7 @@ func (h *Hub) renew(id string, p *presence) {
 	}
 	var lease clock.Timer
 	lease = h.registry.Clock.AfterFunc(left, func() {
+		defer h.outbox.Flush()
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		if p.lease == lease {
@@ -58,6 +61,7 @@ func (h *Hub) renew(id string, p *presence) {
 }
 
 func (h *Hub) leave(_ context.Context, call *registry.Call, _ registry.None) (registry.None, error) {
+	defer h.outbox.Flush()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.disconnect(call.Caller.ID)
@@ -66,40 +70,54 @@ func (h *Hub) leave(_ context.Context, call *registry.Call, _ registry.None) (re
 
 // disconnect is called with h.mu held.
 func (h *Hub) disconnect(id string) {
-	if p := h.paired[id]; p != nil && p.lease != nil {
+	p, b := h.paired[id], h.boards[id]
+	if p != nil && p.lease != nil {
 		p.lease.Stop()
 		p.lease = nil
-		h.registry.Publish(registry.Event{Topic: Changed, Board: id})
+		h.publish(registry.Event{Topic: Changed, Board: id})
 	}
-	if b := h.boards[id]; b != nil && b.online {
-		if b.online = false; b.target != nil {
-			b.target.Close()
-			b.target = nil
-		}
-		h.publishPresence(topics.OnDisconnect{DeviceID: id})
+	if b == nil || !b.online {
+		return
 	}
+	b.online = false
+	if p != nil {
+		h.outbox.Add(p.target.detach)
+	}
+	h.publishPresence(topics.OnDisconnect{DeviceID: id})
 }
 
 // publishPresence lets a board's newer news of one kind replace its older.
 func (h *Hub) publishPresence(payload topics.Payload) {
 	event := topics.NewEvent(payload)
 	event.Coalesce, event.Keep = event.Board, true
-	h.registry.Publish(event)
+	h.publish(event)
 }
 
 // admit makes a board a paired one, with nothing left of an earlier pairing.
+// The caller flushes the outbox.
 func (h *Hub) admit(id, name string) {
-	h.expel(id)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.paired[id] = &presence{name: name}
+	t := h.newTarget(id, name)
+	h.outbox.Add(t.reserve) // before an earlier pairing lets go, so that the name is never free
+	h.remove(id)
+	h.paired[id] = &presence{target: t}
 }
 
-// expel disconnects a board, and drops its catalog and commands.
+// expel undoes admit. The caller flushes the outbox.
 func (h *Hub) expel(id string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.remove(id)
+}
+
+// remove disconnects a board, and drops its catalog, its commands and its name.
+// The caller holds h.mu.
+func (h *Hub) remove(id string) {
 	h.disconnect(id)
+	if p := h.paired[id]; p != nil {
+		h.outbox.Add(p.target.release)
+	}
 	delete(h.boards, id)
 	delete(h.paired, id)
 }

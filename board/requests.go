@@ -44,9 +44,26 @@ func namesOf(entries []Named) []string {
 	return names
 }
 
+// pairingKey is the key of a context value: the [member.paired] of the board that
+// announces itself, if it does so through the roster.
+type pairingKey struct{}
+
 func (h *Hub) announce(ctx context.Context, call *registry.Call, in Catalog) (subscribed, error) {
-	id := call.Caller.ID
+	if err := h.connect(ctx, call.Caller.ID, in); err != nil {
+		return subscribed{}, err
+	}
+	return h.subscriptions(ctx, call, registry.None{})
+}
+
+func (h *Hub) connect(ctx context.Context, id string, in Catalog) error {
+	defer h.outbox.Flush()
 	h.mu.Lock()
+	defer h.mu.Unlock()
+	// A pairing ends before its board is removed under h.mu. So a forgotten board
+	// is either refused here or removed later, and cannot come back.
+	if paired, ok := ctx.Value(pairingKey{}).(context.Context); ok && paired.Err() != nil {
+		return errNoCatalog(id)
+	}
 	b := h.boards[id]
 	if b == nil {
 		b = &state{}
@@ -56,8 +73,7 @@ func (h *Hub) announce(ctx context.Context, call *registry.Call, in Catalog) (su
 	b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return !slices.Contains(b.commands, q.Name) })
 	h.attach(id, b)
 	h.publishPresence(topics.OnConnect{DeviceID: id})
-	h.mu.Unlock()
-	return h.subscriptions(ctx, call, registry.None{})
+	return nil
 }
 
 // subscriptions answers even before the catalog, so that buttons work at once.
@@ -108,9 +124,14 @@ func (h *Hub) raise(ctx context.Context, call *registry.Call, in raising) (accep
 		b.tell(event)
 		raised := topics.NewEvent(topics.OnEvent{DeviceID: id, Event: topics.Event{Name: event.Name, Fields: event.Fields}})
 		raised.Handled = &handled
-		h.registry.Publish(raised)
+		handled.Add(1) // until the listeners have counted their deliveries
+		h.outbox.Add(func() {
+			defer handled.Done()
+			h.registry.Publish(raised)
+		})
 		return accepted{true}, nil
 	})
+	h.outbox.Flush()
 	if err == nil && in.WaitMs > 0 {
 		ctx, cancel := context.WithTimeout(ctx, time.Duration(in.WaitMs)*time.Millisecond)
 		go func() {

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/patchbay-host/patchbay/internal/base/claim"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/registry"
@@ -29,12 +30,16 @@ type Roster struct {
 	approvals *approval.Queue
 	bridgeID  string
 
+	// claim is held for each change to the members, the applicants or the window's
+	// state. Its holder reads them freely, and takes mu to write.
+	claim   claim.Claim
+	closing clock.Timer // nil while the window is closed; guarded by claim alone
+
 	mu      sync.RWMutex
 	members map[string]*member
 	// byToken is keyed by hashes, so that the time of a lookup tells nothing.
 	byToken    map[[sha256.Size]byte]*member
 	window     Window
-	closing    clock.Timer // nil while the window is closed
 	applicants map[applicantKey]*applicant
 }
 
@@ -68,6 +73,7 @@ func OpenRoster(ctx context.Context, hub *Hub, db *store.Store, approvals *appro
 	for _, m := range stored {
 		r.enrol(&member{id: m.id, name: m.name, token: m.token, pairedAt: m.pairedAt}, m.catalog)
 	}
+	hub.outbox.Flush()
 	r.registry.Provide("boards.paired", registry.Typed(r.list))
 	r.registry.Provide("boards.forget", registry.Typed(r.forget))
 	r.registry.Provide("boards.openPairing", registry.Typed(r.openPairing))
@@ -77,8 +83,9 @@ func OpenRoster(ctx context.Context, hub *Hub, db *store.Store, approvals *appro
 
 // Close takes every paired board offline, and leaves no timer running.
 func (r *Roster) Close() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	defer r.hub.outbox.Drain()
+	r.claim.TakeWhenFree()
+	defer r.release()
 	r.closeWindow()
 	for _, a := range r.applicants {
 		r.dismiss(a)
@@ -88,28 +95,45 @@ func (r *Roster) Close() {
 	}
 }
 
+// release ends a change to the roster, and tells of it.
+func (r *Roster) release() {
+	r.claim.AfterRelease(r.hub.outbox.Flush)
+	r.claim.Release()
+}
+
 // BridgeID is the name by which boards know this host. It never changes.
 func (r *Roster) BridgeID() string { return r.bridgeID }
 
-// enrol and drop are called with r.mu held.
+// enrol and drop change the hub under r.mu, so that no reader sees a board of one
+// pairing with the presence of another. The caller holds the claim.
 func (r *Roster) enrol(m *member, catalog string) {
 	m.catalog.Store(&catalog)
-	if earlier := r.members[m.id]; earlier != nil {
-		r.drop(earlier)
-	}
 	m.paired, m.forget = context.WithCancel(context.Background())
-	r.members[m.id], r.byToken[sha256.Sum256([]byte(m.token))] = m, m
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if earlier := r.members[m.id]; earlier != nil {
+		r.revoke(earlier)
+	}
+	r.members[m.id] = m
+	r.byToken[sha256.Sum256([]byte(m.token))] = m
 	r.hub.admit(m.id, m.name)
 }
 
 func (r *Roster) drop(m *member) {
-	delete(r.members, m.id)
-	delete(r.byToken, sha256.Sum256([]byte(m.token)))
-	m.forget()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.revoke(m)
 	r.hub.expel(m.id)
 }
 
-// pair stores a board with a new token. The caller holds r.mu.
+// revoke ends a pairing. The caller holds r.mu.
+func (r *Roster) revoke(m *member) {
+	delete(r.members, m.id)
+	delete(r.byToken, sha256.Sum256([]byte(m.token)))
+	m.forget()
+}
+
+// pair stores a board with a new token. The caller holds the claim.
 func (r *Roster) pair(id, name string) (*member, error) {
 	var key [32]byte
 	_, _ = rand.Read(key[:]) // which never fails
@@ -141,18 +165,19 @@ func (r *Roster) Identify(ctx context.Context, token string) (_ context.Context,
 }
 
 // Knows reports whether a board is paired.
-func (r *Roster) Knows(deviceID string) bool {
+func (r *Roster) Knows(deviceID string) bool { return r.member(deviceID) != nil }
+
+// member returns nil for a board that is not paired.
+func (r *Roster) member(deviceID string) *member {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	return r.members[deviceID] != nil
+	return r.members[deviceID]
 }
 
 // Sign returns the MAC, under a board's token, of items joined by newlines.
 // It reports false if the board is not paired.
 func (r *Roster) Sign(deviceID string, items ...string) (mac string, paired bool) {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	m := r.members[deviceID]
+	m := r.member(deviceID)
 	if m == nil {
 		return "", false
 	}
@@ -179,21 +204,20 @@ func (r *Roster) Announce(ctx context.Context, caller *registry.Principal, catal
 	return answer, nil
 }
 
-// announce holds the roster throughout, so that a board which is being
-// forgotten cannot come back.
 func (r *Roster) announce(ctx context.Context, caller *registry.Principal, catalog json.RawMessage) (*member, json.RawMessage, error) {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	m := r.members[caller.ID]
+	m := r.member(caller.ID)
 	if m != nil && catalog == nil {
 		catalog = json.RawMessage(*m.catalog.Load())
 	}
 	if m == nil || len(catalog) == 0 {
-		return nil, nil, registry.NotFound("catalog of board", caller.ID)
+		return nil, nil, errNoCatalog(caller.ID)
 	}
+	ctx = context.WithValue(ctx, pairingKey{}, m.paired)
 	result, err := r.registry.Invoke(ctx, caller, registry.Request{Operation: "board.announce", Input: catalog})
 	return m, result.JSON, err
 }
+
+func errNoCatalog(deviceID string) error { return registry.NotFound("catalog of board", deviceID) }
 
 // Paired is a board that the owner has paired.
 type Paired struct {
@@ -222,8 +246,11 @@ func (r *Roster) list(context.Context, *registry.Call, registry.None) (PairedLis
 }
 
 func (r *Roster) forget(ctx context.Context, _ *registry.Call, in device) (registry.None, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	defer r.registry.Busy()() // from the commit to its event
+	if err := r.claim.Take(ctx); err != nil {
+		return registry.None{}, err
+	}
+	defer r.release()
 	m := r.members[strings.ToLower(strings.ReplaceAll(in.DeviceID, ":", ""))] // an id is a MAC address
 	if m == nil {
 		return registry.None{}, registry.NotFound("paired board", in.DeviceID).Next("patchbay board list shows their ids")
@@ -232,6 +259,6 @@ func (r *Roster) forget(ctx context.Context, _ *registry.Call, in device) (regis
 		return registry.None{}, err
 	}
 	r.drop(m)
-	r.registry.Publish(registry.Event{Topic: Changed, Board: m.id})
+	r.hub.publish(registry.Event{Topic: Changed, Board: m.id})
 	return registry.None{}, nil
 }

@@ -13,6 +13,7 @@ import (
 
 // CommandQueued is the topic on which the hub says that a board has a new
 // command. Its JSON is {"deviceId", "sender"}, the latter a kind of principal.
+// It is published before boards.send returns, and so may overtake the hub's other events.
 const CommandQueued = topics.CommandQueuedTopic
 
 type sendInput struct {
@@ -32,7 +33,8 @@ func (h *Hub) send(ctx context.Context, call *registry.Call, in sendInput) (Comm
 	if err := h.checkCommand(command, entry, call.Body); err != nil {
 		return Command{}, err
 	}
-	return with(h, in.DeviceID, func(b *state) (Command, error) {
+	defer h.registry.Busy()() // from the queueing to its event
+	command, err := with(h, in.DeviceID, func(b *state) (Command, error) {
 		switch limit := h.registry.Limits.BoardQueue; {
 		case ctx.Err() != nil:
 			return Command{}, ctx.Err()
@@ -45,9 +47,15 @@ func (h *Hub) send(ctx context.Context, call *registry.Call, in sendInput) (Comm
 		}
 		command.ID = h.nextID()
 		b.queue = append(b.queue, queued{command, call.Body, h.registry.Clock.Now().Add(h.registry.Limits.BoardCommand)})
-		h.registry.Publish(topics.NewEvent(topics.CommandQueued{DeviceID: in.DeviceID, Sender: call.Caller.Kind}))
 		return command, nil
 	})
+	if err != nil {
+		return Command{}, err
+	}
+	// This event skips the outbox, where it might still wait when the sender's hook
+	// ends. A virtual board polls then, and only if it has heard of a command.
+	h.registry.Publish(topics.NewEvent(topics.CommandQueued{DeviceID: in.DeviceID, Sender: call.Caller.Kind}))
+	return command, nil
 }
 
 func permit(caller *registry.Principal, name string, entry *manifests.Command) error {

@@ -14,6 +14,41 @@ import (
 // on the control socket. The device is the board's id.
 const App = "board"
 
+// target is a paired board's place on the control socket. Each of its methods
+// publishes, so they are called only from the hub's outbox, one at a time.
+type target struct {
+	registry *registry.Registry
+	info     registry.TargetInfo
+
+	attach    func() *registry.Attachment // this and unreserve are set by reserve
+	unreserve func()
+	attached  *registry.Attachment // nil while the board is offline
+}
+
+func (h *Hub) newTarget(id, name string) *target {
+	info := registry.TargetInfo{Target: registry.Target{Device: id, App: App}, DeviceName: name, AppName: "Desk board"}
+	return &target{registry: h.registry, info: info}
+}
+
+// reserve keeps clients from posing as the board, online or not, until release.
+func (t *target) reserve() { t.attach, t.unreserve = t.registry.Reserve(t.info) }
+
+func (t *target) release() { t.unreserve() }
+
+func (t *target) offer(offer *registry.Offer) {
+	if t.attached == nil {
+		t.attached = t.attach()
+	}
+	t.attached.Offer(offer)
+}
+
+func (t *target) detach() {
+	if t.attached != nil {
+		t.attached.Close()
+		t.attached = nil
+	}
+}
+
 // attach offers a paired board's commands and events to clients. The caller
 // holds h.mu.
 func (h *Hub) attach(id string, b *state) {
@@ -21,16 +56,8 @@ func (h *Hub) attach(id string, b *state) {
 	if p == nil {
 		return
 	}
-	if b.target == nil {
-		target, err := h.registry.Attach(registry.TargetInfo{Target: registry.Target{Device: id, App: App}, DeviceName: p.name, AppName: "Desk board"})
-		if err != nil {
-			h.registry.Log.Warn("a board cannot be a target", "board", id, "error", err)
-			return
-		}
-		b.target = target
-	}
 	offer := &registry.Offer{
-		ID: App, Name: p.name, Version: "1.0.0", Description: "A paired board. Clients may send it the commands of low risk.",
+		ID: App, Name: p.target.info.DeviceName, Version: "1.0.0", Description: "A paired board. Clients may send it the commands of low risk.",
 		Operations: []*registry.Operation{h.eventsOperation(id)},
 	}
 	for _, name := range b.commands {
@@ -38,7 +65,7 @@ func (h *Hub) attach(id string, b *state) {
 			offer.Operations = append(offer.Operations, h.commandOperation(id, name, entry))
 		}
 	}
-	b.target.Offer(offer)
+	h.outbox.Add(func() { p.target.offer(offer) })
 }
 
 // commandOperation is boards.send by another name, so its caller gains nothing.

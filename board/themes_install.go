@@ -23,7 +23,7 @@ type themeSource struct {
 	Replace    bool
 }
 
-func (h *Hub) addTheme(_ context.Context, _ *registry.Call, in themeSource) (Theme, error) {
+func (h *Hub) addTheme(ctx context.Context, _ *registry.Call, in themeSource) (Theme, error) {
 	name := cmp.Or(in.Name, filepath.Base(in.Path))
 	switch {
 	case h.config.ThemesDir == "":
@@ -37,8 +37,10 @@ func (h *Hub) addTheme(_ context.Context, _ *registry.Call, in themeSource) (The
 	if err != nil {
 		return Theme{}, abi.Errorf(abi.InvalidInput, "%s is not a theme: %v", in.Path, err)
 	}
-	h.themesMu.Lock()
-	defer h.themesMu.Unlock()
+	if err := h.themes.Take(ctx); err != nil {
+		return Theme{}, err
+	}
+	defer h.themes.Release()
 	destination := filepath.Join(h.config.ThemesDir, name)
 	if _, err := os.Lstat(destination); err == nil && !in.Replace {
 		return Theme{}, abi.Errorf(abi.InvalidInput, "there is a theme %s already", name).Next("replace it, or choose another name")
@@ -130,9 +132,11 @@ func writeFolder(destination string, files map[string][]byte) error {
 	return err
 }
 
-func (h *Hub) removeTheme(_ context.Context, _ *registry.Call, in struct{ Name string }) (registry.None, error) {
-	h.themesMu.Lock()
-	defer h.themesMu.Unlock()
+func (h *Hub) removeTheme(ctx context.Context, _ *registry.Call, in struct{ Name string }) (registry.None, error) {
+	if err := h.themes.Take(ctx); err != nil {
+		return registry.None{}, err
+	}
+	defer h.themes.Release()
 	folder := filepath.Join(h.config.ThemesDir, in.Name)
 	if _, err := os.Lstat(folder); h.config.ThemesDir == "" || err != nil {
 		return registry.None{}, registry.NotFound("theme", in.Name).Next("patchbay theme list shows their names")

@@ -49,7 +49,8 @@ type appCall struct {
 // answerOverhead makes small answers count against a backlog too.
 const answerOverhead = 256
 
-// attach offers an app's plugins until the request is cancelled.
+// attach offers an app's plugins until the request is cancelled, or a board is
+// paired that the app would pass for.
 func (c *connection) attach(e *exchange) error {
 	target, err := e.target()
 	if err != nil {
@@ -72,12 +73,17 @@ func (c *connection) attach(e *exchange) error {
 	}
 	_ = a.notify(notice{Attached: true}) // which always fits
 
-	<-e.ctx.Done()
+	select {
+	case <-e.ctx.Done():
+		err = context.Cause(e.ctx)
+	case <-attached.Done():
+		err = abi.Errorf(abi.PermissionDenied, "device %.200q would pass for a board that has now been paired", target.Device).Next("choose another device id")
+	}
 	attached.Close()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.calls = nil
-	return context.Cause(e.ctx)
+	return err
 }
 
 // read holds an app's plugins to the rules of a manifest.

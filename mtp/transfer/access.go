@@ -56,16 +56,22 @@ func (s *Service) loadAccess(ctx context.Context) error {
 	return json.Unmarshal(saved, &s.access)
 }
 
-func (s *Service) getAccess(context.Context, *registry.Call, registry.None) (Access, error) {
+func (s *Service) currentAccess() Access {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.access, nil
+	return s.access
+}
+
+func (s *Service) getAccess(context.Context, *registry.Call, registry.None) (Access, error) {
+	return s.currentAccess(), nil
 }
 
 func (s *Service) changeAccess(ctx context.Context, _ *registry.Call, change AccessChange) (Access, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	next, err := s.access.after(change)
+	if err := s.changingAccess.Take(ctx); err != nil {
+		return Access{}, err
+	}
+	defer s.changingAccess.Release()
+	next, err := s.currentAccess().after(change)
 	if err != nil {
 		return Access{}, err
 	}
@@ -75,10 +81,13 @@ func (s *Service) changeAccess(ctx context.Context, _ *registry.Call, change Acc
 	err = s.store.Do(ctx, func(tx *store.Tx) error {
 		return tx.Exec("UPDATE device_settings SET access = ?", string(registry.MustEncode(next)))
 	})
-	if err == nil {
-		s.access = next
+	if err != nil {
+		return Access{}, err
 	}
-	return next, err
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.access = next
+	return next, nil
 }
 
 func (a Access) after(change AccessChange) (_ Access, err error) {

@@ -28,8 +28,8 @@ func (s *Service) commit(ctx context.Context, r rights, in commitRequest) (Repor
 	if !in.Confirm {
 		return Report{}, fail(BadRequest, "A commit must be confirmed").Next("Repeat it with --confirm.")
 	}
-	c := newClaim(r, cmp.Or(in.ID, uuid.NewString()), []string{strings.ToLower(in.PlanID), in.DeviceID, in.ConnectionID})
-	return s.submit(ctx, r, c, in.WaitMs, func() (*plan, error) {
+	tk := newTicket(r, cmp.Or(in.ID, uuid.NewString()), []string{strings.ToLower(in.PlanID), in.DeviceID, in.ConnectionID})
+	return s.submit(ctx, r, tk, in.WaitMs, func() (*plan, error) {
 		p, err := s.committable(ctx, r, in.PlanID)
 		if err != nil {
 			return nil, err
@@ -47,13 +47,13 @@ type enqueueRequest struct {
 }
 
 func (s *Service) enqueue(ctx context.Context, r rights, in enqueueRequest) (Report, error) {
-	request, c := in.claim(r)
-	return s.submit(ctx, r, c, in.WaitMs, func() (*plan, error) { return s.draft(r, uuid.NewString(), request) })
+	request, tk := in.ticket(r)
+	return s.submit(ctx, r, tk, in.WaitMs, func() (*plan, error) { return s.draft(r, uuid.NewString(), request) })
 }
 
 // submit starts the transfer of what prepare returns, unless the request has
 // been made before. Prepare may be slow, so the UUID is looked up on both sides of it.
-func (s *Service) submit(ctx context.Context, r rights, c claim, waitMs int64, prepare func() (*plan, error)) (Report, error) {
+func (s *Service) submit(ctx context.Context, r rights, tk ticket, waitMs int64, prepare func() (*plan, error)) (Report, error) {
 	wait := time.Duration(min(waitMs, s.limits.AgentWait.Milliseconds())) * time.Millisecond
 	if r.caller.Kind == manifests.Plugin {
 		wait = 0
@@ -61,29 +61,33 @@ func (s *Service) submit(ctx context.Context, r rights, c claim, waitMs int64, p
 	patience, stop := context.WithTimeout(ctx, wait)
 	defer stop()
 
-	s.intake.Lock()
-	found, err := s.earlier(ctx, c)
-	s.intake.Unlock()
+	if err := s.intake.Take(ctx); err != nil {
+		return Report{}, err
+	}
+	found, err := s.earlier(ctx, tk)
+	s.intake.Release()
 	if err != nil {
 		return Report{}, err
 	}
-	op := s.running(c.id)
+	op := s.running(tk.id)
 	if found == nil {
 		p, unprepared := prepare()
-		if op, err = s.admit(ctx, r, c, p, unprepared); err != nil {
+		if op, err = s.admit(ctx, r, tk, p, unprepared); err != nil {
 			return Report{}, err
 		}
 	}
 	if op == nil {
-		return s.get(ctx, r, operationRequest{OperationID: c.id})
+		return s.get(ctx, r, operationRequest{OperationID: tk.id})
 	}
 	return op.awaitDecision(patience)
 }
 
 // committable returns a plan that can still be carried out, or says why not.
 func (s *Service) committable(ctx context.Context, r rights, id string) (*plan, error) {
-	s.intake.Lock()
-	defer s.intake.Unlock()
+	if err := s.intake.Take(ctx); err != nil {
+		return nil, err
+	}
+	defer s.intake.Release()
 	if err := s.unused(ctx, r, id); err != nil {
 		return nil, err
 	}
@@ -120,11 +124,13 @@ func (s *Service) unused(ctx context.Context, r rights, planID string) error {
 
 // admit journals a transfer, and has it wait for the owner or for its turn.
 // If the same request got in first, that one counts, whatever became of preparing this.
-func (s *Service) admit(ctx context.Context, r rights, c claim, p *plan, unprepared error) (*operation, error) {
-	s.intake.Lock()
-	defer s.intake.Unlock()
-	if found, err := s.earlier(ctx, c); found != nil || err != nil {
-		return s.running(c.id), err
+func (s *Service) admit(ctx context.Context, r rights, tk ticket, p *plan, unprepared error) (*operation, error) {
+	if err := s.intake.Take(ctx); err != nil {
+		return nil, err
+	}
+	defer s.intake.Release()
+	if found, err := s.earlier(ctx, tk); found != nil || err != nil {
+		return s.running(tk.id), err
 	}
 	if unprepared != nil {
 		return nil, unprepared
@@ -136,23 +142,40 @@ func (s *Service) admit(ctx context.Context, r rights, c claim, p *plan, unprepa
 	switch {
 	case p.connection.ending():
 		return nil, fail(NoDevice, "The plan was made on connection %s, which is over", p.ConnectionID)
-	case len(s.unfinished()) >= s.limits.TransferQueue || asks && s.approvals.Room(approval.Transfer) != nil:
+	case len(s.unfinished()) >= s.limits.TransferQueue || asks && s.countPending() >= s.limits.PendingApprovals:
 		return nil, fail(Busy, "Too many transfers are waiting, so this one was not accepted").Next("Commit again when some have ended.")
 	}
-	op, err := s.newOperation(r, c, p, asks)
+	defer s.registry.Busy()() // from the commit to its event
+	op, err := s.newOperation(r, tk, p, asks)
 	if err != nil {
 		return nil, err
 	}
 	s.dropPlan(s.heldPlan(p.id))
 	if asks {
-		op.withdraw = s.approvals.Post(op.question(), op.decide)
+		s.intake.AfterRelease(op.ask)
 	} else {
 		op.queue()
 	}
+	s.intake.AfterRelease(s.outbox.Flush)
 	return op, nil
 }
 
-func (op *operation) question() approval.Request {
+// countPending is exact where the approval queue's count is not: a transfer is
+// posted there only after intake has been released.
+func (s *Service) countPending() (count int) {
+	for _, op := range s.unfinished() {
+		if t, _ := op.current(); t.State == Pending {
+			count++
+		}
+	}
+	return count
+}
+
+func (op *operation) ask() {
+	op.question.Post(func() (withdraw func()) { return op.approvals.Post(op.approvalRequest(), op.decide) })
+}
+
+func (op *operation) approvalRequest() approval.Request {
 	p, device := op.plan, op.plan.connection.device
 	verb, files := "send", fmt.Sprintf("%d files", p.Files)
 	if p.Direction == download {
@@ -190,13 +213,17 @@ func (op *operation) question() approval.Request {
 }
 
 func (op *operation) decide(decision approval.Decision) error {
-	op.intake.Lock()
-	defer op.intake.Unlock()
-	if t, _ := op.current(); t.State != Pending {
-		return fail(abi.Cancelled, "The transfer is %s already", t.State)
+	defer op.registry.Busy()() // from the commit to its event
+	if !decision.Approved {
+		op.question.Withdraw() // first, as in halt
+	}
+	op.changing.TakeWhenFree()
+	defer op.release()
+	if state := op.transfer.State; state != Pending {
+		return fail(abi.Cancelled, "The transfer is %s already", state)
 	}
 	if !decision.Approved {
-		op.halt(fail(abi.Cancelled, "The owner declined the transfer"))
+		op.finish(fail(abi.Cancelled, "The owner declined the transfer"))
 		return nil
 	}
 	if err := op.enter(Queued); err != nil {

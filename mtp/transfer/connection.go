@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/patchbay-host/patchbay/internal/base/claim"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/mtp"
@@ -24,8 +25,8 @@ type connection struct {
 	end       context.CancelCauseFunc
 	transfers sync.WaitGroup
 	closed    chan struct{}
-	lastInRow chan struct{} // closed when the newest transfer has had its turn; guarded by intake
-	tidying   sync.Mutex
+	lastInRow chan struct{} // closed when the newest transfer has had its turn; guarded by the service's mutex
+	tidying   claim.Claim
 	// renameFails is set when a device turns out not to rename as it claimed.
 	renameFails atomic.Bool
 	lastSeen    atomic.Pointer[[]Storage]
@@ -66,20 +67,46 @@ func (c *connection) begin() error {
 	if err != nil {
 		return err
 	}
-	c.intake.Lock()
-	defer c.intake.Unlock()
-	if c.ctx.Err() != nil {
-		return context.Cause(c.ctx)
+	if err := c.addWork(); err != nil {
+		return err
 	}
 	c.enlist(true) // first, so that the target works from the moment that it appears
 	target, err := c.attach()
 	if err != nil {
+		c.end(err)
+		c.stopTransfers()
 		c.enlist(false)
+		c.work.Done()
 		return err
 	}
 	c.announce("connected", c.device)
-	c.work.Go(func() { c.outlive(target) })
+	go func() {
+		defer c.work.Done()
+		c.outlive(target)
+	}()
 	return nil
+}
+
+// addWork has Close wait for the connection, unless it is too late for that.
+func (c *connection) addWork() error {
+	if err := c.intake.Take(c.ctx); err != nil {
+		return err
+	}
+	defer c.intake.Release()
+	if c.ctx.Err() != nil {
+		return context.Cause(c.ctx)
+	}
+	c.work.Add(1)
+	return nil
+}
+
+// joinRow gives a transfer its turn once before is closed. The transfer closes after.
+func (c *connection) joinRow() (before <-chan struct{}, after chan<- struct{}) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	before = c.lastInRow
+	c.lastInRow = make(chan struct{})
+	return before, c.lastInRow
 }
 
 func (c *connection) enlist(connected bool) {
@@ -100,14 +127,7 @@ func (c *connection) outlive(target *registry.Attachment) {
 	case <-c.ctx.Done():
 	}
 	target.Close()
-	c.intake.Lock()
-	for _, op := range c.unfinished() {
-		if op.plan.connection == c {
-			op.halt(context.Cause(c.ctx))
-		}
-	}
-	c.intake.Unlock()
-	c.transfers.Wait()
+	c.stopTransfers()
 	if err := c.session.Close(); err != nil {
 		c.registry.Log.Warn("releasing a device", "device", c.device.ID, "error", err)
 	}
@@ -119,6 +139,21 @@ func (c *connection) outlive(target *registry.Attachment) {
 	if c.Service.ctx.Err() == nil {
 		c.scanLater(0) // it may still be plugged in
 	}
+}
+
+// stopTransfers returns once the transfers of a connection that has ended are
+// over, and that has been told.
+func (c *connection) stopTransfers() {
+	c.intake.TakeWhenFree() // for one that is being let in; later ones are refused
+	unfinished := c.unfinished()
+	c.intake.Release()
+	for _, op := range unfinished {
+		if op.plan.connection == c {
+			op.halt(context.Cause(c.ctx))
+		}
+	}
+	c.transfers.Wait()
+	c.outbox.Drain()
 }
 
 func (c *connection) ending() bool {

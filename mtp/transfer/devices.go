@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/base/claim"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -39,8 +40,10 @@ type devices struct {
 	buses []mtp.Bus
 	wake  chan struct{}
 
-	// changing is held across a scan, a claim or a release, and guards known.
-	changing sync.Mutex
+	// changing is held across a scan, a connect or a release, and guards known. That
+	// includes its events, so that devices.list returns only after they are told. A
+	// listener therefore must not call devices.*, which wait for devices anyway.
+	changing claim.Claim
 	known    map[string]*device
 	problem  string
 
@@ -78,9 +81,9 @@ func (s *Service) watch(buses []mtp.Bus) {
 	scanned := make(chan struct{})
 	s.work.Go(func() {
 		for first := sync.OnceFunc(func() { close(scanned) }); s.ctx.Err() == nil; {
-			s.devices.changing.Lock()
+			s.devices.changing.TakeWhenFree()
 			s.scan()
-			s.devices.changing.Unlock()
+			s.devices.changing.Release()
 			first()
 			select {
 			case <-s.devices.wake:
@@ -158,12 +161,12 @@ func (s *Service) review(d *device, candidate mtp.Candidate, present bool) {
 	switch {
 	case !present && !d.remembered:
 		delete(s.devices.known, d.ID)
-	case present && d.remembered && s.claim(d) != nil:
+	case present && d.remembered && s.ensureConnected(d) != nil:
 		s.scanLater(d.failures)
 	}
 }
 
-func (s *Service) claim(d *device) error {
+func (s *Service) ensureConnected(d *device) error {
 	if s.connectionTo(d.ID) != nil {
 		return nil
 	}
@@ -193,9 +196,11 @@ func (s *Service) announce(change string, d Device) {
 	s.registry.Publish(event)
 }
 
-func (s *Service) listDevices(context.Context, *registry.Call, registry.None) (Devices, error) {
-	s.devices.changing.Lock()
-	defer s.devices.changing.Unlock()
+func (s *Service) listDevices(ctx context.Context, _ *registry.Call, _ registry.None) (Devices, error) {
+	if err := s.devices.changing.Take(ctx); err != nil {
+		return Devices{}, err
+	}
+	defer s.devices.changing.Release()
 	s.scan()
 	list := Devices{Devices: []Device{}, Problem: s.devices.problem}
 	for _, id := range slices.Sorted(maps.Keys(s.devices.known)) {
@@ -225,14 +230,16 @@ func (s *Service) choose(id, verb string, fits func(*device) bool) (*device, err
 }
 
 func (s *Service) connectDevice(ctx context.Context, _ *registry.Call, in pin) (Device, error) {
-	s.devices.changing.Lock()
-	defer s.devices.changing.Unlock()
+	if err := s.devices.changing.Take(ctx); err != nil {
+		return Device{}, err
+	}
+	defer s.devices.changing.Release()
 	s.scan()
 	d, err := s.choose(in.DeviceID, "connect", func(d *device) bool { return d.present })
 	if err != nil {
 		return Device{}, err
 	}
-	if err := s.claim(d); err != nil {
+	if err := s.ensureConnected(d); err != nil {
 		return Device{}, fail(NoDevice, "%s cannot be connected: %v", d.Name, err).Next("Then run patchbay device connect again.")
 	}
 	if d.remembered = true; !d.Simulated {
@@ -242,8 +249,10 @@ func (s *Service) connectDevice(ctx context.Context, _ *registry.Call, in pin) (
 }
 
 func (s *Service) releaseDevice(ctx context.Context, _ *registry.Call, in pin) (Device, error) {
-	s.devices.changing.Lock()
-	defer s.devices.changing.Unlock()
+	if err := s.devices.changing.Take(ctx); err != nil {
+		return Device{}, err
+	}
+	defer s.devices.changing.Release()
 	d, err := s.choose(in.DeviceID, "release", func(d *device) bool { return d.remembered })
 	if err != nil {
 		return Device{}, err

@@ -18,9 +18,7 @@ func (s *Service) get(ctx context.Context, r rights, in operationRequest) (Repor
 		t, _ := op.current()
 		return t.report(op.plan.id), nil
 	}
-	s.intake.Lock()
 	held := s.heldPlan(id)
-	s.intake.Unlock()
 	switch {
 	case held == nil || !r.sees(held.holder):
 	case !held.finished():
@@ -73,22 +71,24 @@ func (s *Service) cancel(ctx context.Context, r rights, in operationRequest) (Re
 	if report.Operation == nil {
 		return report, fail(BadRequest, "%s is a plan, which does nothing unless it is committed", in.OperationID).Next("To stop a transfer, give the UUID of its commit.")
 	}
-	if err := s.halt(ctx, newClaim(r, cmp.Or(in.ID, uuid.NewString()), strings.ToLower(in.OperationID)), in.OperationID); err != nil {
+	if err := s.halt(ctx, newTicket(r, cmp.Or(in.ID, uuid.NewString()), strings.ToLower(in.OperationID)), in.OperationID); err != nil {
 		return report, err
 	}
 	return s.get(ctx, r, in)
 }
 
-func (s *Service) halt(ctx context.Context, c claim, id string) error {
-	s.intake.Lock()
-	defer s.intake.Unlock()
-	if _, err := s.earlier(ctx, c); err != nil {
+func (s *Service) halt(ctx context.Context, tk ticket, id string) error {
+	if err := s.intake.Take(ctx); err != nil {
+		return err
+	}
+	defer s.intake.Release()
+	if _, err := s.earlier(ctx, tk); err != nil {
 		return err
 	}
 	if op := s.running(id); op != nil {
-		op.halt(fail(abi.Cancelled, "The transfer was cancelled"))
+		s.intake.AfterRelease(func() { op.halt(fail(abi.Cancelled, "The transfer was cancelled")) })
 	}
-	return s.journal.save(c, nil)
+	return s.journal.save(tk, nil)
 }
 
 func (s *Service) listTransfers(ctx context.Context, _ *registry.Call, in struct{ Limit int }) (map[string][]Transfer, error) {

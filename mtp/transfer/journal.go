@@ -17,24 +17,24 @@ type journal struct {
 	registry *registry.Registry
 }
 
-// claim is a request's hold on its UUID.
-type claim struct{ id, holder, request string }
+// ticket is a request's hold on its UUID.
+type ticket struct{ id, holder, request string }
 
-func newClaim(r rights, id string, parameters any) claim {
-	return claim{id, r.holder(), r.action + " " + string(registry.MustEncode(parameters))}
+func newTicket(r rights, id string, parameters any) ticket {
+	return ticket{id, r.holder(), r.action + " " + string(registry.MustEncode(parameters))}
 }
 
-// repeats is nil if c is the earlier request again.
-func (c claim) repeats(earlier claim) error {
-	if c.holder != earlier.holder || c.request != earlier.request {
-		return fail(BadRequest, "The UUID %s belongs to a different request", c.id).Next("Repeat that request unchanged, or use a new UUID.")
+// repeats is nil if tk is the earlier request again.
+func (tk ticket) repeats(earlier ticket) error {
+	if tk.holder != earlier.holder || tk.request != earlier.request {
+		return fail(BadRequest, "The UUID %s belongs to a different request", tk.id).Next("Repeat that request unchanged, or use a new UUID.")
 	}
 	return nil
 }
 
 // record is a row of the journal.
 type record struct {
-	claim
+	ticket
 	report Report
 }
 
@@ -80,7 +80,7 @@ func (j journal) write(step, statement string, args ...any) error {
 }
 
 // save adds a record, or brings its report up to date. A cancel has no report.
-func (j journal) save(c claim, report *Report) error {
+func (j journal) save(tk ticket, report *Report) error {
 	var plan sql.NullString
 	var state, encoded string
 	if report != nil {
@@ -89,7 +89,7 @@ func (j journal) save(c claim, report *Report) error {
 	}
 	return j.write(state, `INSERT INTO transfer_journal (id, owner, request, plan, state, report, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET state = excluded.state, report = excluded.report, updated_at = excluded.updated_at`,
-		c.id, c.holder, c.request, plan, state, encoded, clock.Stamp(j.registry.Clock.Now()))
+		tk.id, tk.holder, tk.request, plan, state, encoded, clock.Stamp(j.registry.Clock.Now()))
 }
 
 // recover ends what was under way when the last host died, and forgets what is old.
@@ -103,7 +103,7 @@ func (j journal) recover(ctx context.Context) error {
 		t := r.report.Operation
 		t.enter(Interrupted)
 		t.Message, t.UpdatedAt = "The host stopped before the transfer ended. More files may have arrived than are counted.", clock.Stamp(now)
-		if err := j.save(r.claim, new(t.report(r.report.PlanID))); err != nil {
+		if err := j.save(r.ticket, new(t.report(r.report.PlanID))); err != nil {
 			return err
 		}
 	}
@@ -119,7 +119,7 @@ func (j journal) amend(ctx context.Context, id, sentence string) error {
 		return err
 	}
 	r.report.Operation.Message += " " + sentence
-	return j.save(r.claim, &r.report)
+	return j.save(r.ticket, &r.report)
 }
 
 func (j journal) openSite(s site) error {

@@ -22,16 +22,16 @@ type planRequest struct {
 	Verify      string `json:"verify"`
 }
 
-func (in planRequest) claim(r rights) (planRequest, claim) {
+func (in planRequest) ticket(r rights) (planRequest, ticket) {
 	id := cmp.Or(in.ID, uuid.NewString())
 	in.ID, in.Direction, in.Verify = "", cmp.Or(in.Direction, upload), cmp.Or(in.Verify, "listing")
-	return in, newClaim(r, id, in)
+	return in, newTicket(r, id, in)
 }
 
 // planning is a plan in the making, and then its outcome. It carries on when
 // its caller leaves, so that a slow one can be picked up with operation.get.
 type planning struct {
-	claim
+	ticket
 	done chan struct{}
 	plan *plan
 	err  error
@@ -46,8 +46,10 @@ func (p *planning) finished() bool {
 	}
 }
 
-// heldPlan returns nil for a plan that is not in memory. The caller holds intake.
+// heldPlan returns nil for a plan that is not in memory.
 func (s *Service) heldPlan(id string) *planning {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if at := slices.IndexFunc(s.plans, func(p *planning) bool { return strings.EqualFold(p.id, id) }); at >= 0 {
 		return s.plans[at]
 	}
@@ -56,25 +58,25 @@ func (s *Service) heldPlan(id string) *planning {
 
 // earlier returns the journal's record of the same request, or nil for a new
 // one, and refuses a UUID that another has. The caller holds intake.
-func (s *Service) earlier(ctx context.Context, c claim) (*record, error) {
+func (s *Service) earlier(ctx context.Context, tk ticket) (*record, error) {
 	if s.ctx.Err() != nil {
 		return nil, errShutdown
 	}
-	if held := s.heldPlan(c.id); held != nil {
-		if err := c.repeats(held.claim); err != nil {
+	if held := s.heldPlan(tk.id); held != nil {
+		if err := tk.repeats(held.ticket); err != nil {
 			return nil, err
 		}
 	}
-	found, err := s.journal.find(ctx, "id", c.id)
+	found, err := s.journal.find(ctx, "id", tk.id)
 	if found == nil {
 		return nil, err
 	}
-	return found, c.repeats(found.claim)
+	return found, tk.repeats(found.ticket)
 }
 
 func (s *Service) plan(ctx context.Context, r rights, in planRequest) (Report, error) {
-	in, c := in.claim(r)
-	p, saved, err := s.startPlanning(ctx, r, in, c)
+	in, tk := in.ticket(r)
+	p, saved, err := s.startPlanning(ctx, r, in, tk)
 	if err != nil || p == nil {
 		return saved, err
 	}
@@ -90,11 +92,13 @@ func (s *Service) plan(ctx context.Context, r rights, in planRequest) (Report, e
 }
 
 // startPlanning returns either a planning to wait for, or a saved report.
-func (s *Service) startPlanning(ctx context.Context, r rights, in planRequest, c claim) (*planning, Report, error) {
-	s.intake.Lock()
-	defer s.intake.Unlock()
-	found, err := s.earlier(ctx, c)
-	held := s.heldPlan(c.id)
+func (s *Service) startPlanning(ctx context.Context, r rights, in planRequest, tk ticket) (*planning, Report, error) {
+	if err := s.intake.Take(ctx); err != nil {
+		return nil, Report{}, err
+	}
+	defer s.intake.Release()
+	found, err := s.earlier(ctx, tk)
+	held := s.heldPlan(tk.id)
 	switch {
 	case err != nil:
 		return nil, Report{}, err
@@ -111,17 +115,26 @@ func (s *Service) startPlanning(ctx context.Context, r rights, in planRequest, c
 		}
 		s.dropPlan(s.plans[oldest])
 	}
-	p := &planning{claim: c, done: make(chan struct{})}
-	s.plans = append(s.plans, p)
+	p := &planning{ticket: tk, done: make(chan struct{})}
+	s.holdPlan(p)
 	s.work.Go(func() {
 		defer close(p.done)
-		if p.plan, p.err = s.draft(r, c.id, in); p.err == nil {
-			p.err = s.journal.save(c, new(p.plan.report()))
+		if p.plan, p.err = s.draft(r, tk.id, in); p.err == nil {
+			p.err = s.journal.save(tk, new(p.plan.report()))
 		}
 	})
 	return p, Report{}, nil
 }
 
+// holdPlan and dropPlan are called with intake held.
+func (s *Service) holdPlan(p *planning) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.plans = append(s.plans, p)
+}
+
 func (s *Service) dropPlan(p *planning) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.plans = slices.DeleteFunc(s.plans, func(other *planning) bool { return other == p })
 }

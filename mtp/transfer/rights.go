@@ -17,9 +17,7 @@ type rights struct {
 }
 
 func (s *Service) rightsOf(caller *registry.Principal, action string) rights {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return rights{caller, action, s.access}
+	return rights{caller, action, s.currentAccess()}
 }
 
 func (r rights) unbound() bool { return r.caller.Kind == manifests.Owner }

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/base/claim"
+	"github.com/patchbay-host/patchbay/internal/base/outbox"
 	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/mtp"
@@ -39,25 +41,31 @@ type Service struct {
 	approvals *approval.Queue
 	journal   journal
 	devices   devices
+	outbox    *outbox.Outbox // of the transfers
 
 	ctx  context.Context
 	stop context.CancelCauseFunc
 	work sync.WaitGroup
 
-	// intake is held while a UUID is claimed, and while a transfer is let in or
-	// stopped. It comes before every other lock, and never waits for a device.
-	intake sync.Mutex
-	plans  []*planning // oldest first; guarded by intake
+	// intake is held while a request takes its UUID, and while a plan or a transfer
+	// is let in. It never waits for a device.
+	intake claim.Claim
+	// changingAccess is held for each change to Agent Access.
+	changingAccess claim.Claim
 
 	mu     sync.Mutex
 	access Access                // replaced, never changed
+	plans  []*planning           // oldest first; changed only by the holder of intake
 	live   map[string]*operation // by lower-case id, until they end
 }
 
 // Open marks what an earlier host left unfinished as interrupted, and starts
 // to look for devices.
 func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, error) {
-	s := &Service{registry: r, limits: r.Limits, store: config.Store, approvals: config.Approvals, journal: journal{config.Store, r}, live: map[string]*operation{}}
+	s := &Service{
+		registry: r, limits: r.Limits, store: config.Store, approvals: config.Approvals, journal: journal{config.Store, r},
+		outbox: outbox.New(r.Busy), live: map[string]*operation{},
+	}
 	for _, step := range []func(context.Context) error{s.loadAccess, s.journal.recover, s.loadDevices} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -111,9 +119,9 @@ func guarded[In, Out any](s *Service, action string, answer func(context.Context
 
 // Close interrupts the transfers, tidies up after them, and releases the devices.
 func (s *Service) Close() {
-	s.intake.Lock()
+	s.intake.TakeWhenFree()
 	s.stop(errShutdown)
-	s.intake.Unlock()
+	s.intake.Release()
 	s.work.Wait()
 }
 

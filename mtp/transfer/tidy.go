@@ -41,8 +41,10 @@ func (s site) prefix() string { return "patchbay-" + s.token + "-" }
 // tidyLeftovers puts right what transfers that have ended left on the device.
 // What cannot be done now stays in the journal.
 func (c *connection) tidyLeftovers() {
-	c.tidying.Lock()
-	defer c.tidying.Unlock()
+	if c.tidying.Take(c.ctx) != nil {
+		return
+	}
+	defer c.tidying.Release()
 	active := c.unfinished() // both before and after reading, since a transfer may start or end meanwhile
 	sites, err := c.journal.sites(c.ctx, c.device.ID)
 	active, storages := append(active, c.unfinished()...), *c.lastSeen.Load()
@@ -57,7 +59,9 @@ func (c *connection) tidyLeftovers() {
 		}
 	}
 	if err != nil && !c.ending() {
-		c.registry.Log.Warn("tidying up after an earlier transfer", "device", c.device.ID, "error", err)
+		c.tidying.AfterRelease(func() {
+			c.registry.Log.Warn("tidying up after an earlier transfer", "device", c.device.ID, "error", err)
+		})
 	}
 }
 

@@ -43,6 +43,7 @@ type Options struct {
 type Host struct {
 	testing.TB
 	Registry  *registry.Registry
+	Store     *store.Store
 	Approvals *approval.Queue
 	Caller    *registry.Principal
 	Close     func()
@@ -59,7 +60,7 @@ func Open(t testing.TB, o Options) *Host {
 	r := registry.New(guests.Catalogue(t, limits), cmp.Or[clock.Clock](o.Clock, clock.Real{}), cmp.Or(o.Log, slog.New(slog.NewTextHandler(t.Output(), nil))))
 	db, err := store.Open(t.Context(), filepath.Join(cmp.Or(o.Home, t.TempDir()), "patchbay.db"))
 	Check(t, err)
-	h := &Host{TB: t, Registry: r, Approvals: approval.NewQueue(r), Caller: registry.TheOwner}
+	h := &Host{TB: t, Registry: r, Store: db, Approvals: approval.NewQueue(r), Caller: registry.TheOwner}
 	service, err := transfer.Open(t.Context(), r, transfer.Config{Store: db, Approvals: h.Approvals, Buses: o.Buses})
 	Check(t, err)
 	h.Close = sync.OnceFunc(func() {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"testing"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/stuck"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -61,5 +63,26 @@ func TestARequestEndsWhenItsAskerLeaves(t *testing.T) {
 	}
 	if err := <-crowded; abi.CodeOf(err) != abi.RateLimited {
 		t.Errorf("a second request: got %v", err)
+	}
+}
+
+func TestAListenerMayCallBack(t *testing.T) {
+	q := newQueue(t)
+	var waiting []int // at each change
+	q.registry.Listen(func(registry.Event) {
+		requests := q.List()
+		waiting = append(waiting, len(requests))
+		for _, request := range requests {
+			if err := q.Decide(request.ID, Decision{}); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	stuck.Never(t, func() {
+		withdraw := q.Post(Request{Kind: Shell}, func(Decision) error { return nil })
+		withdraw()
+	})
+	if !slices.Equal(waiting, []int{1, 0}) {
+		t.Errorf("the queue held %v requests", waiting)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/claim"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -69,9 +70,10 @@ type Manager struct {
 
 	// changing is held while plugins are started, stopped or recorded, and never
 	// while a person is awaited, so that no request can keep the owner from
-	// disabling a plugin.
-	changing sync.Mutex
-	closed   bool
+	// disabling a plugin. Starting and stopping publish, so a listener may read the
+	// plugins, but must not change them.
+	changing claim.Claim
+	closed   bool // guarded by changing
 
 	mu      sync.Mutex
 	records records // replaced, never changed, and only by the holder of changing
@@ -110,16 +112,18 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Manager, e
 // Close waits for the change in progress, and refuses further ones.
 func (m *Manager) Close() {
 	m.stop()
-	m.changing.Lock()
+	m.changing.TakeWhenFree()
 	m.closed = true
-	m.changing.Unlock()
+	m.changing.Release()
 	m.restoring.Wait()
 }
 
 // change runs work alone, on a copy of the records.
 func (m *Manager) change(ctx context.Context, work func(records) error) error {
-	m.changing.Lock()
-	defer m.changing.Unlock()
+	if err := m.changing.Take(ctx); err != nil {
+		return err
+	}
+	defer m.changing.Release()
 	if m.closed {
 		return abi.Errorf(abi.OperationUnavailable, "the host has closed")
 	}

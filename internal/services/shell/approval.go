@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/outbox"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/registry"
@@ -46,23 +47,37 @@ func (s *service) ask(ctx context.Context, caller subject, in request) error {
 // The answer is kept for its next identical call.
 type permit struct {
 	decided, approved bool
-	withdraw          func()
+	question          outbox.Question
 	expiry            clock.Timer
 }
 
-// claimPermit uses up the owner's answer to in, or asks if nobody has.
-func (s *service) claimPermit(caller subject, in request) (approved bool, err error) {
+// usePermit uses up the owner's answer to in, or asks if nobody has.
+func (s *service) usePermit(caller subject, in request) (approved bool, err error) {
+	approved, added, err := s.takeOrAddPermit(caller, in)
+	if added != nil {
+		decide := func(decision approval.Decision) error {
+			s.decidePermit(in, added, decision.Approved)
+			return nil
+		}
+		added.question.Post(func() (withdraw func()) { return s.Approvals.Post(question(caller, in), decide) })
+	}
+	return approved, err
+}
+
+// takeOrAddPermit returns a permit only if it is new, and has yet to be posted.
+func (s *service) takeOrAddPermit(caller subject, in request) (approved bool, added *permit, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if p := s.deferred[in]; p != nil {
 		if !p.decided {
-			return false, nil
+			return false, nil, nil
 		}
 		p.expiry.Stop()
-		if delete(s.deferred, in); !p.approved {
-			return false, errDenied()
+		delete(s.deferred, in)
+		if !p.approved {
+			return false, nil, errDenied()
 		}
-		return true, nil
+		return true, nil, nil
 	}
 	waiting := 0
 	for other, p := range s.deferred {
@@ -71,23 +86,23 @@ func (s *service) claimPermit(caller subject, in request) (approved bool, err er
 		}
 	}
 	if waiting >= s.registry.Limits.ShellRunsPerCaller {
-		return false, errCrowded(caller)
+		return false, nil, errCrowded(caller)
 	}
 	if err := s.Approvals.Room(approval.Shell); err != nil {
-		return false, err
+		return false, nil, err
 	}
-	p := &permit{expiry: s.expire(in)}
-	p.withdraw = s.Approvals.Post(question(caller, in), func(decision approval.Decision) error {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.deferred[in] == p {
-			p.expiry.Stop()
-			p.decided, p.approved, p.expiry = true, decision.Approved, s.expire(in)
-		}
-		return nil
-	})
-	s.deferred[in] = p
-	return false, nil
+	added = &permit{expiry: s.expire(in)}
+	s.deferred[in] = added
+	return false, added, nil
+}
+
+func (s *service) decidePermit(in request, p *permit, approved bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.deferred[in] == p {
+		p.expiry.Stop()
+		p.decided, p.approved, p.expiry = true, approved, s.expire(in)
+	}
 }
 
 func (s *service) expire(in request) clock.Timer {
@@ -97,13 +112,17 @@ func (s *service) expire(in request) clock.Timer {
 }
 
 func (s *service) dropPermits(match func(request) bool) {
+	var dropped []*permit
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	for in, p := range s.deferred {
 		if match(in) {
 			p.expiry.Stop()
-			p.withdraw()
 			delete(s.deferred, in)
+			dropped = append(dropped, p)
 		}
+	}
+	s.mu.Unlock()
+	for _, p := range dropped {
+		p.question.Withdraw()
 	}
 }

@@ -93,7 +93,7 @@ func (s *service) execute(ctx context.Context, call *registry.Call, in request) 
 	case free:
 	case call.Blocking:
 		var approved bool
-		if approved, err = s.claimPermit(caller, in); !approved {
+		if approved, err = s.usePermit(caller, in); !approved {
 			return result{ExitCode: -1, Pending: true}, err
 		}
 	default:

@@ -3,10 +3,11 @@ package board
 import (
 	"context"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/claim"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -20,7 +21,7 @@ type Virtual struct {
 	receive       func(Command, []byte)
 	stopListening func()
 	waiting       atomic.Bool // whether a command may be in its queue
-	polling       sync.Mutex
+	polling       claim.Claim // held while it fetches, so that commands arrive once and in order
 }
 
 // virtualActions stand in for the animations of a sprite.
@@ -86,8 +87,10 @@ func (v *Virtual) Poll() {
 
 // Fetch receives and acknowledges what waits for the board.
 func (v *Virtual) Fetch(ctx context.Context) error {
-	v.polling.Lock()
-	defer v.polling.Unlock()
+	if err := v.polling.Take(ctx); err != nil {
+		return abi.AsError(err)
+	}
+	defer v.polling.Release()
 	list, err := registry.Ask[commandList](ctx, v.registry, v.principal, "board.commands", nil)
 	if err != nil {
 		return err

@@ -63,7 +63,7 @@ func (s *Service) add(ctx context.Context, call *registry.Call, instruction stri
 	defer s.registry.Busy()() // from the commit to its event
 	made, err := s.insert(ctx, draft, find)
 	if err != nil {
-		job.Status = Failed
+		job.Status = Failed // for whoever waits for its claim
 		s.deactivate(job.ID)
 		close(job.ended)
 		return Created{}, err

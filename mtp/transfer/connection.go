@@ -131,10 +131,10 @@ func (c *connection) outlive(target *registry.Attachment) {
 	if err := c.session.Close(); err != nil {
 		c.registry.Log.Warn("releasing a device", "device", c.device.ID, "error", err)
 	}
-	c.enlist(false)
 	left := c.device
 	left.Connected = false
 	c.announce("disconnected", left)
+	c.enlist(false) // only now, or a scan would not wait, and "unplugged" could come first
 	close(c.closed)
 	if c.Service.ctx.Err() == nil {
 		c.scanLater(0) // it may still be plugged in

@@ -1,15 +1,18 @@
 package transfer_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/dev/stuck"
+	"github.com/patchbay-host/patchbay/mtp"
 	. "github.com/patchbay-host/patchbay/mtp/internal/mtptest"
 	"github.com/patchbay-host/patchbay/mtp/sim"
 	"github.com/patchbay-host/patchbay/mtp/transfer"
@@ -102,4 +105,33 @@ func TestPendingTransfersAreLimited(t *testing.T) {
 	d.Refused(transfer.Busy, "transfer.commit", commitOf(second))
 	d.decide(false)
 	d.Commit(second)
+}
+
+// quietBus reports no changes, so only an operation scans it.
+type quietBus struct{ *sim.Device }
+
+func (quietBus) Watch(context.Context, func()) {}
+
+func TestAScanWaitsUntilADisconnectionIsTold(t *testing.T) {
+	t.Parallel()
+	device, err := sim.New(t.TempDir(), 1, sim.Quirks{})
+	Check(t, err)
+	h := Open(t, Options{Buses: []mtp.Bus{quietBus{device}}})
+	heard, proceed := make(chan struct{}), make(chan struct{})
+	topics.Listen(h.Registry, func(change topics.OnDevice[transfer.Device]) {
+		if change.Type == "disconnected" {
+			close(heard)
+			<-proceed
+		}
+	})
+	defer close(proceed)
+	stuck.Never(t, func() {
+		device.Unplug()
+		<-heard
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	if list, err := registry.Ask[transfer.Devices](ctx, h.Registry, registry.TheOwner, "devices.list", nil); abi.CodeOf(err) != abi.Timeout {
+		t.Errorf("a scan overtook the event, with %+v and %v", list, err)
+	}
 }

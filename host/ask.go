@@ -61,7 +61,7 @@ func (p *plugin) enterAtOnce(ctx context.Context, c *call) (finished bool) {
 		return p.runner.enter(c)
 	}
 	returned := make(chan bool, 1)
-	go func() { returned <- p.runner.enter(c) }()
+	p.host.entries.Go(func() { returned <- p.runner.enter(c) })
 	select {
 	case finished := <-returned:
 		return finished
@@ -73,7 +73,7 @@ func (p *plugin) enterAtOnce(ctx context.Context, c *call) (finished bool) {
 // enterAndAwait enters on another goroutine, so that the caller can leave meanwhile.
 func (p *plugin) enterAndAwait(ctx context.Context, c *call, emit func([]byte) error) outcome {
 	if p.runner.lock.lockWithin(ctx, p.tasks.ctx) {
-		go p.runner.enter(c)
+		p.host.entries.Go(func() { p.runner.enter(c) })
 		return p.await(ctx, c, emit)
 	}
 	switch {

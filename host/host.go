@@ -13,6 +13,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/internal/loader"
 	"github.com/patchbay-host/patchbay/host/sandbox"
+	"github.com/patchbay-host/patchbay/internal/base/spare"
 	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -37,6 +38,7 @@ type Host struct {
 	runtime       *sandbox.Runtime
 	loader        *loader.Loader
 	services      map[string]registry.Handler
+	entries       *spare.Workers // for calls whose caller must be able to leave
 	stopListening func()
 
 	plugins atomic.Pointer[[]*plugin] // in turn order; replaced, never changed
@@ -68,6 +70,7 @@ func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error
 		runtime:  runtime,
 		loader:   loader.New(r.Catalogue, runtime, config.ScriptEngine),
 		services: services(),
+		entries:  spare.New(),
 		boards:   map[string]news{},
 		retiring: map[*plugin]bool{},
 	}
@@ -93,6 +96,7 @@ func (h *Host) Close() {
 		p.stop()
 	}
 	h.users.Wait()
+	h.entries.Close()
 	h.runtime.Close()
 }
 

@@ -47,7 +47,7 @@ type bus struct {
 }
 
 // Listen calls hear with every event, on the publisher's goroutine, so it must
-// not block or call back into the publisher. Events of one publisher arrive in
+// not block, nor change plugins or devices. Events of one publisher arrive in
 // order. A call may still be in progress when stop returns.
 func (r *Registry) Listen(hear func(Event)) (stop func()) {
 	b, added := &r.events, &listener{hear}

@@ -18,7 +18,7 @@ type Asker interface {
 // Question is one call of a hook that returns something.
 type Question struct {
 	// Input names the hook, by its type.
-	Input topics.Payload
+	Input topics.Input
 	// Text is the body, for a hook that has one.
 	Text string
 	// Depth counts the jobs and plugin calls that led to the question.

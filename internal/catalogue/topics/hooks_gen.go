@@ -53,6 +53,14 @@ type OnTurnInput[Job any] struct {
 // Topic is the hook's name.
 func (OnTurnInput[Job]) Topic() string { return "onTurnInput" }
 
+// AppendJSON appends what json.Marshal would return.
+func (in OnTurnInput[Job]) AppendJSON(to []byte) []byte {
+	to = append(to, '{')
+	to = appendUnlessZero(to, `"job":`, in.Job)
+	to = appendString(to, `"agentId":`, in.AgentID)
+	return append(to, '}')
+}
+
 // OnTurnOutput is the input of onTurnOutput: Rewrite any assistant's answer before it is stored and shown.
 type OnTurnOutput[Job any] struct {
 	Job     Job    `json:"job,omitzero"`
@@ -63,6 +71,15 @@ type OnTurnOutput[Job any] struct {
 
 // Topic is the hook's name.
 func (OnTurnOutput[Job]) Topic() string { return "onTurnOutput" }
+
+// AppendJSON appends what json.Marshal would return.
+func (in OnTurnOutput[Job]) AppendJSON(to []byte) []byte {
+	to = append(to, '{')
+	to = appendUnlessZero(to, `"job":`, in.Job)
+	to = appendString(to, `"agentId":`, in.AgentID)
+	to = appendString(to, `"status":`, in.Status)
+	return append(to, '}')
+}
 
 // Probe is the input of probe: Say whether the plugin can work now. While it cannot, it gets no events, turns or calls.
 type Probe struct {

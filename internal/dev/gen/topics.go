@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -24,11 +25,12 @@ func hookPayloads(c *manifests.Catalogue) ([]byte, error) {
 func writePayload(f *goFile, hook manifests.Hook) {
 	name := exported(hook.Name)
 	var fields, parameters []string
-	for _, member := range shapeOf(hook.Input).Properties {
+	members := shapeOf(hook.Input).Properties
+	for i, member := range members {
 		if slices.Contains(providerTypes, member.Ref) {
 			parameters = append(parameters, member.Ref)
-			member.Required = false // a turn outside any job has none, and must not say null
-			fields = append(fields, field(member, member.Ref))
+			members[i].Required = false // a turn outside any job has none, and must not say null
+			fields = append(fields, field(members[i], member.Ref))
 		} else {
 			fields = append(fields, field(member, f.typeOf(member.Shape, name+exported(member.Name), read)))
 		}
@@ -40,4 +42,24 @@ func writePayload(f *goFile, hook manifests.Hook) {
 	}
 	f.printf("// %s is the input of %s: %s\ntype %s %s\n\n", name, hook.Name, hook.Description, declared, structType(fields))
 	f.printf("// Topic is the hook's name.\nfunc (%s) Topic() string { return %q }\n\n", used, hook.Name)
+	if hook.Combine == manifests.Rewrite {
+		writeAppendJSON(f, used, members)
+	}
+}
+
+// writeAppendJSON spares a pipeline's hook the reflection of encoding/json.
+func writeAppendJSON(f *goFile, receiver string, members []shape.Property) {
+	f.printf("// AppendJSON appends what json.Marshal would return.\n")
+	f.printf("func (in %s) AppendJSON(to []byte) []byte {\nto = append(to, '{')\n", receiver)
+	for _, member := range members {
+		appender := "appendValue"
+		switch {
+		case !member.Required:
+			appender = "appendUnlessZero"
+		case member.Type == "string":
+			appender = "appendString"
+		}
+		f.printf("to = %s(to, `%q:`, in.%s)\n", appender, member.Name, exported(member.Name))
+	}
+	f.printf("return append(to, '}')\n}\n\n")
 }

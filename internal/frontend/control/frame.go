@@ -3,7 +3,6 @@ package control
 import (
 	"bufio"
 	"bytes"
-	"encoding/base64"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -128,25 +127,27 @@ const (
 	kindError  = "error"
 )
 
-// encodeReply frames a reply around value, which is valid JSON and is copied
-// as it is, so that its numbers stay exact.
+// reply is any message from the host.
+type reply struct {
+	ID    string          `json:"id"`
+	Kind  string          `json:"kind"`
+	Value json.RawMessage `json:"value,omitempty"`
+	Error *abi.Error      `json:"error,omitempty"`
+	Body  []byte          `json:"body,omitempty"`
+}
+
+func (r reply) frame() []byte {
+	payload := registry.MustEncode(r) // the registry has checked its value
+	frame := make([]byte, 0, headerBytes+len(payload))
+	frame = binary.BigEndian.AppendUint32(frame, uint32(len(payload)))
+	return append(frame, payload...)
+}
+
+// encodeReply frames value, whose numbers stay exact.
 func encodeReply(id, kind string, value json.RawMessage, body []byte) []byte {
-	frame := make([]byte, headerBytes, 64+len(id)+len(value))
-	frame = registry.AppendString(append(frame, `{"id":`...), id)
-	frame = append(append(append(frame, `,"kind":"`...), kind...), '"')
-	if kind == kindError {
-		frame = append(append(frame, `,"error":`...), value...)
-	} else if kind != kindEnd {
-		frame = append(append(frame, `,"value":`...), value...)
-	}
-	if len(body) > 0 {
-		frame = append(base64.StdEncoding.AppendEncode(append(frame, `,"body":"`...), body), '"')
-	}
-	frame = append(frame, '}')
-	binary.BigEndian.PutUint32(frame, uint32(len(frame)-headerBytes))
-	return frame
+	return reply{ID: id, Kind: kind, Value: value, Body: body}.frame()
 }
 
 func encodeError(id string, err error) []byte {
-	return encodeReply(id, kindError, registry.MustEncode(abi.AsError(err)), nil)
+	return reply{ID: id, Kind: kindError, Error: abi.AsError(err)}.frame()
 }

@@ -79,9 +79,9 @@ func (p *Plugin) runHook(c *Call) (*abi.Message, error) {
 	case "onJob":
 		return notify(c, p.OnJob)
 	case "onTurnInput":
-		return rewrite(c, p.OnTurnInput)
+		return rewrite(c, p.OnTurnInput, readTurn)
 	case "onTurnOutput":
-		return rewrite(c, p.OnTurnOutput)
+		return rewrite(c, p.OnTurnOutput, readTurn)
 	case "probe":
 		return probe(c, p.Probe)
 	case "onDevice":

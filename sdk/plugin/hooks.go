@@ -30,20 +30,14 @@ func probe(c *Call, hook func(*Call) error) (*abi.Message, error) {
 	return encode(map[string]any{"available": true})
 }
 
-// textInput is a pointer to the input of a hook whose body is text.
-type textInput[In any] interface {
-	*In
-	read(c *Call, text string) error
-}
-
-func rewrite[In any, Pointer textInput[In]](c *Call, hook func(*Call, In) (string, error)) (*abi.Message, error) {
+func rewrite[In any](c *Call, hook func(*Call, In) (string, error), read func(*Call, string) (In, error)) (*abi.Message, error) {
 	if hook == nil {
 		return nil, errUnhandled(c)
 	}
 	// Nothing writes to a message or a reply, so the text needs no copies.
 	before := unsafe.String(unsafe.SliceData(c.message.Body), len(c.message.Body))
-	var in In
-	if err := Pointer(&in).read(c, before); err != nil {
+	in, err := read(c, before)
+	if err != nil {
 		return nil, err
 	}
 	after, err := hook(c, in)
@@ -62,10 +56,7 @@ type Turn struct {
 	members []byte
 }
 
-func (t *Turn) read(c *Call, text string) error {
-	t.Text, t.members = text, c.message.JSON
-	return nil
-}
+func readTurn(c *Call, text string) (Turn, error) { return Turn{text, c.message.JSON}, nil }
 
 // AgentID is the assistant that runs the turn.
 func (t Turn) AgentID() string { return lazily[struct{ AgentID string }](t.members).AgentID }

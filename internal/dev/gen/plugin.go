@@ -55,7 +55,7 @@ func writeBoardConstants(f *goFile) {
 type hookBinding struct {
 	signature string
 	advice    string // on what to return
-	adapter   string // the SDK's function that calls the field
+	call      string // of the SDK's function for that form, with %s for the field
 }
 
 // writePlugin takes each field and its dispatch from one binding, so that no
@@ -76,7 +76,7 @@ func writePlugin(f *goFile) error {
 			fields = append(fields, "// "+binding.advice)
 		}
 		fields = append(fields, name+" "+binding.signature)
-		cases = append(cases, fmt.Sprintf("case %q:\nreturn %s(c, p.%s)\n", hook.Name, binding.adapter, name))
+		cases = append(cases, fmt.Sprintf("case %q:\nreturn %s\n", hook.Name, fmt.Sprintf(binding.call, "p."+name)))
 	}
 	fields = append(fields, "// Operations answers the manifest's operations, by id.", "Operations map[string]Operation")
 	f.printf("// Plugin is a plugin's functions. Set those that its plugin.json declares.\n")
@@ -92,11 +92,12 @@ func bindHook(f *goFile, hook manifests.Hook) (hookBinding, error) {
 	}
 	switch hook.Combine {
 	case "", manifests.SendCommands: // a Go plugin sends its commands through the bridge
-		return hookBinding{signature: "func(*Call, " + hookInput(f, hook) + ") error", adapter: "notify"}, nil
+		return hookBinding{signature: "func(*Call, " + hookInput(f, hook) + ") error", call: "notify(c, %s)"}, nil
 	case manifests.Availability:
-		return hookBinding{"func(*Call) error", "An error is the reason why not.", "probe"}, nil
+		return hookBinding{"func(*Call) error", "An error is the reason why not.", "probe(c, %s)"}, nil
 	case manifests.Rewrite:
-		return hookBinding{"func(*Call, " + hookInput(f, hook) + ") (string, error)", "Return the text to leave it as it is.", "rewrite"}, nil
+		input := hookInput(f, hook)
+		return hookBinding{"func(*Call, " + input + ") (string, error)", "Return the text to leave it as it is.", "rewrite(c, %s, read" + input + ")"}, nil
 	}
 	return hookBinding{}, fmt.Errorf("the Go SDK has no form for %s, whose replies combine by %q", hook.Name, hook.Combine)
 }
@@ -116,9 +117,17 @@ func hookInput(f *goFile, hook manifests.Hook) string {
 		fields = append(fields, field(member, f.typeOf(member.Shape, name+exported(member.Name), read)))
 	}
 	f.declare(name, "what "+hook.Name+" gets.", structType(fields))
-	f.types[name] += fmt.Sprintf("\nfunc (in *%s) read(c *Call, text string) error {\nin.%s = text\nreturn decode(c.message.JSON, in)\n}\n", name, body)
+	f.types[name] += fmt.Sprintf(inputReader, name, body)
 	return name
 }
+
+const inputReader = `
+func read%[1]s(c *Call, text string) (%[1]s, error) {
+	in := %[1]s{%[2]s: text}
+	err := decode(c.message.JSON, &in)
+	return in, err
+}
+`
 
 func writeBridgeMethod(f *goFile, op *manifests.HostOperation) {
 	name := exported(cmp.Or(op.Handle, op.Name))

@@ -127,8 +127,8 @@ const (
 	kindError  = "error"
 )
 
-// reply is any message from the host.
-type reply struct {
+// response is any message from the host.
+type response struct {
 	ID    string          `json:"id"`
 	Kind  string          `json:"kind"`
 	Value json.RawMessage `json:"value,omitempty"`
@@ -136,7 +136,7 @@ type reply struct {
 	Body  []byte          `json:"body,omitempty"`
 }
 
-func (r reply) frame() []byte {
+func (r response) frame() []byte {
 	payload := registry.MustEncode(r) // the registry has checked its value
 	frame := make([]byte, 0, headerBytes+len(payload))
 	frame = binary.BigEndian.AppendUint32(frame, uint32(len(payload)))
@@ -145,9 +145,9 @@ func (r reply) frame() []byte {
 
 // encodeReply frames value, whose numbers stay exact.
 func encodeReply(id, kind string, value json.RawMessage, body []byte) []byte {
-	return reply{ID: id, Kind: kind, Value: value, Body: body}.frame()
+	return response{ID: id, Kind: kind, Value: value, Body: body}.frame()
 }
 
 func encodeError(id string, err error) []byte {
-	return reply{ID: id, Kind: kindError, Error: abi.AsError(err)}.frame()
+	return response{ID: id, Kind: kindError, Error: abi.AsError(err)}.frame()
 }

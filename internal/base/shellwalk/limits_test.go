@@ -1,0 +1,152 @@
+package shellwalk
+
+import (
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestLimits(t *testing.T) {
+	limits := Limits{Bytes: 20, Depth: 2, Commands: 4}
+	for _, row := range [][2]string{
+		{`a; b 345678901234567`, `a ¦ b·345678901234567`},
+		{`a; b 3456789012345678`, `a ¦ a; b 3456789012345678 ?`},
+		{`a; ( (b) )`, `a ¦ b`},
+		{`a; ( ( (b) ) ); c`, `a ¦ a; ( ( (b) ) ); c ?`},
+		{`env env env a`, `env·env·env·a ¦ env·env·a ¦ env·a ¦ env env env a ?`},
+		{`a;b;c;d`, `a ¦ b ¦ c ¦ d`},
+		{`a;b;c;d;e`, `a ¦ b ¦ c ¦ d ¦ a;b;c;d;e ?`},
+	} {
+		if got := show(Commands(row[0], "/p", limits)); got != row[1] {
+			t.Errorf("%q\n got %s\nwant %s", row[0], got, row[1])
+		}
+	}
+}
+
+// hostile lines are a start, two parts that each repeat, and a middle and end.
+var hostile = map[string]struct{ start, open, middle, close, end string }{
+	"subshells":       {open: "( ", middle: "a", close: " )"},
+	"unclosed":        {open: "("},
+	"groups":          {open: "{ ", middle: "a", close: "; }"},
+	"substitutions":   {open: `"$(`, middle: "a", close: `)"`},
+	"parameters":      {open: "${a:-", close: "}"},
+	"arithmetic":      {start: "a $((", open: "(", middle: "1", close: ")", end: "))"},
+	"negations":       {start: "[[ ", open: "! ", end: "a ]]"},
+	"conditions":      {start: "[[ ", open: "a && ", end: "a ]]"},
+	"sum":             {start: "a $((", open: "1+", end: "$(b)))"},
+	"assigned sum":    {start: "a $((", open: "1+", end: "1=2))"},
+	"functions":       {open: "f() ", end: "{ a; }"},
+	"time":            {open: "time ", end: "a"},
+	"elif":            {start: "if a; then b; ", open: "elif x=1; then x=2; ", end: "fi"},
+	"and":             {open: "x=1&&", end: "a"},
+	"pipe":            {open: "a|", end: "a"},
+	"eval":            {open: "eval ", end: "a"},
+	"eval twice":      {open: `eval "$(`, middle: "a", close: `)"`},
+	"wrappers":        {open: "sudo ", end: "a"},
+	"split strings":   {start: "env ", open: "-S", end: "a"},
+	"options":         {start: "sudo -", open: "E", end: " a"},
+	"su":              {start: "su ", open: "a "},
+	"find":            {open: "find -exec "},
+	"brace product":   {start: "a ", open: "{a,b}"},
+	"brace nesting":   {start: "a ", open: "{a,", close: "}"},
+	"brace ranges":    {start: "a ", open: "{1..999} "},
+	"empty braces":    {start: "a ", open: "{,}{,}{,}{,}{,}{,}{,}{,}{,} "},
+	"brace suffix":    {start: "a {1..999}", open: "''"},
+	"long folder":     {open: "cd aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa;"},
+	"shared files":    {start: "{ ", open: "a;", middle: "}", close: " >f"},
+	"shared sources":  {start: "{ ", open: "a;", middle: "} | { ", close: "b;", end: "}"},
+	"shared script":   {start: "{ ", open: "sh;", middle: "} <<E\n", close: "x=1\n", end: "E"},
+	"here-documents":  {start: "a", open: " <<E", middle: "\n", close: "E\n"},
+	"nested document": {open: "a <<E\n$(", close: ")\nE\n"},
+}
+
+func hostileLine(name string, size int) string {
+	h := hostile[name]
+	n := size / len(h.open+h.close)
+	return h.start + strings.Repeat(h.open, n) + h.middle + strings.Repeat(h.close, n) + h.end
+}
+
+var vast = Limits{Bytes: 8 << 20, Depth: 64, Commands: 1 << 20}
+
+// Allocation stands in for time, which a test cannot measure reliably.
+func TestHostileLinesTakeLittleStackAndLinearMemory(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(32 << 20))
+	const size, bytesPerByte = 256 << 10, 1000
+	for name := range hostile {
+		line := hostileLine(name, size)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		commands := newWalker(line, "/p", vast).walk(line)
+		runtime.ReadMemStats(&after)
+		if len(commands) == 0 {
+			t.Errorf("%s: no commands", name)
+		}
+		if spent := (after.TotalAlloc - before.TotalAlloc) / size; spent > bytesPerByte {
+			t.Errorf("%s: allocated %d bytes for each of the line's", name, spent)
+		}
+	}
+}
+
+func TestLongOrdinaryLinesAreReadWhole(t *testing.T) {
+	brackets := strings.Repeat("({[$(", 100_000)
+	for line, want := range map[string]int{
+		"sudo bash -c \"cat > f\" <<'E'\n" + brackets + "\nE": 3,
+		"a '" + brackets + "'":                                1,
+		strings.Repeat("a && ", 900) + "a":                    901,
+		strings.Repeat("a | ", 100) + "a":                     101,
+	} {
+		commands := Commands(line, "/p", roomy)
+		if len(commands) != want || slices.ContainsFunc(commands, func(c Command) bool { return c.Dynamic }) {
+			t.Errorf("%.20q…: %d commands, want %d and none dynamic", line, len(commands), want)
+		}
+	}
+}
+
+func BenchmarkHostile(b *testing.B) {
+	for name := range hostile {
+		line := hostileLine(name, 1<<20)
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Commands(line, "/p", Limits{Bytes: 2 << 20, Depth: 64, Commands: 4096})
+			}
+		})
+	}
+}
+
+func FuzzCommands(f *testing.F) {
+	for _, table := range tables {
+		for _, row := range table {
+			f.Add(row[0])
+		}
+	}
+	for name := range hostile {
+		f.Add(hostileLine(name, 100))
+	}
+	// A fault in a here-document leaves half a tree in a statement already given.
+	for _, half := range []string{"$((1+", "${", "${a:", "${a[", "$(b |", "$(if", "`b", "$([[ a &&", "$(f()", "$(for", "$(case"} {
+		f.Add("a <<E; b\n" + half)
+	}
+	limits := Limits{Bytes: 4096, Depth: 8, Commands: 64}
+	f.Fuzz(func(t *testing.T, line string) {
+		// Commands would hide a panic.
+		commands := newWalker(line, "/p", limits).walk(line)
+		if len(commands) > limits.Commands+1 {
+			t.Fatalf("%d commands", len(commands))
+		}
+		for i, c := range commands {
+			if len(c.Argv) == 0 {
+				t.Fatalf("command %d has no words", i)
+			}
+			if !slices.IsSorted(c.From) || len(c.From) > 0 && slices.Max(c.From) >= int64(i) {
+				t.Fatalf("command %d takes output from %v", i, c.From)
+			}
+		}
+		if _, err := parse(line, limits); err != nil {
+			if len(commands) == 0 || show(commands[len(commands)-1:]) != line+" ?" {
+				t.Fatalf("the fault %q does not show in %s", err, show(commands))
+			}
+		}
+	})
+}

@@ -1,0 +1,92 @@
+package shellwalk
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+var (
+	errTooLong = errors.New("the script is too long")
+	errTooDeep = errors.New("the script nests too deeply")
+)
+
+// The parser's stack may hold this many frames for each level of nesting that
+// the limits allow, besides those of whoever called.
+const (
+	framesPerLevel = 40
+	callerFrames   = 1000
+)
+
+// script walks text as a shell's input.
+func (w *walker) script(text word, s scope) stream {
+	if !w.spend(min(len(text.text), w.limits.Bytes)) {
+		return stream{}
+	}
+	s.source = text.text
+	// What an outer shell put into the text may be anywhere, even in quotes.
+	s.dynamic = s.dynamic || text.dynamic
+	s.expanded = map[string][]int64{}
+	for _, sub := range text.substitutions {
+		s.expanded[sub.source] = sub.from
+	}
+	statements, err := parse(text.text, w.limits)
+	out := w.statements(statements, s)
+	if err != nil {
+		out = out.merge(w.add(unreadable(text.text)))
+	}
+	return out
+}
+
+// parse returns the statements before the first fault, and that fault.
+func parse(text string, limits Limits) (statements []*syntax.Stmt, fault error) {
+	input := &boundedReader{
+		text:   strings.NewReader(text[:min(len(text), limits.Bytes)]),
+		cut:    len(text) > limits.Bytes,
+		frames: callerFrames + framesPerLevel*limits.Depth,
+	}
+	// The loop never breaks, because the iterator yields its error even then.
+	for statement, err := range syntax.NewParser().StmtsSeq(input) {
+		if statement != nil {
+			statements = append(statements, statement)
+		}
+		if err != nil {
+			fault = err
+		}
+	}
+	return statements, fault
+}
+
+// boundedReader feeds the parser, and fails once that has recursed too far.
+// The parser has no such limit, and Go cannot recover from a stack overflow.
+// Counting brackets beforehand would take a second parser to tell which are
+// quoted, whereas the stack itself is exact.
+type boundedReader struct {
+	text   *strings.Reader
+	cut    bool // text is only the start of the script
+	frames int
+}
+
+func (r *boundedReader) Read(p []byte) (int, error) {
+	var beyond [1]uintptr
+	if runtime.Callers(r.frames, beyond[:]) > 0 {
+		return 0, errTooDeep
+	}
+	// This bounds how far the stack grows between two checks.
+	const step = 1 << 10
+	n, err := r.text.Read(p[:min(len(p), step)])
+	if errors.Is(err, io.EOF) && r.cut {
+		return n, errTooLong
+	}
+	return n, err
+}
+
+// sourceOf returns node as it was written.
+func (s scope) sourceOf(node syntax.Node) string {
+	end := min(int(node.End().Offset()), len(s.source))
+	start := min(int(node.Pos().Offset()), end)
+	return s.source[start:end]
+}

@@ -26,6 +26,7 @@ MCP_CLIENT := internal/frontend/cli/testdata/node
 
 build: engine
 	go build -tags '$(TAGS)' -ldflags '$(LDFLAGS)' -o bin/patchbay ./cmd/patchbay
+	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/patchbay-hook ./cmd/patchbay-hook
 
 engine:
 	scripts/fetch-engine

@@ -20,6 +20,8 @@ type Plugin struct {
 	// LoadedAs is the id that Load returned for it. That is ID, except for the
 	// later plugins of a script that exports several.
 	LoadedAs string
+	// Required is as in [Host.Require].
+	Required bool
 }
 
 // Load compiles and starts the plugin whose plugin.json is at the root of
@@ -90,7 +92,7 @@ func (h *Host) Unload(id string) error {
 func (h *Host) Plugins() []Plugin {
 	var plugins []Plugin
 	for _, s := range h.station.Host.Plugins() {
-		plugins = append(plugins, Plugin{s.ID, s.Version, string(s.State), s.Reason, s.Overruns, s.DroppedEvents, h.modules.loadedAs(s.ID)})
+		plugins = append(plugins, Plugin{s.ID, s.Version, string(s.State), s.Reason, s.Overruns, s.DroppedEvents, h.modules.loadedAs(s.ID), s.Required})
 	}
 	return plugins
 }

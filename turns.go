@@ -53,11 +53,15 @@ type HookRun struct {
 	Took    time.Duration
 	// Text is the turn's text after a rewrite. Error explains any failure.
 	Text, Error string
+	// Decision is "deny" if the run stopped the turn, as a required plugin's
+	// does when it fails. Reason says why.
+	Decision, Reason string
 }
 
 // Run makes a job of instruction, confirms it, and waits for its end. A hook
-// that fails or overruns never fails the job; an assistant that does gives a
-// Turn with that status, not an error. If ctx ends, the job is cancelled.
+// that fails or overruns fails the job only if its plugin is required. That, a
+// denial and an assistant's failure give a Turn with that status, not an error.
+// If ctx ends, the job is cancelled.
 func (h *Host) Run(ctx context.Context, instruction string) (Turn, error) {
 	var t jobs.Trace
 	err := h.whileOpen(ctx, func(ctx context.Context) (err error) {
@@ -71,6 +75,7 @@ func (h *Host) Run(ctx context.Context, instruction string) (Turn, error) {
 // job, for a program that runs its assistant itself. The hooks see agentID,
 // and no job. It returns as soon as ctx ends, with the text as it then stands;
 // each hook that it did not wait for is reported as timed out, failed or skipped.
+// If any such plugin is required, its run denies the turn and the text is empty.
 func (h *Host) RewriteInput(ctx context.Context, agentID, text string) (string, []HookRun) {
 	text, runs := h.station.Host.TurnInput(ctx, registry.Turn{Text: text, AgentID: agentID})
 	return text, hookRuns(h.noteIfClosed(abi.OnTurnInput, runs))
@@ -93,7 +98,9 @@ func (h *Host) noteIfClosed(hook string, runs []registry.HookRun) []registry.Hoo
 func hookRuns(runs []registry.HookRun) []HookRun {
 	shown := make([]HookRun, len(runs))
 	for i, r := range runs {
-		shown[i] = HookRun{r.Plugin, r.Hook, string(r.Outcome), time.Duration(r.Ms * float64(time.Millisecond)), r.Text, r.Error}
+		shown[i] = HookRun{r.Plugin, r.Hook, string(r.Outcome), duration(r.Ms), r.Text, r.Error, r.Decision, r.Reason}
 	}
 	return shown
 }
+
+func duration(ms float64) time.Duration { return time.Duration(ms * float64(time.Millisecond)) }

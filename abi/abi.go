@@ -34,6 +34,10 @@ const (
 	OnTurnOutput = "onTurnOutput"
 	OnDevice     = "onDevice"
 	OnTransfer   = "onTransfer"
+	OnPrompt     = "onPrompt"
+	OnToolCall   = "onToolCall"
+	OnToolResult = "onToolResult"
+	OnSession    = "onSession"
 	Probe        = "probe"
 )
 

@@ -15,6 +15,7 @@ import (
 	"github.com/patchbay-host/patchbay/host/sandbox"
 	"github.com/patchbay-host/patchbay/internal/base/spare"
 	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -41,9 +42,10 @@ type Host struct {
 	entries       *spare.Workers // for calls whose caller must be able to leave
 	stopListening func()
 
-	plugins atomic.Pointer[[]*plugin] // in turn order; replaced, never changed
+	lineup atomic.Pointer[lineup]
 
-	mu       sync.Mutex      // guards changes to plugins, and what follows
+	mu       sync.Mutex // guards changes to the lineup, and what follows
+	expected []pipeline.Expected
 	boards   map[string]news // the onConnect of each board that is there
 	retiring map[*plugin]bool
 	closed   bool
@@ -74,7 +76,7 @@ func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error
 		boards:   map[string]news{},
 		retiring: map[*plugin]bool{},
 	}
-	h.plugins.Store(new([]*plugin))
+	h.setPlugins(nil)
 	for name, handler := range h.services {
 		r.ProvidePunctual(name, handler)
 	}
@@ -87,10 +89,12 @@ func (h *Host) Close() {
 	h.stopListening()
 	h.mu.Lock()
 	h.closed = true
-	stopping := slices.Clone(*h.plugins.Swap(new([]*plugin)))
+	stopping := slices.Clone(h.all())
 	for p := range h.retiring {
 		stopping = append(stopping, p)
 	}
+	h.retainRequired()
+	h.setPlugins(nil)
 	h.mu.Unlock()
 	for _, p := range stopping {
 		p.stop()
@@ -112,8 +116,6 @@ func (h *Host) use() (done func(), err error) {
 }
 
 func errClosed() error { return abi.Errorf(abi.OperationUnavailable, "the host has closed") }
-
-func (h *Host) all() []*plugin { return *h.plugins.Load() }
 
 func indexOf(plugins []*plugin, id string) int {
 	return slices.IndexFunc(plugins, func(p *plugin) bool { return strings.EqualFold(p.id, id) })
@@ -141,5 +143,5 @@ func (h *Host) Order(ids []string) {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.plugins.Store(new(slices.SortedStableFunc(slices.Values(h.all()), func(a, b *plugin) int { return rank(a) - rank(b) })))
+	h.setPlugins(slices.SortedStableFunc(slices.Values(h.all()), func(a, b *plugin) int { return rank(a) - rank(b) }))
 }

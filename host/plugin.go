@@ -21,6 +21,7 @@ type plugin struct {
 	// messageBytes is the largest message, in either direction.
 	messageBytes int
 	settings     atomic.Pointer[map[string]string]
+	required     bool // guarded by Host.mu; the lineup has the last word
 
 	// These hold state, and call no other part. The one exception is health,
 	// which closes and opens the mailbox.
@@ -62,6 +63,7 @@ func (h *Host) newPlugin(pkg *Package, options Options) (*plugin, error) {
 	for _, hook := range p.principal.Held(manifests.HookGrant) {
 		p.hooks[hook] = true
 	}
+	p.required = p.principal.Holds(manifests.RequiredGrant)
 	p.runner = &runner{plugin: p, program: pkg.program, lock: newEntryLock()}
 	p.courier = &courier{plugin: p}
 	p.prober = &prober{plugin: p}

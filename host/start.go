@@ -76,7 +76,7 @@ func (h *Host) insert(p *plugin, replace bool) error {
 		h.retire(plugins[at], p)
 		plugins[at] = p
 	}
-	h.plugins.Store(&plugins)
+	h.setPlugins(plugins)
 	return nil
 }
 
@@ -110,7 +110,7 @@ func (h *Host) Unload(id string) error {
 		h.mu.Unlock()
 		return registry.NotFound("plugin", id)
 	}
-	h.plugins.Store(new(slices.Delete(slices.Clone(plugins), at, at+1)))
+	h.setPlugins(slices.Delete(slices.Clone(plugins), at, at+1))
 	stopping := []*plugin{plugins[at]}
 	for old := range h.retiring {
 		if strings.EqualFold(old.id, id) {

@@ -22,6 +22,7 @@ type Status struct {
 	State    State  `json:"state"`
 	Reason   string `json:"reason,omitempty"`
 	ResumeAt string `json:"resumeAt,omitempty"`
+	Required bool   `json:"required,omitempty"`
 	// The counts run from when the plugin was loaded.
 	Overruns        int `json:"overruns"`
 	Restarts        int `json:"restarts"`
@@ -37,10 +38,13 @@ type Status struct {
 
 // Plugins describes the loaded plugins, in turn order.
 func (h *Host) Plugins() []Status {
-	plugins := h.all()
-	statuses := make([]Status, len(plugins))
-	for i, p := range plugins {
-		statuses[i] = p.status()
+	statuses := []Status{}
+	for _, s := range h.lineup.Load().seats {
+		if s.plugin != nil {
+			status := s.plugin.status()
+			status.Required = s.Required
+			statuses = append(statuses, status)
+		}
 	}
 	return statuses
 }

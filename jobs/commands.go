@@ -84,7 +84,7 @@ func (s *Service) insert(ctx context.Context, job Job, find func(*store.Tx) (Ses
 			return err
 		}
 		job.SessionID, job.Thread, job.AgentID, job.ProjectID = session.ID, session.Thread, session.AgentID, session.ProjectID
-		title := text.CutRunes(text.Line(job.Instruction), s.registry.Limits.DefaultTitleCharacters)
+		title := s.defaultTitle(job.Instruction)
 		if err := errors.Join(insertJob(tx, job, title), s.prune(tx)); err != nil {
 			return err
 		}
@@ -92,6 +92,11 @@ func (s *Service) insert(ctx context.Context, job Job, find func(*store.Tx) (Ses
 		return err
 	})
 	return Created{job, session}, err
+}
+
+// defaultTitle is what an instruction makes of a session that has no title.
+func (s *Service) defaultTitle(instruction string) string {
+	return text.CutRunes(text.Line(instruction), s.registry.Limits.DefaultTitleCharacters)
 }
 
 func (s *Service) newJob(call *registry.Call, instruction string) (Job, error) {

@@ -120,6 +120,15 @@ func updateJob(tx *store.Tx, j Job, t *turn) error {
 		j.ID, t.result, t.executed, t.answer, string(registry.MustEncode(append([]registry.HookRun{}, t.hooks...))))
 }
 
+// eraseInstruction stores j's in place of what it had, with no earlier turn, and
+// takes from its session the title that the old one gave it.
+func eraseInstruction(tx *store.Tx, j Job, title string) error {
+	return errors.Join(
+		tx.Exec("UPDATE jobs SET instruction = ? WHERE id = ?", j.Instruction, j.ID),
+		tx.Exec("DELETE FROM turns WHERE job = ?", j.ID),
+		tx.Exec("UPDATE sessions SET title = '' WHERE id = ? AND title = ?", j.SessionID, title))
+}
+
 // prune applies the rule for history, at most once a day by age and every time
 // by count.
 func (s *Service) prune(tx *store.Tx) error {

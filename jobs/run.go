@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
 	"github.com/patchbay-host/patchbay/registry"
@@ -49,6 +50,18 @@ func (r *run) noteOutput(answer, result string, hooks []registry.HookRun) {
 	defer r.mu.Unlock()
 	r.turn.answer, r.turn.result = answer, result
 	r.turn.hooks = append(r.turn.hooks, hooks...)
+}
+
+// noteHooks keeps only the runs that have something to tell, since an assistant
+// may make any number of calls.
+func (r *run) noteHooks(hooks []registry.HookRun) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, hook := range hooks {
+		if hook.Outcome != registry.OK || hook.Decision != "" {
+			r.turn.hooks = append(r.turn.hooks, hook)
+		}
+	}
 }
 
 // turnSoFar returns a copy of the turn, or nil if there is no run.
@@ -110,6 +123,15 @@ func (s *Service) work(ctx context.Context, job *activeJob, r *run, snapshot Job
 func (s *Service) execute(ctx context.Context, job *activeJob, r *run, snapshot Job) (Status, error) {
 	request := registry.Turn{Text: snapshot.Instruction, AgentID: snapshot.AgentID, Job: registry.MustEncode(snapshot), Depth: snapshot.depth}
 	executed, hooks := s.Pipeline.TurnInput(ctx, request)
+	if _, denied := pipeline.Denial(hooks); !denied && ctx.Err() == nil && s.Guard != nil {
+		guarded, end := s.Guard.BeginJob(ctx, s.guardedSession(snapshot), executed, snapshot.depth)
+		defer end()
+		executed, hooks = guarded.Text, append(hooks, guarded.Runs...)
+	}
+	if denial, denied := pipeline.Denial(hooks); denied && ctx.Err() == nil {
+		r.noteInput("", withoutTexts(hooks))
+		return Failed, deniedError{denial}
+	}
 	r.noteInput(executed, hooks)
 	if ctx.Err() != nil {
 		return Failed, ctx.Err()
@@ -126,6 +148,10 @@ func (s *Service) execute(ctx context.Context, job *activeJob, r *run, snapshot 
 	}
 
 	result, hooks := s.Pipeline.TurnOutput(ctx, request)
+	if denial, denied := pipeline.Denial(hooks); denied {
+		r.noteOutput("", "", withoutTexts(hooks))
+		return Failed, fmt.Errorf("the answer was withheld: %s", denial.Reason)
+	}
 	r.noteOutput(request.Text, result, hooks)
 	return Completed, nil
 }
@@ -153,7 +179,7 @@ func (s *Service) consult(ctx context.Context, job *activeJob, r *run, snapshot 
 		JobID: snapshot.ID, SessionID: snapshot.SessionID, Instruction: instruction, Project: project, Thread: snapshot.Thread,
 		SetThread: func(thread string) { s.during(job, r, func() { job.Thread = thread }) },
 		Ask: func(ctx context.Context, question assistant.Question) (bool, error) {
-			return s.askOwner(ctx, job, r, s.permissionRequest(snapshot, question))
+			return s.answerQuestion(ctx, job, r, snapshot, question)
 		},
 		Progress: func(progress string) {
 			s.during(job, r, func() {
@@ -173,6 +199,8 @@ func (s *Service) conclude(job *activeJob, r *run, status Status, err error) {
 	switch {
 	case err == nil:
 		s.end(job, status, "", &r.turnSoFar().result)
+	case errors.As(err, new(deniedError)):
+		s.endDenied(job, s.reason(err))
 	case errors.Is(err, errStalled) && !job.retried:
 		next.Status, job.retried = Queued, true
 		s.record(job, next, retrying)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/base/claim"
 	"github.com/patchbay-host/patchbay/internal/base/outbox"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
@@ -29,8 +30,10 @@ type Pipeline interface {
 // Config is what a Service is made of. The first assistant and the first
 // project are the defaults; there must be one of each.
 type Config struct {
-	Store      *store.Store
-	Pipeline   Pipeline
+	Store    *store.Store
+	Pipeline Pipeline
+	// Guard, if set, runs onPrompt, onToolCall and onSession.
+	Guard      pipeline.JobGuard
 	Approvals  *approval.Queue
 	Assistants []assistant.Assistant
 	Projects   []assistant.Project

@@ -24,6 +24,9 @@ const (
 	HostGrant    = "host:"
 )
 
+// RequiredGrant is what a manifest with "required" asks for.
+const RequiredGrant = "required"
+
 // Capabilities lists what a valid manifest asks for, the riskiest first.
 func (c *Catalogue) Capabilities(m *Manifest) []Capability {
 	var all []Capability
@@ -49,7 +52,9 @@ func (c *Catalogue) Capabilities(m *Manifest) []Capability {
 	}
 	for _, name := range m.used() {
 		base, wide := strings.CutSuffix(name, AnySuffix)
-		switch op := c.Operation(base); {
+		switch op, grant := c.Operation(base), c.Grant(name); {
+		case op == nil && grant != nil:
+			add(name, grant.Description, grant.Risk)
 		case op == nil:
 			add(name, "Call this operation of another plugin, which runs with that plugin's grants.", Medium)
 		case wide:
@@ -60,6 +65,9 @@ func (c *Catalogue) Capabilities(m *Manifest) []Capability {
 	}
 	for _, host := range m.Hosts {
 		add(HostGrant+strings.ToLower(host), "Exchange data with "+host+".", Medium)
+	}
+	if m.Required {
+		add(RequiredGrant, "Be required: while it cannot answer, all that its hooks would see is denied, and only the owner can remove it.", Medium)
 	}
 	order := []Risk{High, Medium, Low}
 	slices.SortStableFunc(all, func(a, b Capability) int {

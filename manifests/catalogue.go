@@ -23,6 +23,7 @@ type Catalogue struct {
 	Events     []Event            `json:"events"`
 	Commands   []Command          `json:"commands"`
 	Hooks      []Hook             `json:"hooks"`
+	Grants     []Grant            `json:"grants,omitempty"`
 	Operations []*HostOperation   `json:"operations"`
 
 	operations map[string]*HostOperation
@@ -82,6 +83,13 @@ type Command struct {
 	Audio       bool    `json:"audio,omitempty"`
 }
 
+// Grant is an entry of "uses" that is no operation: it widens what a hook may reply.
+type Grant struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Risk        Risk   `json:"risk"`
+}
+
 // HostOperation is something that the host does on request.
 type HostOperation struct {
 	Name        string   `json:"name"`
@@ -96,6 +104,8 @@ type HostOperation struct {
 	Body string `json:"body,omitempty"`
 	// Always means that plugins need not list the operation in "uses".
 	Always bool `json:"always,omitempty"`
+	// Unlisted keeps the operation out of the tools that models are offered.
+	Unlisted bool `json:"unlisted,omitempty"`
 	// Any describes the wider grant "<name>:any", if there is one.
 	Any *Scope `json:"any,omitempty"`
 	// TimeoutMs is nil for the catalogue's default, and 0 for no limit.
@@ -214,6 +224,11 @@ func (c *Catalogue) Command(name string) *Command {
 // Hook returns the named hook, or nil.
 func (c *Catalogue) Hook(name string) *Hook {
 	return find(c.Hooks, func(hook *Hook) bool { return hook.Name == name })
+}
+
+// Grant returns the named grant, or nil.
+func (c *Catalogue) Grant(name string) *Grant {
+	return find(c.Grants, func(grant *Grant) bool { return grant.Name == name })
 }
 
 // Event returns the named event, or nil.

@@ -27,6 +27,9 @@ const (
 	// Rewrite passes the body, a text, through the plugins in order. Each reply
 	// replaces it. It is the default for a declared hook with a body.
 	Rewrite Combine = "rewrite"
+	// Verdict asks the plugins in order for a decision, of which the strictest
+	// stands. A reply may also change the input, or add context.
+	Verdict Combine = "verdict"
 	// SendCommands queues each reply's "commands" for the board concerned.
 	SendCommands Combine = "commands"
 	// Availability takes a reply as its own plugin's word on whether it can work.
@@ -44,6 +47,11 @@ func (h *Hook) settleCombine() error {
 	case Rewrite:
 		if h.Body == "" {
 			return fmt.Errorf(`hook %s rewrites, so it needs a "body"`, h.Name)
+		}
+		return nil
+	case Verdict:
+		if h.Reply == nil {
+			return fmt.Errorf(`hook %s gives verdicts, so it needs a "reply"`, h.Name)
 		}
 		return nil
 	}

@@ -23,6 +23,8 @@ type Manifest struct {
 	Name        string `json:"name,omitempty"`
 	Description string `json:"description,omitempty"`
 	Kind        string `json:"kind,omitempty"`
+	// Required proposes that the plugin fail closed. The owner decides.
+	Required bool `json:"required,omitempty"`
 	// Hooks, Events and Commands are nil if the file leaves them out.
 	Hooks      []string    `json:"hooks,omitzero"`
 	Events     []string    `json:"events,omitzero"`

@@ -175,14 +175,16 @@ func (v validator) use(place, name string) {
 		}
 		return
 	}
+	usable := append(v.Usable(), names(v.Grants, func(g Grant) string { return g.Name })...)
 	if op := v.Operation(name); op != nil && !op.OpenTo(Plugin) {
 		v.addf(place, "%q is not open to plugins; remove it", name)
-	} else if usable := v.Usable(); !slices.Contains(usable, name) {
+	} else if !slices.Contains(usable, name) {
 		v.unknown(place, "operation", name, usable)
 	}
 }
 
-// Usable lists what may stand in a manifest's "uses", other plugins aside.
+// Usable lists the operations that may stand in a manifest's "uses", other
+// plugins' aside. So may the catalogue's Grants.
 func (c *Catalogue) Usable() []string {
 	var usable []string
 	for _, op := range c.Operations {

@@ -13,7 +13,8 @@ type Turn struct {
 // Outcome is how a hook ended.
 type Outcome string
 
-// The outcomes. After any but Rewrote, a turn keeps the text that it had.
+// The outcomes. After any but Rewrote, a turn keeps the text that it had,
+// unless the run denies it.
 const (
 	OK       Outcome = "ok"
 	Rewrote  Outcome = "rewrote"
@@ -31,4 +32,8 @@ type HookRun struct {
 	Error   string  `json:"error,omitempty"`
 	// Text is the turn's text after a rewrite.
 	Text string `json:"text,omitempty"`
+	// Decision is "allow", "ask" or "deny" if the plugin gave a verdict. A
+	// required plugin that fails, or is skipped, denies.
+	Decision string `json:"decision,omitempty"`
+	Reason   string `json:"reason,omitempty"`
 }

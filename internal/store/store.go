@@ -37,7 +37,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		_ = file.Close()
 		source = (&url.URL{Scheme: "file", Path: path}).String()
 	}
-	db, err := sql.Open("sqlite", source+"?_pragma=foreign_keys(1)&_pragma=synchronous(FULL)&_pragma=busy_timeout(5000)")
+	db, err := sql.Open("sqlite", source+"?_pragma=foreign_keys(1)&_pragma=synchronous(FULL)&_pragma=busy_timeout(5000)&_pragma=secure_delete(1)")
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +79,13 @@ func (s *Store) migrate(ctx context.Context) error {
 
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
+
+// Scrub leaves no copy of deleted text in the database's files. SQLite has
+// zeroed it in the database already; this empties the write-ahead log.
+func (s *Store) Scrub() error {
+	_, err := s.db.Exec("PRAGMA wal_checkpoint(TRUNCATE)")
+	return err
+}
 
 // Tx is a transaction.
 type Tx struct {

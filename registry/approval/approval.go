@@ -23,7 +23,8 @@ const Changed = "approvalsChanged"
 // Kind is what a request is about.
 type Kind string
 
-// The kinds. Permission is an assistant's question.
+// The kinds. Permission is an assistant's question, and Tool is a plugin's
+// about an assistant's call.
 const (
 	Install    Kind = "install"
 	Transfer   Kind = "transfer"
@@ -31,6 +32,7 @@ const (
 	Pairing    Kind = "pairing"
 	Job        Kind = "job"
 	Permission Kind = "permission"
+	Tool       Kind = "tool"
 )
 
 // Request is a question for the owner. It never changes, and its id is never

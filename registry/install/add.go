@@ -10,6 +10,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
@@ -98,12 +99,19 @@ func (m *Manager) install(ctx context.Context, caller *registry.Principal, from 
 		}
 	}
 
+	if err := c.refuseReplacing(caller, m.current()); err != nil {
+		return result, err
+	}
+
 	decision, err := m.ask(ctx, m.question(c, caller), report)
 	if err != nil {
 		return result, err
 	}
 	// From here on it is the owner's install, and finishes without its caller.
 	err = m.change(context.WithoutCancel(ctx), func(next records) (err error) {
+		if err := c.refuseReplacing(caller, next); err != nil { // one may have become required meanwhile
+			return err
+		}
 		result, err = m.commit(next, c, decision.Withhold)
 		return err
 	})
@@ -114,6 +122,9 @@ func (m *Manager) fetch(ctx context.Context, from Source, report func(Step) erro
 	if from.RepositoryURL != "" {
 		return m.fetchRelease(ctx, from.RepositoryURL, report)
 	}
+	if name, isBuiltin := strings.CutPrefix(from.Path, builtin.Prefix); isBuiltin {
+		return m.fetchBuiltin(name)
+	}
 	path, err := realPath(from.Path)
 	if err != nil {
 		return nil, err
@@ -123,6 +134,16 @@ func (m *Manager) fetch(ctx context.Context, from Source, report func(Step) erro
 		return nil, invalid(fmt.Errorf("%s: %w", path, err))
 	}
 	return &candidate{files: files, origin: path}, nil
+}
+
+func (m *Manager) fetchBuiltin(name string) (*candidate, error) {
+	name = strings.ToLower(name)
+	folder, err := builtin.Open(name)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	files, err := capture(m.catalogue, folder)
+	return &candidate{files: files, origin: builtin.Prefix + name}, err
 }
 
 // realPath resolves links, so that a source has one name. A plugin.json stands
@@ -237,15 +258,17 @@ func (m *Manager) commit(next records, c *candidate, withhold []string) (Install
 		case r == nil:
 			next = append(next, record{Source: c.source, Enabled: true})
 			r = &next[len(next)-1]
-		case r.Source != c.source: // being off is the one thing that a namesake inherits
-			*r = record{Source: c.source, Enabled: r.Enabled}
+		case r.Source != c.source: // being off, or required, is all that a namesake inherits
+			*r = record{Source: c.source, Enabled: r.Enabled, Required: r.Required}
 		case r.Current.Digest != c.digest:
 			r.Previous = r.Current
 		}
+		proposedBefore := r.Current.proposesRequired() // so the owner has had their say
 		r.ID, r.Current = id, &version{
 			Origin: c.origin, Tag: c.tag, Folder: folder, Digest: c.digest, InstalledAt: clock.Stamp(m.registry.Clock.Now()),
 			Manifest: pkg.Manifest, Granted: without(m.asks(pkg.Manifest), withheld), Withheld: withheld,
 		}
+		r.Required = r.Required || r.Current.proposesRequired() && !proposedBefore
 		u.starting = append(u.starting, id)
 	}
 	u.next = slices.DeleteFunc(next, func(r record) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/claim"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -58,6 +59,10 @@ type Config struct {
 	Erase func(*store.Tx, *registry.Principal) error
 	// GitHubAPI, if set, stands in for every GitHub host's API.
 	GitHubAPI string
+	// Expect, if set, is told of the enabled plugins after each change.
+	Expect func([]pipeline.Expected)
+	// MarkRequired, if set, records outside the store whether any of them is required.
+	MarkRequired func(bool) error
 }
 
 // Manager provides the plugins.* operations.
@@ -96,6 +101,7 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Manager, e
 		"plugins.delete":       registry.Typed(m.delete),
 		"plugins.enable":       registry.Typed(m.enable),
 		"plugins.disable":      registry.Typed(m.disable),
+		"plugins.require":      registry.Typed(m.require),
 		"plugins.order":        registry.Typed(m.order),
 		"plugins.set":          registry.Typed(m.set),
 		"plugins.rollback":     registry.Typed(m.rollback),
@@ -155,11 +161,13 @@ func (m *Manager) show(next records) {
 	}
 	var ids []string
 	for _, r := range next.active() {
-		if ids = append(ids, r.ID); !m.isRunning(r.ID) {
+		ids = append(ids, r.ID)
+		if !m.isRunning(r.ID) {
 			desktop.Offer(r.placeholder())
 		}
 	}
 	m.config.Loader.Order(ids)
+	m.announce(next)
 }
 
 // turn is the right to install, delete or reload.

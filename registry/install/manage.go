@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -22,14 +23,14 @@ type Removed struct {
 	Trash string `json:"trash"`
 }
 
-func (m *Manager) delete(ctx context.Context, _ *registry.Call, in pluginID) (out Removed, err error) {
+func (m *Manager) delete(ctx context.Context, call *registry.Call, in pluginID) (out Removed, err error) {
 	endTurn, err := m.takeTurn(ctx, "delete", false)
 	if err != nil {
 		return out, err
 	}
 	defer endTurn()
 	_, err = m.edit(ctx, in.ID, func(next records, r *record) error {
-		if err := refuseDeveloped(r); err != nil {
+		if err := cmp.Or(refuseDeveloped(r), refuseUnlessOwner(call.Caller, r, "delete")); err != nil {
 			return err
 		}
 		gone := *r

@@ -44,6 +44,11 @@ func (m *Manager) question(c *candidate, caller *registry.Principal) approval.Re
 		m.addGrants(&q, p, held, withheld)
 	}
 	fact("Stays withheld", strings.Join(withheld, ", "))
+	for _, pkg := range c.packages {
+		if r := installed.find(pkg.Manifest.ID); r != nil && r.Required {
+			q.Warnings = append(q.Warnings, fmt.Sprintf("The installed %s is required. This takes its place, and is required too.", r.ID))
+		}
+	}
 	for _, r := range c.displaced(installed) {
 		if r.Source == c.source {
 			q.Warnings = append(q.Warnings, fmt.Sprintf("The package no longer holds %s, which is deleted with its settings and stored data.", r.ID))

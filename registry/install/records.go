@@ -16,9 +16,9 @@ import (
 
 // record is what the owner has decided about one plugin from one source.
 type record struct {
-	ID, Source           string
-	Development, Enabled bool
-	Settings             map[string]string
+	ID, Source                     string
+	Development, Enabled, Required bool
+	Settings                       map[string]string
 	// Current is nil for a folder that nobody is developing now.
 	Current, Previous *version
 
@@ -106,8 +106,8 @@ func (m *Manager) read(ctx context.Context) (records, error) {
 		settings, current, previous []byte
 	}
 	rows, err := store.List(ctx, m.config.Store, func(r *row) []any {
-		return []any{&r.ID, &r.Source, &r.Development, &r.Enabled, &r.settings, &r.current, &r.previous}
-	}, "SELECT id, source, development, enabled, settings, current, previous FROM plugins ORDER BY position")
+		return []any{&r.ID, &r.Source, &r.Development, &r.Enabled, &r.Required, &r.settings, &r.current, &r.previous}
+	}, "SELECT id, source, development, enabled, required, settings, current, previous FROM plugins ORDER BY position")
 	all := make(records, len(rows))
 	for i, r := range rows {
 		if err := errors.Join(json.Unmarshal(r.settings, &r.Settings), json.Unmarshal(r.current, &r.Current), json.Unmarshal(r.previous, &r.Previous)); err != nil {
@@ -121,6 +121,12 @@ func (m *Manager) read(ctx context.Context) (records, error) {
 // write replaces the stored records and erases what the removed plugins have
 // stored, in one transaction.
 func (m *Manager) write(next, removed records) error {
+	// First, so that no crash leaves a required plugin without its mark.
+	if next.anyRequired() {
+		if err := m.markRequired(true); err != nil {
+			return err
+		}
+	}
 	return m.config.Store.Do(context.Background(), func(tx *store.Tx) error {
 		if err := tx.Exec("DELETE FROM plugins"); err != nil {
 			return err
@@ -129,7 +135,8 @@ func (m *Manager) write(next, removed records) error {
 			if r.Development {
 				r.Current = nil
 			}
-			err := tx.Exec("INSERT INTO plugins VALUES (?, ?, ?, ?, ?, ?, ?, ?)", position, r.ID, r.Source, r.Development, r.Enabled,
+			err := tx.Exec(`INSERT INTO plugins (position, id, source, development, enabled, required, settings, current, previous)
+				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, position, r.ID, r.Source, r.Development, r.Enabled, r.Required,
 				string(registry.MustEncode(r.Settings)), string(registry.MustEncode(r.Current)), string(registry.MustEncode(r.Previous)))
 			if err != nil {
 				return err

@@ -24,6 +24,7 @@ type Plugin struct {
 	State           string    `json:"state"`
 	Reason          string    `json:"reason,omitempty"`
 	Enabled         bool      `json:"enabled"`
+	Required        bool      `json:"required,omitempty"`
 	Development     bool      `json:"development"`
 	Source          string    `json:"source"`
 	Tag             string    `json:"tag,omitempty"`
@@ -76,7 +77,7 @@ func (m *Manager) describe(r *record) Plugin {
 	}
 	p := Plugin{
 		ID: r.ID, Name: v.Manifest.Name, Version: v.Manifest.Version, Description: v.Manifest.Description,
-		State: health.State, Reason: health.Reason, Enabled: r.Enabled, Development: r.Development,
+		State: health.State, Reason: health.Reason, Enabled: r.Enabled, Required: m.current().isRequired(r), Development: r.Development,
 		Source: v.Origin, Tag: v.Tag, Digest: v.Digest, InstalledAt: v.InstalledAt,
 		Grants: []Grant{}, Settings: []Setting{}, Operations: operationIDs(v.Manifest),
 		Overruns: health.Overruns, Restarts: health.Restarts, DroppedEvents: health.DroppedEvents,
@@ -88,7 +89,11 @@ func (m *Manager) describe(r *record) Plugin {
 		p.PreviousVersion = r.Previous.Manifest.Version
 	}
 	for _, c := range m.catalogue.Capabilities(v.Manifest) {
-		p.Grants = append(p.Grants, Grant{c, !slices.Contains(v.Granted, c.Grant)})
+		held := slices.Contains(v.Granted, c.Grant)
+		if c.Grant == manifests.RequiredGrant { // which the owner can change afterwards
+			held = p.Required
+		}
+		p.Grants = append(p.Grants, Grant{c, !held})
 	}
 	for _, s := range v.Manifest.Settings {
 		value, set := r.Settings[s.Key]

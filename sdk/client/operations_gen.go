@@ -384,6 +384,55 @@ func (c *Client) ShellConfigure(ctx context.Context, input ShellConfigureInput) 
 	return askHost[ShellPolicy](ctx, c, "shell.configure", input, nil)
 }
 
+// GuardPrompt calls guard.prompt. Put a prompt to the plugins.
+func (c *Client) GuardPrompt(ctx context.Context, input GuardPromptInput) (Verdict, error) {
+	return askHost[Verdict](ctx, c, "guard.prompt", input, nil)
+}
+
+// GuardToolCall calls guard.toolCall. Put a tool call to the plugins. The last value is the verdict; one before it says that the owner is being asked.
+func (c *Client) GuardToolCall(ctx context.Context, input GuardToolCallInput, each func(GuardToolCallOutput) error) error {
+	return followHost(ctx, c, "guard.toolCall", input, each)
+}
+
+// GuardToolResult calls guard.toolResult. Put a tool's result to the plugins.
+func (c *Client) GuardToolResult(ctx context.Context, input GuardToolResultInput) (Verdict, error) {
+	return askHost[Verdict](ctx, c, "guard.toolResult", input, nil)
+}
+
+// GuardQuestion calls guard.question. Put an assistant's own permission question in the approval queue, until it is answered there or the session moves on.
+func (c *Client) GuardQuestion(ctx context.Context, input GuardQuestionInput) (Verdict, error) {
+	return askHost[Verdict](ctx, c, "guard.question", input, nil)
+}
+
+// GuardSession calls guard.session. Say what a session is doing.
+func (c *Client) GuardSession(ctx context.Context, input GuardSessionInput) error {
+	_, err := askHost[struct{}](ctx, c, "guard.session", input, nil)
+	return err
+}
+
+// GuardStatus calls guard.status. Say when each assistant last called, and which plugins guard it.
+func (c *Client) GuardStatus(ctx context.Context) (GuardStatusOutput, error) {
+	return askHost[GuardStatusOutput](ctx, c, "guard.status", nil, nil)
+}
+
+// ActivityList calls activity.list. Read the sessions, last heard of first, and the calls that plugins were asked about, oldest first.
+// Only the owner's socket answers it.
+func (c *Client) ActivityList(ctx context.Context, input ActivityListInput) (ActivityListOutput, error) {
+	return askHost[ActivityListOutput](ctx, c, "activity.list", input, nil)
+}
+
+// ActivityFollow calls activity.follow. Follow the calls that plugins are asked about.
+// Only the owner's socket answers it.
+func (c *Client) ActivityFollow(ctx context.Context, input ActivityFollowInput, each func(ActivityCall) error) error {
+	return followHost(ctx, c, "activity.follow", input, each)
+}
+
+// PluginsRequire calls plugins.require. Have what a plugin guards denied whenever it fails, or stop that.
+// Only the owner's socket answers it.
+func (c *Client) PluginsRequire(ctx context.Context, input PluginsRequireInput) (InstalledPlugin, error) {
+	return askHost[InstalledPlugin](ctx, c, "plugins.require", input, nil)
+}
+
 // AccessChangeInput: see the function that uses it.
 type AccessChangeInput struct {
 	Enabled                *bool        `json:"enabled,omitzero"`
@@ -399,6 +448,61 @@ type AccessRights struct {
 	SourceRoots      []string     `json:"sourceRoots,omitzero"`
 	DownloadRoots    []string     `json:"downloadRoots,omitzero"`
 	DestinationRoots []DeviceRoot `json:"destinationRoots,omitzero"`
+}
+
+// ActivityCall: One thing that the plugins were asked about, without any prompt or output.
+type ActivityCall struct {
+	// It grows with each call.
+	Seq       int64  `json:"seq"`
+	At        string `json:"at"`
+	SessionID string `json:"sessionId"`
+	Assistant string `json:"assistant"`
+	// A result is listed only if something happened to it. A question is the assistant's own. One of ["prompt" "tool" "result" "question"].
+	Subject string `json:"subject"`
+	Tool    string `json:"tool,omitzero"`
+	// The tool's command, paths or URL. It ends in … if it was cut.
+	Summary string `json:"summary,omitzero"`
+	// Whether a plugin changed it, or added context.
+	Changed bool `json:"changed,omitzero"`
+	// One of ["none" "allow" "ask" "deny"].
+	Decision string `json:"decision"`
+	Reason   string `json:"reason"`
+	Plugin   string `json:"plugin"`
+	// What became of it in the approval queue. One of ["approved" "denied" "unanswered"].
+	Answer string `json:"answer,omitzero"`
+	// How long the plugins took.
+	Ms float64 `json:"ms"`
+	// The plugins that failed, or were passed by.
+	Skipped []HookRun `json:"skipped,omitzero"`
+}
+
+// ActivityFollowInput: see the function that uses it.
+type ActivityFollowInput struct {
+	// The seq of the last call seen. Without it, all that are kept come first.
+	After *int64 `json:"after,omitzero"`
+}
+
+// ActivityListInput: see the function that uses it.
+type ActivityListInput struct {
+	// Of the newest calls.
+	Limit *int64 `json:"limit,omitzero"`
+	// Only this session's calls.
+	SessionID string `json:"sessionId,omitzero"`
+}
+
+// ActivityListOutput: see the function that uses it.
+type ActivityListOutput struct {
+	Sessions []ActivitySession `json:"sessions"`
+	Calls    []ActivityCall    `json:"calls"`
+}
+
+// ActivitySession: A session, as last heard of.
+type ActivitySession struct {
+	Session AssistantSession `json:"session"`
+	// One of ["started" "working" "waiting" "idle" "ended"].
+	State     string `json:"state"`
+	StartedAt string `json:"startedAt"`
+	UpdatedAt string `json:"updatedAt"`
 }
 
 // Agent: An assistant, and what its probe last said.
@@ -451,7 +555,7 @@ type AgentsListOutput struct {
 // Approval: A question that waits for the owner. All its text may come from strangers.
 type Approval struct {
 	ID string `json:"id"`
-	// One of ["install" "transfer" "shell" "pairing" "job" "permission"].
+	// One of ["install" "transfer" "shell" "pairing" "job" "permission" "tool"].
 	Kind     string              `json:"kind"`
 	Summary  string              `json:"summary"`
 	Facts    []ApprovalFactsItem `json:"facts,omitzero"`
@@ -489,6 +593,21 @@ type ApprovalsListOutput struct {
 // ApprovalsWatchOutput: see the function that uses it.
 type ApprovalsWatchOutput struct {
 	Approvals []Approval `json:"approvals"`
+}
+
+// AssistantSession: A conversation with an assistant, whoever started it.
+type AssistantSession struct {
+	ID string `json:"id"`
+	// Such as claude, codex or gemini. In a job, the assistant's id.
+	Assistant string `json:"assistant"`
+	// The folder that it works in now, which its model can change.
+	Cwd string `json:"cwd"`
+	// The folder that it began in. The host fills it in.
+	Root string `json:"root,omitzero"`
+	// The configured project that holds root.
+	ProjectID string `json:"projectId,omitzero"`
+	// Set if it is running a job of this host.
+	JobID string `json:"jobId,omitzero"`
 }
 
 // BoardsActionsInput: see the function that uses it.
@@ -755,6 +874,66 @@ type Grant struct {
 	Withheld bool `json:"withheld,omitzero"`
 }
 
+// GuardPromptInput: see the function that uses it.
+type GuardPromptInput struct {
+	Session AssistantSession `json:"session"`
+	Text    string           `json:"text"`
+}
+
+// GuardQuestionInput: see the function that uses it.
+type GuardQuestionInput struct {
+	Session AssistantSession `json:"session"`
+	Tool    ToolRequest      `json:"tool"`
+	// Whether the assistant asks only once this has ended, which then comes sooner.
+	First *bool `json:"first,omitzero"`
+}
+
+// GuardSessionInput: see the function that uses it.
+type GuardSessionInput struct {
+	Session AssistantSession `json:"session"`
+	// One of ["started" "working" "waiting" "idle" "ended"].
+	Type string `json:"type"`
+}
+
+// GuardStatusOutput: see the function that uses it.
+type GuardStatusOutput struct {
+	Assistants []GuardStatusOutputAssistantsItem `json:"assistants"`
+	// The enabled plugins that hold onPrompt, onToolCall or onToolResult.
+	Guards []PluginStatus `json:"guards"`
+}
+
+// GuardStatusOutputAssistantsItem: see the function that uses it.
+type GuardStatusOutputAssistantsItem struct {
+	Assistant string `json:"assistant"`
+	// Outside a job.
+	LastCalledAt string `json:"lastCalledAt"`
+}
+
+// GuardToolCallInput: see the function that uses it.
+type GuardToolCallInput struct {
+	Session AssistantSession `json:"session"`
+	Tool    ToolRequest      `json:"tool"`
+	// Whether the caller can ask the owner itself. Otherwise ask waits in the approval queue, and ends as allow or deny.
+	Asks *bool `json:"asks,omitzero"`
+	// How the caller can apply a changed input: whole, the default; merged into the old one; or only with allow. A change that it cannot apply is denied, with the new input as the reason. One of ["whole" "merged" "allowed"].
+	Changes string `json:"changes,omitzero"`
+}
+
+// GuardToolCallOutput: see the function that uses it.
+type GuardToolCallOutput struct {
+	Waiting bool    `json:"waiting,omitzero"`
+	Verdict Verdict `json:"verdict,omitzero"`
+}
+
+// GuardToolResultInput: see the function that uses it.
+type GuardToolResultInput struct {
+	Session AssistantSession `json:"session"`
+	Tool    ToolRequest      `json:"tool"`
+	Text    string           `json:"text"`
+	// Whether the assistant shows its model the result whatever the plugins say.
+	Final *bool `json:"final,omitzero"`
+}
+
 // HookRun: What one plugin's hook did.
 type HookRun struct {
 	Plugin string `json:"plugin"`
@@ -765,6 +944,9 @@ type HookRun struct {
 	Error   string  `json:"error,omitzero"`
 	// The text after a rewrite.
 	Text string `json:"text,omitzero"`
+	// Its verdict. A required plugin that fails denies. One of ["allow" "ask" "deny"].
+	Decision string `json:"decision,omitzero"`
+	Reason   string `json:"reason,omitzero"`
 }
 
 // HooksRecentInput: see the function that uses it.
@@ -840,6 +1022,8 @@ type InstalledPlugin struct {
 	// Why it is not active.
 	Reason  string `json:"reason,omitzero"`
 	Enabled bool   `json:"enabled"`
+	// Whether what it guards is denied when it fails.
+	Required bool `json:"required,omitzero"`
 	// Whether it runs from a folder under development, and is not installed.
 	Development bool `json:"development"`
 	// A repository's URL, or a local path.
@@ -1075,8 +1259,9 @@ type PluginStatus struct {
 	ID      string `json:"id"`
 	Version string `json:"version"`
 	// One of ["loading" "active" "unavailable" "suspended" "disabled" "failed"].
-	State  string `json:"state"`
-	Reason string `json:"reason,omitzero"`
+	State    string `json:"state"`
+	Reason   string `json:"reason,omitzero"`
+	Required bool   `json:"required,omitzero"`
 }
 
 // PluginsDeleteInput: see the function that uses it.
@@ -1163,6 +1348,13 @@ type PluginsOrderInput struct {
 // PluginsOrderOutput: see the function that uses it.
 type PluginsOrderOutput struct {
 	Plugins []InstalledPlugin `json:"plugins"`
+}
+
+// PluginsRequireInput: see the function that uses it.
+type PluginsRequireInput struct {
+	// The plugin.
+	ID       string `json:"id"`
+	Required bool   `json:"required"`
 }
 
 // PluginsRollbackInput: see the function that uses it.
@@ -1331,6 +1523,15 @@ type ThemesRemoveInput struct {
 	Name string `json:"name"`
 }
 
+// ToolRequest: A call of a tool, as its assistant gives it.
+type ToolRequest struct {
+	Name string `json:"name"`
+	// For a name that the host does not know. One of ["shell" "read" "write" "fetch" "mcp" "other"].
+	Kind string `json:"kind,omitzero"`
+	// The host reads its command, file_path, path, paths and url.
+	Input json.RawMessage `json:"input,omitzero"`
+}
+
 // Transfer: A committed plan, and how far it has come.
 type Transfer struct {
 	OperationID string `json:"operationId"`
@@ -1467,4 +1668,23 @@ type TransfersListInput struct {
 // TransfersListOutput: see the function that uses it.
 type TransfersListOutput struct {
 	Transfers []Transfer `json:"transfers"`
+}
+
+// Verdict: What the plugins made of a prompt, a tool call or a result.
+type Verdict struct {
+	// None leaves it to the assistant's own rules. One of ["none" "allow" "ask" "deny"].
+	Decision string `json:"decision"`
+	Reason   string `json:"reason"`
+	// The plugin that decided, or else the last that changed something.
+	Plugin string `json:"plugin"`
+	// What to add to a prompt.
+	Context string `json:"context,omitzero"`
+	// The tool's input, if it was changed. The decision is for this one.
+	Input json.RawMessage `json:"input,omitzero"`
+	// The same input's shell line.
+	Command string `json:"command,omitzero"`
+	// The result, if it was changed.
+	Text *string `json:"text,omitzero"`
+	// The plugins that failed, or were passed by.
+	Skipped []HookRun `json:"skipped,omitzero"`
 }

@@ -1,5 +1,6 @@
 import { bridge, call } from "./bridge";
 import { type Answer, Call, isPromise } from "./calls";
+import { console } from "./console";
 import { BridgeError } from "./errors";
 import { DONE, native, type Status } from "./native";
 import { config, exported, role } from "./plugin";
@@ -13,6 +14,8 @@ export interface Hook {
   combine?: keyof typeof replies;
   /** Whether the context has send, for the board concerned. */
   send?: boolean;
+  /** Whether returning an object in place of text is ignored, and not an error. */
+  lenient?: boolean;
 }
 
 interface Command {
@@ -39,8 +42,17 @@ function sender(deviceId: string): (command: Command, audio?: unknown) => unknow
 
 /** The reply for what a hook returned, by how replies combine. */
 const replies = {
-  rewrite(value: unknown): Answer {
-    return typeof value === "string" ? { text: value.toWellFormed() } : {};
+  rewrite(value: unknown, hook: Hook): Answer {
+    if (typeof value === "string") return { text: value.toWellFormed() };
+    if (typeof value !== "object" || value === null || (hook.lenient && role.made)) return {};
+    const fault = `${hook.name} returned an object, and may only return a string; to stop something, deny it in onPrompt or onToolCall`;
+    if (!hook.lenient) throw new TypeError(fault);
+    console.warn(fault);
+    return {};
+  },
+  // The host checks it. A false one is no answer, so that `condition && { … }` works.
+  verdict(value: unknown): Answer {
+    return value ? { json: value } : {};
   },
   commands(value: unknown): Answer {
     const { commands } = Object(value);
@@ -82,10 +94,10 @@ export function runHook(hook: Hook, json: string, body: unknown): Status | strin
   const reply = hook.combine ? replies[hook.combine] : noReply;
   if (isPromise(returned)) {
     const pending = new Call(callId);
-    pending.settle(returned, reply);
+    pending.settle(returned, (value) => reply(value, hook));
     return pending.status;
   }
-  const answer = reply(returned);
+  const answer = reply(returned, hook);
   if (answer.json === undefined) return answer.text ?? DONE;
   native.reply(DONE, JSON.stringify(answer.json), answer.text);
   return DONE;

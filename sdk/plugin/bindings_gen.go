@@ -64,6 +64,17 @@ type Plugin struct {
 	OnDevice func(*Call, OnDeviceInput) error
 	// OnTransfer: Follow every file transfer, with its paths and progress.
 	OnTransfer func(*Call, OnTransferInput) error
+	// OnPrompt: Read each prompt before an assistant does, and stop it or add to it.
+	// The zero reply is no answer.
+	OnPrompt func(*Call, OnPromptInput) (OnPromptReply, error)
+	// OnToolCall: See each call of a tool before it runs, and deny it or have the owner asked.
+	// The zero reply is no answer.
+	OnToolCall func(*Call, OnToolCallInput) (OnToolCallReply, error)
+	// OnToolResult: Read and rewrite what each tool returned, before the model sees it.
+	// Return the text to leave it as it is.
+	OnToolResult func(*Call, OnToolResultInput) (string, error)
+	// OnSession: Follow whether each assistant's session works, waits or has finished.
+	OnSession func(*Call, OnSessionInput) error
 	// Operations answers the manifest's operations, by id.
 	Operations map[string]Operation
 }
@@ -88,6 +99,14 @@ func (p *Plugin) runHook(c *Call) (*abi.Message, error) {
 		return notify(c, p.OnDevice)
 	case "onTransfer":
 		return notify(c, p.OnTransfer)
+	case "onPrompt":
+		return judge(c, p.OnPrompt, readOnPromptInput)
+	case "onToolCall":
+		return judge(c, p.OnToolCall, readMembers[OnToolCallInput])
+	case "onToolResult":
+		return rewrite(c, p.OnToolResult, readOnToolResultInput)
+	case "onSession":
+		return notify(c, p.OnSession)
 	}
 	return nil, errUnhandled(c)
 }
@@ -237,6 +256,11 @@ func (b *Bridge) HTTPRequest(input HTTPRequestInput, body []byte) (HTTPRequestOu
 	return call[HTTPRequestOutput](b, "http.request", input, body)
 }
 
+// PathsGet calls paths.get. Learn where the owner's home folder and the host's own are.
+func (b *Bridge) PathsGet() (PathsGetOutput, error) {
+	return call[PathsGetOutput](b, "paths.get", nil, nil)
+}
+
 // Agent: An assistant, and what its probe last said.
 type Agent struct {
 	ID        string `json:"id"`
@@ -282,6 +306,21 @@ type AgentInput struct {
 // AgentsOutput: see the function that uses it.
 type AgentsOutput struct {
 	Agents []Agent `json:"agents"`
+}
+
+// AssistantSession: A conversation with an assistant, whoever started it.
+type AssistantSession struct {
+	ID string `json:"id"`
+	// Such as claude, codex or gemini. In a job, the assistant's id.
+	Assistant string `json:"assistant"`
+	// The folder that it works in now, which its model can change.
+	Cwd string `json:"cwd"`
+	// The folder that it began in. The host fills it in.
+	Root string `json:"root,omitzero"`
+	// The configured project that holds root.
+	ProjectID string `json:"projectId,omitzero"`
+	// Set if it is running a job of this host.
+	JobID string `json:"jobId,omitzero"`
 }
 
 // CancelJobInput: see the function that uses it.
@@ -594,6 +633,66 @@ type OnJobInput struct {
 	Job  Job    `json:"job"`
 }
 
+// OnPromptInput: what onPrompt gets.
+type OnPromptInput struct {
+	// The message's body.
+	Text    string           `json:"-"`
+	Session AssistantSession `json:"session"`
+}
+
+func readOnPromptInput(c *Call, text string) (OnPromptInput, error) {
+	in := OnPromptInput{Text: text}
+	err := decode(c.message.JSON, &in)
+	return in, err
+}
+
+// OnPromptReply: see the function that uses it.
+type OnPromptReply struct {
+	// One of ["deny"].
+	Decision string `json:"decision,omitzero"`
+	Reason   string `json:"reason,omitzero"`
+	// Text for the model, beside the prompt.
+	Context string `json:"context,omitzero"`
+}
+
+// OnSessionInput: see the function that uses it.
+type OnSessionInput struct {
+	Session AssistantSession `json:"session"`
+	// One of ["started" "working" "waiting" "idle" "ended"].
+	Type string `json:"type"`
+}
+
+// OnToolCallInput: see the function that uses it.
+type OnToolCallInput struct {
+	Session AssistantSession `json:"session"`
+	Tool    Tool             `json:"tool"`
+}
+
+// OnToolCallReply: see the function that uses it.
+type OnToolCallReply struct {
+	// Allow needs tools.allow. One of ["allow" "ask" "deny"].
+	Decision string `json:"decision,omitzero"`
+	Reason   string `json:"reason,omitzero"`
+	// Another line for a shell tool. It needs tools.rewrite.
+	Command string `json:"command,omitzero"`
+	// Another input, whole. It needs tools.rewrite.
+	Input any `json:"input,omitzero"`
+}
+
+// OnToolResultInput: what onToolResult gets.
+type OnToolResultInput struct {
+	// The message's body.
+	Text    string           `json:"-"`
+	Session AssistantSession `json:"session"`
+	Tool    Tool             `json:"tool"`
+}
+
+func readOnToolResultInput(c *Call, text string) (OnToolResultInput, error) {
+	in := OnToolResultInput{Text: text}
+	err := decode(c.message.JSON, &in)
+	return in, err
+}
+
 // OnTransferInput: see the function that uses it.
 type OnTransferInput struct {
 	Operation Transfer `json:"operation"`
@@ -611,6 +710,12 @@ type OperationCancelInput struct {
 type OperationGetInput struct {
 	// The id of the commit, or of the plan.
 	OperationID string `json:"operationId"`
+}
+
+// PathsGetOutput: see the function that uses it.
+type PathsGetOutput struct {
+	UserHome string `json:"userHome"`
+	HostHome string `json:"hostHome"`
 }
 
 // PendingInput: see the function that uses it.
@@ -670,6 +775,22 @@ type SessionsInput struct {
 // SessionsOutput: see the function that uses it.
 type SessionsOutput struct {
 	Sessions []Session `json:"sessions"`
+}
+
+// ShellCommand: A simple command that a shell line would run.
+type ShellCommand struct {
+	// Without quotes. What only running would tell stays as written, such as $HOME or *.o, and so does a leading ~.
+	Argv []string `json:"argv"`
+	// Whether it has a word that only running it would tell.
+	Dynamic bool `json:"dynamic"`
+	// Where it runs, if that is not the session's cwd.
+	Cwd string `json:"cwd,omitzero"`
+	// The files that are redirected into it.
+	Reads []string `json:"reads,omitzero"`
+	// The files that it is redirected into.
+	Writes []string `json:"writes,omitzero"`
+	// The commands whose output reaches it through a pipe or a substitution, by index.
+	From []int64 `json:"from,omitzero"`
 }
 
 // ShellExecuteInput: see the function that uses it.
@@ -746,6 +867,23 @@ type Theme struct {
 // ThemesOutput: see the function that uses it.
 type ThemesOutput struct {
 	Themes []Theme `json:"themes"`
+}
+
+// Tool: A call of a tool, in the same form for every assistant.
+type Tool struct {
+	// The assistant's own.
+	Name string `json:"name"`
+	// One of ["shell" "read" "write" "fetch" "mcp" "other"].
+	Kind string `json:"kind"`
+	// The assistant's own.
+	Input json.RawMessage `json:"input"`
+	// The files or folders that it names, absolute. A shell line's are in commands.
+	Paths []string `json:"paths,omitzero"`
+	URL   string   `json:"url,omitzero"`
+	// A shell tool's line.
+	Command string `json:"command,omitzero"`
+	// Each command of that line. A line that does not parse gives a dynamic one.
+	Commands []ShellCommand `json:"commands,omitzero"`
 }
 
 // Transfer: A committed plan, and how far it has come.

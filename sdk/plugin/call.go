@@ -45,10 +45,11 @@ func (p *Pending) OnCancel(f func()) {
 	})
 }
 
-// Complete finishes an operation with its output, or a hook with nil.
+// Complete finishes an operation with its output, a verdict with its reply, or
+// another hook with nil.
 func (p *Pending) Complete(output any) error { return p.finish("call.complete", "reply", output, nil) }
 
-// Rewrite finishes a turn hook with a new text.
+// Rewrite finishes a hook that rewrites, with a new text.
 func (p *Pending) Rewrite(text string) error {
 	return p.finish("call.complete", "reply", struct{}{}, []byte(text))
 }

@@ -48,6 +48,35 @@ func rewrite[In any](c *Call, hook func(*Call, In) (string, error), read func(*C
 	return &c.reply, nil
 }
 
+func judge[In, Reply any](c *Call, hook func(*Call, In) (Reply, error), read func(*Call, string) (In, error)) (*abi.Message, error) {
+	if hook == nil {
+		return nil, errUnhandled(c)
+	}
+	in, err := read(c, string(c.message.Body))
+	if err != nil {
+		return nil, err
+	}
+	reply, err := hook(c, in)
+	if err != nil {
+		return nil, err
+	}
+	return encode(reply)
+}
+
+// readMembers reads the input of a hook that has no body.
+func readMembers[In any](c *Call, _ string) (In, error) {
+	var in In
+	err := decode(c.message.JSON, &in)
+	return in, err
+}
+
+// The decisions of a reply to OnToolCall. OnPrompt may only deny.
+const (
+	Allow = "allow"
+	Ask   = "ask"
+	Deny  = "deny"
+)
+
 // Turn is an instruction, or an answer, on its way through the plugins.
 type Turn struct {
 	// Text is what the previous plugin left.

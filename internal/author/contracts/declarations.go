@@ -92,7 +92,11 @@ func (w *writer) plugin() {
 		}
 		w.line("export interface %s extends %s {", contextName(hook.Name), base)
 		if hook.Body != "" {
-			w.member("As the previous plugin left it. Return a string to replace it.", "%s: string", hook.Body)
+			description := ""
+			if hook.Combine == manifests.Rewrite {
+				description = "As the previous plugin left it. Return a string to replace it."
+			}
+			w.member(description, "%s: string", hook.Body)
 		}
 		w.properties(shapeOf(hook.Input).Properties)
 		w.line("}\n")

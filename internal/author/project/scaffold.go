@@ -41,9 +41,19 @@ const (
 	goSDKDir  = "third_party/patchbay"
 )
 
-// Scaffold returns a working plugin in one of the Languages. The id must be valid.
-func Scaffold(id, lang string) (Files, error) {
+// Templates are the plugins that Scaffold can write, the default first.
+var Templates = []string{"board", "guard"}
+
+// Scaffold returns one of the Templates, working, in one of the Languages. The
+// id must be valid.
+func Scaffold(id, lang, name string) (Files, error) {
 	values := map[string]string{"ID": id, "Lang": lang, "Entry": "plugin." + lang, "Source": "plugin." + lang}
+	values["Description"] = "Counts clicks on the board, and asks assistants to be brief."
+	folders := []string{"templates/common", "templates/" + lang}
+	if name == "guard" { // whose files replace some of the others
+		values["Guard"], values["Description"] = "yes", "Keeps assistants from publishing, and asks before they change production."
+		folders = append(folders, "templates/guard/common", "templates/guard/"+lang)
+	}
 	files := Files{}
 	if lang == "go" {
 		values["Entry"], values["Source"] = "plugin.wasm", "main.go"
@@ -54,7 +64,8 @@ func Scaffold(id, lang string) (Files, error) {
 	}
 	render := func(name string, content []byte) error {
 		name, isTemplate := strings.CutSuffix(name, ".tmpl")
-		if files[name] = content; !isTemplate {
+		files[name] = content
+		if !isTemplate {
 			return nil
 		}
 		var rendered bytes.Buffer
@@ -62,7 +73,12 @@ func Scaffold(id, lang string) (Files, error) {
 		files[name] = rendered.Bytes()
 		return err
 	}
-	return files, errors.Join(eachFile(sdk.Sources, "templates/common", render), eachFile(sdk.Sources, "templates/"+lang, render))
+	for _, folder := range folders {
+		if err := eachFile(sdk.Sources, folder, render); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 // addGoSDK makes a module of the two packages that a Go plugin imports.

@@ -18,6 +18,7 @@ import (
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // Report is what happened, in order within each list.
@@ -26,6 +27,7 @@ type Report struct {
 	Hooks    []registry.HookRun `json:"hooks"`
 	Commands []Command          `json:"commands"`
 	Logs     []host.LogLine     `json:"logs"`
+	Verdicts []client.Verdict   `json:"verdicts"`
 }
 
 // Job is a job with its turn.
@@ -49,7 +51,8 @@ type Command struct {
 // Rehearsal is a throwaway host.
 type Rehearsal struct {
 	*station.Station
-	Board *board.Virtual
+	Board   *board.Virtual
+	agentID string
 
 	mu     sync.Mutex
 	report Report
@@ -60,8 +63,9 @@ type Rehearsal struct {
 // Open starts a rehearsal whose default assistant is echo under agentID, or
 // under its own id if that is "". The observers in config still get their calls.
 func Open(ctx context.Context, config station.Config, agentID string) (*Rehearsal, error) {
-	r := &Rehearsal{report: Report{Hooks: []registry.HookRun{}, Commands: []Command{}, Logs: []host.LogLine{}}}
-	config.Home, config.Assistants = "", []assistant.Assistant{assistant.Echo(cmp.Or(agentID, assistant.EchoID))}
+	r := &Rehearsal{report: Report{Hooks: []registry.HookRun{}, Commands: []Command{}, Logs: []host.LogLine{}, Verdicts: []client.Verdict{}}}
+	r.agentID = cmp.Or(agentID, assistant.EchoID)
+	config.Home, config.Assistants = "", []assistant.Assistant{assistant.Echo(r.agentID)}
 	config.OnHook = tee(config.OnHook, func(run registry.HookRun) {
 		if run.Hook != abi.Probe || run.Outcome != registry.OK { // those come by the clock, not by the plugin's doing
 			record(r, &r.report.Hooks, run)
@@ -108,8 +112,8 @@ func record[T any](r *Rehearsal, list *[]T, item T) {
 	}
 }
 
-// Follow has see told of each [registry.HookRun], [Command] and [host.LogLine]
-// as it happens, one at a time, in place of keeping them for Report.
+// Follow has see told of each [registry.HookRun], [Command], [host.LogLine] and
+// [client.Verdict] as it happens, one at a time, in place of keeping them for Report.
 func (r *Rehearsal) Follow(see func(happening any)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -122,7 +126,7 @@ func (r *Rehearsal) Report(ctx context.Context) (Report, error) {
 		return Report{}, err
 	}
 	r.mu.Lock()
-	report := Report{[]Job{}, slices.Clone(r.report.Hooks), slices.Clone(r.report.Commands), slices.Clone(r.report.Logs)}
+	report := Report{[]Job{}, slices.Clone(r.report.Hooks), slices.Clone(r.report.Commands), slices.Clone(r.report.Logs), slices.Clone(r.report.Verdicts)}
 	ids := r.jobIDs
 	r.mu.Unlock()
 	for _, id := range ids {

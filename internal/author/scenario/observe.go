@@ -12,6 +12,7 @@ import (
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // observation is what one step caused, under the keys of [Expectations].
@@ -20,6 +21,7 @@ type observation struct {
 	Executed string              `json:"executed"`
 	Result   string              `json:"result"`
 	Output   json.RawMessage     `json:"output"`
+	Verdict  client.Verdict      `json:"verdict"`
 	Values   []json.RawMessage   `json:"values"`
 	Ended    bool                `json:"ended"`
 	Jobs     []rehearsal.Job     `json:"jobs"`

@@ -136,6 +136,8 @@ func (r *run) act(ctx context.Context, step Step, o *observation) error {
 		trace, err := r.RunTurn(ctx, step.Turn, "")
 		o.Executed, o.Result = trace.Executed, trace.Job.Result
 		return err
+	case step.isInSession():
+		return r.actInSession(ctx, step, o)
 	case step.Set != nil:
 		maps.Copy(r.settings, step.Set)
 		return r.SetSettings(r.settings)

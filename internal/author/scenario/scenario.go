@@ -13,6 +13,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // Suffix ends the name of a scenario file.
@@ -38,7 +39,23 @@ type Step struct {
 	Input   json.RawMessage   `json:"input"`
 	Advance string            `json:"advance"`
 	Set     map[string]string `json:"set"`
-	Expect  Expectations      `json:"expect"`
+
+	Prompt string              `json:"prompt"`
+	Shell  string              `json:"shell"`
+	Tool   *client.ToolRequest `json:"tool"`
+	// Returns makes the step about what Shell or Tool returned, and not the call.
+	Returns *string  `json:"returns"`
+	State   string   `json:"state"`
+	Session *Session `json:"session"`
+
+	Expect Expectations `json:"expect"`
+}
+
+// Session is who a step's prompt, call or state comes from. Each member has a default.
+type Session struct {
+	ID        string `json:"id"`
+	Assistant string `json:"assistant"`
+	Cwd       string `json:"cwd"`
 }
 
 // Expectations are patterns for what a step causes. Of those left out, only
@@ -48,6 +65,7 @@ type Expectations struct {
 	Executed json.RawMessage `json:"executed,omitempty"`
 	Result   json.RawMessage `json:"result,omitempty"`
 	Output   json.RawMessage `json:"output,omitempty"`
+	Verdict  json.RawMessage `json:"verdict,omitempty"`
 	Values   json.RawMessage `json:"values,omitempty"`
 	Ended    json.RawMessage `json:"ended,omitempty"`
 	Jobs     json.RawMessage `json:"jobs,omitempty"`
@@ -100,10 +118,16 @@ func (s *Scenario) start() (time.Time, error) {
 
 // actions describes what the step does.
 func (s *Step) actions() (all []string) {
-	for _, action := range [][2]string{{"event", s.Event}, {"turn", s.Turn}, {"call", s.Call}, {"advance", s.Advance}} {
+	for _, action := range [][2]string{
+		{"event", s.Event}, {"turn", s.Turn}, {"call", s.Call}, {"advance", s.Advance},
+		{"prompt", s.Prompt}, {"shell", s.Shell}, {"state", s.State},
+	} {
 		if action[1] != "" {
 			all = append(all, action[0]+" "+text.CutRunes(text.Line(action[1]), 40))
 		}
+	}
+	if s.Tool != nil {
+		all = append(all, "tool "+text.CutRunes(text.Line(s.Tool.Name), 40))
 	}
 	if s.Set != nil {
 		all = append(all, "set")
@@ -114,11 +138,15 @@ func (s *Step) actions() (all []string) {
 func (s *Step) check(c *manifests.Catalogue, first bool) error {
 	switch count := len(s.actions()); {
 	case count > 1 || count == 0 && !first:
-		return fmt.Errorf(`the step does %d things; give it one of "event", "turn", "call", "advance" and "set"`, count)
+		return fmt.Errorf(`the step does %d things; give it one of "event", "turn", "call", "advance", "set", "prompt", "shell", "tool" and "state"`, count)
 	case s.Fields != nil && s.Event == "":
 		return fmt.Errorf(`%q has no use without "event"; add that`, "fields")
 	case s.Input != nil && s.Call == "":
 		return fmt.Errorf(`%q has no use without "call"; add that`, "input")
+	case s.Returns != nil && s.Shell == "" && s.Tool == nil:
+		return fmt.Errorf(`%q has no use without "shell" or "tool"; add one`, "returns")
+	case s.Session != nil && !s.isInSession():
+		return fmt.Errorf(`%q has no use without "prompt", "shell", "tool" or "state"; add one`, "session")
 	case s.Event != "" && c.Event(s.Event) == nil:
 		var valid []string
 		for _, event := range c.Events {

@@ -70,3 +70,12 @@ func Visible(s string) string {
 
 // Line is [Plain] on one line, so that s cannot pose as further output.
 func Line(s string) string { return strings.Join(strings.Fields(Plain(s)), " ") }
+
+// Abridge is CutBytes that shows, by an ellipsis, where it has cut.
+func Abridge(s string, n int) string {
+	const ellipsis = "…"
+	if len(s) <= n {
+		return s
+	}
+	return CutBytes(s, n-len(ellipsis)) + ellipsis
+}

@@ -12,8 +12,22 @@ type Limits struct {
 	AccessRoots int
 	// The jobs that may be waiting, queued or running.
 	ActiveJobs int
+	// The calls that activity keeps.
+	ActivityCalls int
+	// How long activity may wait in memory before it is stored.
+	ActivityFlush time.Duration
+	// Activity keeps nothing for longer than this.
+	Activity time.Duration
+	// The sessions that activity keeps.
+	ActivitySessions int
+	// How much of a command, path or error activity keeps.
+	ActivityTextBytes int
 	// How long patchbay agent waits for an answer or an approval.
 	AgentWait time.Duration
+	// The same for the question of an assistant that shows its own prompt only afterwards.
+	AskFirst time.Duration
+	// How long a call that a plugin asks about, or an assistant's own question, waits for the owner.
+	Ask time.Duration
 	// The time between SIGTERM and SIGKILL for the processes of an assistant or transcriber.
 	AssistantGrace time.Duration
 	// A longer line of an assistant's output fails its job.
@@ -108,12 +122,22 @@ type Limits struct {
 	FrameBytes int
 	// How long the rest of a frame that has begun may keep the host waiting.
 	FrameStall time.Duration
+	// A prompt, tool call or result as plugins get it. Past this no plugin sees it, and a required one denies it.
+	GuardBytes int
+	// The same for an assistant's prompt, tool call or result.
+	GuardLoadWait time.Duration
+	// How long all plugins together may take over one prompt, tool call or result, that wait included.
+	Guard time.Duration
+	// How long patchbay hook waits for a verdict before it takes the host for stalled.
+	GuardPatience time.Duration
 	// Ended jobs beyond the newest this many are deleted.
 	HistoryJobs int
 	// Jobs that ended longer ago than this are deleted, and so are sessions left empty that long.
 	History time.Duration
 	// How long a hook may take, and a guest's budget for any entry but an operation.
 	HookBudget time.Duration
+	// What patchbay hook reads from an assistant.
+	HookInputBytes int
 	// The JSON of a hook's reply, and of any error from a guest.
 	HookReplyBytes int
 	// The body of an HTTP request or response, after decompression.
@@ -140,6 +164,8 @@ type Limits struct {
 	KeptLogLines int
 	// The jobs or sessions in a list, unless the call asks otherwise.
 	ListLength int
+	// How long a turn waits for the plugins that have its hook and are still loading.
+	LoadWait time.Duration
 	// A log line is cut to this.
 	LogLineBytes int
 	// A .tgz in the made format, unpacked.
@@ -204,6 +230,8 @@ type Limits struct {
 	ProgressInterval time.Duration
 	// The events that may wait for one plugin.
 	QueueLength int
+	// A verdict's reason is cut to this.
+	ReasonBytes int
 	// An assistant's answer is cut to this.
 	ResultBytes int
 	// How much of a result jobs.list and onJob carry; jobs.get has all of it.
@@ -238,12 +266,20 @@ type Limits struct {
 	SerialRetry time.Duration
 	// How often absent serial ports are looked for, if any are configured.
 	SerialScan time.Duration
+	// The same for news of a session, which decides nothing.
+	SessionPatience time.Duration
 	// The value of one setting.
 	SettingBytes int
 	// The settings in one manifest.
 	Settings int
+	// The same for what follows this many commands of a line.
+	ShellCommands int
+	// The same for a line that is nested more deeply.
+	ShellDepth int
 	// The time between SIGTERM and SIGKILL for a shell command.
 	ShellGrace time.Duration
+	// A longer shell line is not parsed, and counts as one dynamic command.
+	ShellLineBytes int
 	// A shell command's standard output and error together.
 	ShellOutputBytes int
 	// How long a command that a plugin cannot wait for stays in the approval queue, and then how long its approval may be used.
@@ -315,7 +351,14 @@ func Read(value func(name string) int64) *Limits {
 	return &Limits{
 		AccessRoots:               int(value("accessRoots")),
 		ActiveJobs:                int(value("activeJobs")),
+		ActivityCalls:             int(value("activityCalls")),
+		ActivityFlush:             time.Duration(value("activityFlushMs")) * time.Millisecond,
+		Activity:                  time.Duration(value("activityMs")) * time.Millisecond,
+		ActivitySessions:          int(value("activitySessions")),
+		ActivityTextBytes:         int(value("activityTextBytes")),
 		AgentWait:                 time.Duration(value("agentWaitMs")) * time.Millisecond,
+		AskFirst:                  time.Duration(value("askFirstMs")) * time.Millisecond,
+		Ask:                       time.Duration(value("askMs")) * time.Millisecond,
 		AssistantGrace:            time.Duration(value("assistantGraceMs")) * time.Millisecond,
 		AssistantLineBytes:        int(value("assistantLineBytes")),
 		AssistantProbeCache:       time.Duration(value("assistantProbeCacheMs")) * time.Millisecond,
@@ -363,9 +406,14 @@ func Read(value func(name string) int64) *Limits {
 		FilesSnapshot:             time.Duration(value("filesSnapshotMs")) * time.Millisecond,
 		FrameBytes:                int(value("frameBytes")),
 		FrameStall:                time.Duration(value("frameStallMs")) * time.Millisecond,
+		GuardBytes:                int(value("guardBytes")),
+		GuardLoadWait:             time.Duration(value("guardLoadWaitMs")) * time.Millisecond,
+		Guard:                     time.Duration(value("guardMs")) * time.Millisecond,
+		GuardPatience:             time.Duration(value("guardPatienceMs")) * time.Millisecond,
 		HistoryJobs:               int(value("historyJobs")),
 		History:                   time.Duration(value("historyMs")) * time.Millisecond,
 		HookBudget:                time.Duration(value("hookBudgetMs")) * time.Millisecond,
+		HookInputBytes:            int(value("hookInputBytes")),
 		HookReplyBytes:            int(value("hookReplyBytes")),
 		HTTPBodyBytes:             int(value("httpBodyBytes")),
 		HTTPRedirects:             int(value("httpRedirects")),
@@ -379,6 +427,7 @@ func Read(value func(name string) int64) *Limits {
 		KeptHookRuns:              int(value("keptHookRuns")),
 		KeptLogLines:              int(value("keptLogLines")),
 		ListLength:                int(value("listLength")),
+		LoadWait:                  time.Duration(value("loadWaitMs")) * time.Millisecond,
 		LogLineBytes:              int(value("logLineBytes")),
 		MadeBytes:                 int(value("madeBytes")),
 		MadeFiles:                 int(value("madeFiles")),
@@ -411,6 +460,7 @@ func Read(value func(name string) int64) *Limits {
 		ProgressCharacters:        int(value("progressCharacters")),
 		ProgressInterval:          time.Duration(value("progressIntervalMs")) * time.Millisecond,
 		QueueLength:               int(value("queueLength")),
+		ReasonBytes:               int(value("reasonBytes")),
 		ResultBytes:               int(value("resultBytes")),
 		ResultPreviewCharacters:   int(value("resultPreviewCharacters")),
 		ScenarioBytes:             int(value("scenarioBytes")),
@@ -428,9 +478,13 @@ func Read(value func(name string) int64) *Limits {
 		SerialIdle:                time.Duration(value("serialIdleMs")) * time.Millisecond,
 		SerialRetry:               time.Duration(value("serialRetryMs")) * time.Millisecond,
 		SerialScan:                time.Duration(value("serialScanMs")) * time.Millisecond,
+		SessionPatience:           time.Duration(value("sessionPatienceMs")) * time.Millisecond,
 		SettingBytes:              int(value("settingBytes")),
 		Settings:                  int(value("settings")),
+		ShellCommands:             int(value("shellCommands")),
+		ShellDepth:                int(value("shellDepth")),
 		ShellGrace:                time.Duration(value("shellGraceMs")) * time.Millisecond,
+		ShellLineBytes:            int(value("shellLineBytes")),
 		ShellOutputBytes:          int(value("shellOutputBytes")),
 		ShellPermit:               time.Duration(value("shellPermitMs")) * time.Millisecond,
 		ShellRun:                  time.Duration(value("shellRunMs")) * time.Millisecond,

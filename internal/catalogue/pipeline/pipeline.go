@@ -4,6 +4,8 @@ package pipeline
 
 import (
 	"context"
+	"encoding/json"
+	"time"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/registry"
@@ -23,12 +25,62 @@ type Question struct {
 	Text string
 	// Depth counts the jobs and plugin calls that led to the question.
 	Depth int
+	// LoadWait is how long to wait for plugins that are still loading. Zero
+	// means the catalogue's loadWaitMs.
+	LoadWait time.Duration
+	// MaxBytes, if set, is the most input and text that any plugin is shown.
+	MaxBytes int
+	// Revise returns the input as a verdict's change leaves it, or nil if that
+	// changes nothing. A hook whose reply can change its input needs it.
+	Revise func(Change) (topics.Input, error)
 }
+
+// Change is a plugin's wish for another input. One member is set.
+type Change struct {
+	Command *string         `json:"command"`
+	Input   json.RawMessage `json:"input"`
+}
+
+// The decisions, from the weakest to the strongest.
+const (
+	None  = "none"
+	Allow = "allow"
+	Ask   = "ask"
+	Deny  = "deny"
+)
 
 // Answer is what the plugins made of a question.
 type Answer struct {
-	// Text is the body as the last plugin left it.
+	// Text is the body as the last plugin left it. After Deny it is empty.
 	Text string
+	// Decision is None unless some plugin decided. Plugin is that one, or else
+	// the last that changed something.
+	Decision, Reason, Plugin string
+	// Context is what the plugins have to add to the text.
+	Context string
 	// Runs has an entry for each plugin that has the hook, asked or not.
 	Runs []registry.HookRun
+}
+
+// Denial returns the run that denied a turn, if one did.
+func Denial(runs []registry.HookRun) (registry.HookRun, bool) {
+	for _, run := range runs {
+		if run.Decision == Deny {
+			return run, true
+		}
+	}
+	return registry.HookRun{}, false
+}
+
+// Expected is a plugin that the owner has enabled, whether or not it runs.
+type Expected struct {
+	ID       string
+	Required bool
+	// Hooks are those that it has been granted. AnyHook means that they are not
+	// known until it has loaded.
+	Hooks   []string
+	AnyHook bool
+	Loading bool
+	// Failure is why it did not load.
+	Failure string
 }

@@ -12,13 +12,15 @@ type Hook struct {
 	Text    string            `json:"text,omitempty"`
 	Combine manifests.Combine `json:"combine,omitempty"`
 	Send    bool              `json:"send,omitempty"`
+	Lenient bool              `json:"lenient,omitempty"`
 }
 
 // HookOf returns the form of a hook that scripts declare.
 func HookOf(entry manifests.Hook) Hook {
 	return Hook{
 		Name: entry.Name, Text: entry.Body, Combine: entry.Combine,
-		Send: entry.Name == abi.OnConnect || entry.Name == abi.OnEvent, // as in the made format
+		Send:    entry.Name == abi.OnConnect || entry.Name == abi.OnEvent,        // as in the made format
+		Lenient: entry.Name == abi.OnTurnInput || entry.Name == abi.OnTurnOutput, // as they were released
 	}
 }
 

@@ -132,6 +132,80 @@ type OnTransfer[Transfer any] struct {
 // Topic is the hook's name.
 func (OnTransfer[Transfer]) Topic() string { return "onTransfer" }
 
+// OnPrompt is the input of onPrompt: Read each prompt before an assistant does, and stop it or add to it.
+type OnPrompt struct {
+	Session AssistantSession `json:"session"`
+}
+
+// Topic is the hook's name.
+func (OnPrompt) Topic() string { return "onPrompt" }
+
+// AppendJSON appends what json.Marshal would return.
+func (in OnPrompt) AppendJSON(to []byte) []byte {
+	to = append(to, '{')
+	to = appendValue(to, `"session":`, in.Session)
+	return append(to, '}')
+}
+
+// OnToolCall is the input of onToolCall: See each call of a tool before it runs, and deny it or have the owner asked.
+type OnToolCall struct {
+	Session AssistantSession `json:"session"`
+	Tool    Tool             `json:"tool"`
+}
+
+// Topic is the hook's name.
+func (OnToolCall) Topic() string { return "onToolCall" }
+
+// AppendJSON appends what json.Marshal would return.
+func (in OnToolCall) AppendJSON(to []byte) []byte {
+	to = append(to, '{')
+	to = appendValue(to, `"session":`, in.Session)
+	to = appendValue(to, `"tool":`, in.Tool)
+	return append(to, '}')
+}
+
+// OnToolResult is the input of onToolResult: Read and rewrite what each tool returned, before the model sees it.
+type OnToolResult struct {
+	Session AssistantSession `json:"session"`
+	Tool    Tool             `json:"tool"`
+}
+
+// Topic is the hook's name.
+func (OnToolResult) Topic() string { return "onToolResult" }
+
+// AppendJSON appends what json.Marshal would return.
+func (in OnToolResult) AppendJSON(to []byte) []byte {
+	to = append(to, '{')
+	to = appendValue(to, `"session":`, in.Session)
+	to = appendValue(to, `"tool":`, in.Tool)
+	return append(to, '}')
+}
+
+// OnSession is the input of onSession: Follow whether each assistant's session works, waits or has finished.
+type OnSession struct {
+	Session AssistantSession `json:"session"`
+	// One of ["started" "working" "waiting" "idle" "ended"].
+	Type string `json:"type"`
+}
+
+// Topic is the hook's name.
+func (OnSession) Topic() string { return "onSession" }
+
+// AssistantSession: A conversation with an assistant, whoever started it.
+type AssistantSession struct {
+	ID string `json:"id"`
+	// Such as claude, codex or gemini. In a job, the assistant's id.
+	Assistant string `json:"assistant"`
+	// The folder that it works in now, which its model can change.
+	Cwd string `json:"cwd"`
+	// The folder that it began in. The host fills it in.
+	Root string `json:"root,omitzero"`
+	// The configured project that holds root.
+	ProjectID string `json:"projectId,omitzero"`
+	// Set if it is running a job of this host.
+	JobID string `json:"jobId,omitzero"`
+}
+
 // Event: Something that happened on a board.
 type Event struct {
 	Name   string `json:"name"`
@@ -140,3 +214,36 @@ type Event struct {
 
 // Fields: The arguments of a board command or event.
 type Fields map[string]string
+
+// ShellCommand: A simple command that a shell line would run.
+type ShellCommand struct {
+	// Without quotes. What only running would tell stays as written, such as $HOME or *.o, and so does a leading ~.
+	Argv []string `json:"argv"`
+	// Whether it has a word that only running it would tell.
+	Dynamic bool `json:"dynamic"`
+	// Where it runs, if that is not the session's cwd.
+	Cwd string `json:"cwd,omitzero"`
+	// The files that are redirected into it.
+	Reads []string `json:"reads,omitzero"`
+	// The files that it is redirected into.
+	Writes []string `json:"writes,omitzero"`
+	// The commands whose output reaches it through a pipe or a substitution, by index.
+	From []int64 `json:"from,omitzero"`
+}
+
+// Tool: A call of a tool, in the same form for every assistant.
+type Tool struct {
+	// The assistant's own.
+	Name string `json:"name"`
+	// One of ["shell" "read" "write" "fetch" "mcp" "other"].
+	Kind string `json:"kind"`
+	// The assistant's own.
+	Input json.RawMessage `json:"input"`
+	// The files or folders that it names, absolute. A shell line's are in commands.
+	Paths []string `json:"paths,omitzero"`
+	URL   string   `json:"url,omitzero"`
+	// A shell tool's line.
+	Command string `json:"command,omitzero"`
+	// Each command of that line. A line that does not parse gives a dynamic one.
+	Commands []ShellCommand `json:"commands,omitzero"`
+}

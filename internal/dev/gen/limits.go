@@ -28,3 +28,21 @@ func limitFields(c *manifests.Catalogue) ([]byte, error) {
 	f.printf("func Read(value func(name string) int64) *Limits {\nreturn &Limits{\n%s}\n}\n", strings.Join(values, ""))
 	return f.source("limits", "time")
 }
+
+// hookLimits writes the few values that patchbay-hook needs, since reading the
+// catalogue would take longer than all else that it does.
+func hookLimits(c *manifests.Catalogue) ([]byte, error) {
+	var fields, values []string
+	for _, name := range []string{"guardPatienceMs", "sessionPatienceMs", "askMs", "hookInputBytes"} {
+		goType, value := "int", fmt.Sprint(c.Limits[name].Value)
+		stem, isTime := strings.CutSuffix(name, "Ms")
+		if isTime {
+			goType, value = "time.Duration", value+" * time.Millisecond"
+		}
+		fields = append(fields, exported(stem)+" "+goType)
+		values = append(values, exported(stem)+": "+value+",\n")
+	}
+	f := newGoFile(c)
+	f.printf("var limits = %s{\n%s}\n", structType(fields), strings.Join(values, ""))
+	return f.source("hook", "time")
+}

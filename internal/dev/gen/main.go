@@ -20,6 +20,7 @@ var outputs = []struct {
 }{
 	{"internal/catalogue/limits/limits_gen.go", limitFields},
 	{"internal/catalogue/topics/hooks_gen.go", hookPayloads},
+	{"internal/frontend/hook/limits_gen.go", hookLimits},
 	{"sdk/client/operations_gen.go", clientMethods},
 	{"sdk/plugin/bindings_gen.go", pluginBindings},
 	{"docs/capabilities.md", referencePage},

@@ -98,6 +98,13 @@ func bindHook(f *goFile, hook manifests.Hook) (hookBinding, error) {
 	case manifests.Rewrite:
 		input := hookInput(f, hook)
 		return hookBinding{"func(*Call, " + input + ") (string, error)", "Return the text to leave it as it is.", "rewrite(c, %s, read" + input + ")"}, nil
+	case manifests.Verdict:
+		input, reply := hookInput(f, hook), f.typeOf(shapeOf(hook.Reply), exported(hook.Name)+"Reply", written)
+		reader := "readMembers[" + input + "]"
+		if hook.Body != "" {
+			reader = "read" + input
+		}
+		return hookBinding{"func(*Call, " + input + ") (" + reply + ", error)", "The zero reply is no answer.", "judge(c, %s, " + reader + ")"}, nil
 	}
 	return hookBinding{}, fmt.Errorf("the Go SDK has no form for %s, whose replies combine by %q", hook.Name, hook.Combine)
 }
@@ -112,7 +119,7 @@ func hookInput(f *goFile, hook manifests.Hook) string {
 		return f.typeOf(input, name, read)
 	}
 	body := exported(hook.Body)
-	fields := []string{"// As the previous plugin left it.\n" + body + " string `json:\"-\"`"}
+	fields := []string{"// The message's body.\n" + body + " string `json:\"-\"`"}
 	for _, member := range input.Properties {
 		fields = append(fields, field(member, f.typeOf(member.Shape, name+exported(member.Name), read)))
 	}

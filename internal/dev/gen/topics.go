@@ -42,7 +42,7 @@ func writePayload(f *goFile, hook manifests.Hook) {
 	}
 	f.printf("// %s is the input of %s: %s\ntype %s %s\n\n", name, hook.Name, hook.Description, declared, structType(fields))
 	f.printf("// Topic is the hook's name.\nfunc (%s) Topic() string { return %q }\n\n", used, hook.Name)
-	if hook.Combine == manifests.Rewrite {
+	if hook.Combine == manifests.Rewrite || hook.Combine == manifests.Verdict {
 		writeAppendJSON(f, used, members)
 	}
 }

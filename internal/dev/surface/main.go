@@ -31,6 +31,9 @@ func printCatalogue(c *manifests.Catalogue) {
 	for _, event := range c.Events {
 		fmt.Println("event", event.Name)
 	}
+	for _, grant := range c.Grants {
+		fmt.Println("grant", grant.Name)
+	}
 	for name, schema := range c.Types {
 		printSchema("type "+name, schema)
 	}

@@ -57,6 +57,7 @@ func NewRoot() *cobra.Command {
 		clientcmd.Targets(),
 		clientcmd.MCP(),
 		clientcmd.Agent(),
+		clientcmd.Hook(),
 		job(),
 		plugin(),
 		device(),

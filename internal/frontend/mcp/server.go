@@ -96,6 +96,9 @@ func (b *bridge) discover(ctx context.Context) (available []operation, err error
 	for _, scope := range scopes {
 		for _, plugin := range describe(scope, "", "").Plugins {
 			for _, listed := range describe(scope, plugin.ID, "").Plugin.Operations {
+				if scope.Desktop && plugin.ID == client.Host && b.isUnlisted(listed.ID) {
+					continue
+				}
 				if op := describe(scope, plugin.ID, listed.ID).Operation; op.Available {
 					available = append(available, operation{scope, plugin.ID, op})
 				}
@@ -103,6 +106,11 @@ func (b *bridge) discover(ctx context.Context) (available []operation, err error
 		}
 	}
 	return available, err
+}
+
+func (b *bridge) isUnlisted(hostOperation string) bool {
+	entry := b.catalogue.Operation(hostOperation)
+	return entry != nil && entry.Unlisted
 }
 
 func (b *bridge) call(ctx context.Context, op operation, input json.RawMessage) (output json.RawMessage, err error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
+	"github.com/patchbay-host/patchbay/registry/install"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
@@ -54,10 +55,14 @@ func (s *Station) snapshots(topic string, take func() any) registry.Handler {
 	})
 }
 
+func statusOf(p install.Plugin) client.PluginStatus {
+	return client.PluginStatus{ID: p.ID, Version: p.Version, State: p.State, Reason: p.Reason, Required: p.Required}
+}
+
 func (s *Station) status() any {
 	plugins := []client.PluginStatus{}
 	for _, p := range s.plugins.Plugins() {
-		plugins = append(plugins, client.PluginStatus{ID: p.ID, Version: p.Version, State: p.State, Reason: p.Reason})
+		plugins = append(plugins, statusOf(p))
 	}
 	status := s.Facts()
 	status["plugins"], status["approvals"] = plugins, len(s.Approvals.List())

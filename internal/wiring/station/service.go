@@ -42,6 +42,7 @@ func (s *Station) openService(ctx context.Context) (err error) {
 	s.plugins, err = install.Open(ctx, s.Registry, install.Config{
 		Store: s.Store, Approvals: s.Approvals, Loader: loader{s.Host}, Dir: s.Path("plugins"), Trash: s.Path("trash"),
 		Watch: watch.Folder, GitHubAPI: s.Config.Service.GitHubAPI,
+		Expect: s.Host.Expect, MarkRequired: s.markRequired,
 		Erase: func(tx *store.Tx, plugin *registry.Principal) error {
 			return storage.Erase(tx, plugin, s.Path("trash"))
 		},

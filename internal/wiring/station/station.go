@@ -18,6 +18,7 @@ import (
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/services/guard"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
@@ -61,6 +62,7 @@ type Station struct {
 	Approvals *approval.Queue
 	Host      *host.Host
 	Jobs      *jobs.Service
+	guard     *guard.Service
 	serviceParts
 	boardParts
 	deviceParts
@@ -97,6 +99,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		s.openStore,
 		s.openHost,
 		s.provideServices,
+		s.openGuard,
 		s.openJobs,
 		s.openBoards,
 		s.openDevices,
@@ -170,7 +173,7 @@ func (s *Station) openHost(ctx context.Context) (err error) {
 
 func (s *Station) openJobs(ctx context.Context) (err error) {
 	config := jobs.Config{
-		Store: s.Store, Pipeline: s.Host, Approvals: s.Approvals,
+		Store: s.Store, Pipeline: s.Host, Guard: s.guard, Approvals: s.Approvals,
 		Assistants: s.Config.Assistants, Projects: s.Config.Projects, Concurrency: s.Config.Concurrency,
 	}
 	if !slices.ContainsFunc(config.Assistants, func(a assistant.Assistant) bool { return a.Describe(ctx).ID == assistant.EchoID }) {

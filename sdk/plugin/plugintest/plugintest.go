@@ -53,7 +53,7 @@ type Call struct {
 	Err  error
 	// Text is a turn's text after the hook.
 	Text string
-	// Output is an operation's answer, and Values what a stream has emitted.
+	// Output is an operation's answer or a verdict, and Values what a stream has emitted.
 	Output json.RawMessage
 	Values []json.RawMessage
 
@@ -165,8 +165,10 @@ func (h *Host) deliver(name string, input any, body string) *Call {
 		failure := &abi.Error{}
 		c.finish(cmp.Or[error](json.Unmarshal(reply.JSON, failure), failure))
 	case abi.Done:
-		if reply != nil {
-			c.Output, c.Text = reply.JSON, string(reply.Body)
+		if reply != nil && len(reply.JSON) > 0 {
+			c.Output = reply.JSON
+		} else if reply != nil {
+			c.Text = string(reply.Body)
 		}
 		c.finish(nil)
 	case abi.Pending:

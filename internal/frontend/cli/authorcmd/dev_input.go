@@ -27,6 +27,7 @@ func devHelp() string {
 	}
 	return "keys: " + strings.Join(keys, "  ") + `
 a typed line runs a turn (begin with a space if it begins with a digit)
+/prompt TEXT   /shell COMMAND (it is never run)
 /event NAME [KEY=VALUE]...   /call OP [JSON]   /set KEY=[VALUE]   /wait 3s   /help   /quit`
 }
 
@@ -66,6 +67,10 @@ func (d *devSession) obey(ctx context.Context, line string) error {
 		}
 		d.screen.say("event", rest)
 		return d.host.Board.Raise(ctx, board.Event{Name: words[0], Fields: fields}, 0)
+	case verb == "/prompt" && rest != "":
+		return d.host.TryPrompt(ctx, rest)
+	case verb == "/shell" && rest != "":
+		return d.host.TryShell(ctx, rest)
 	case verb == "/call" && rest != "":
 		return d.call(ctx, rest)
 	case verb == "/set" && strings.Contains(rest, "="):

@@ -20,6 +20,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 )
@@ -134,6 +135,8 @@ func (s *devScreen) show(happening any) {
 		}
 	case host.LogLine:
 		s.write("log", h.Level+": "+h.Text, h)
+	case client.Verdict:
+		s.write("verdict", describeVerdict(h), h)
 	case jobs.Trace:
 		var trace strings.Builder
 		cmdio.PrintTrace(&trace, h)

@@ -21,15 +21,17 @@ func Init() *cobra.Command {
 		Use:     "init NAME",
 		Short:   "Write a working plugin, with a test, into a new folder",
 		Long:    "Write a working plugin into the folder NAME, whose last part becomes its id. No file is ever overwritten.",
-		Example: "  patchbay init my-plugin --kind control\n  patchbay init my-plugin --lang ts",
+		Example: "  patchbay init my-plugin --kind control\n  patchbay init my-plugin --lang ts\n  patchbay init my-guard --template guard",
 		Args:    cobra.ExactArgs(1),
 	}
 	kind := cmd.Flags().String("kind", "control", "the `KIND` of plugin")
 	lang := cmd.Flags().String("lang", project.Languages[0], "its `LANGUAGE`: "+strings.Join(project.Languages, ", "))
+	template := cmd.Flags().String("template", project.Templates[0], "what to start from: `NAME` is "+strings.Join(project.Templates, " or "))
 	asJSON := cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		dir := args[0]
 		lang := strings.ToLower(*lang)
+		template := strings.ToLower(*template)
 		absolute, err := filepath.Abs(dir)
 		if err != nil {
 			return err
@@ -40,10 +42,12 @@ func Init() *cobra.Command {
 			return cmdio.Usagef("--kind %s is unknown; the only kind is control", *kind)
 		case !slices.Contains(project.Languages, lang):
 			return cmdio.Usagef("--lang %s is unknown; choose from %s", lang, strings.Join(project.Languages, ", "))
+		case !slices.Contains(project.Templates, template):
+			return cmdio.Usagef("--template %s is unknown; choose from %s", template, strings.Join(project.Templates, ", "))
 		case !manifests.ValidID(id) || strings.EqualFold(id, manifests.HostID):
 			return cmdio.Usagef("%q cannot be a plugin's id; choose a name of ASCII letters, digits, dots, dashes and underscores, other than %s", id, manifests.HostID)
 		}
-		files, err := project.Scaffold(id, lang)
+		files, err := project.Scaffold(id, lang, template)
 		if err != nil {
 			return err
 		}

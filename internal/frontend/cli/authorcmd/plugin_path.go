@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
 	"github.com/patchbay-host/patchbay/internal/plugins/made"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
@@ -37,8 +38,12 @@ func prepare(ctx context.Context, h *host.Host, path string) ([]*host.Package, e
 	return packages, locate(path, err)
 }
 
-// openPlugin opens a plugin's folder, its ZIP, or a file in the made format.
+// openPlugin opens a plugin's folder, its ZIP, a file in the made format, or builtin:NAME.
 func openPlugin(path string) (_ fs.FS, closeFolder func(), _ error) {
+	if name, isBuiltin := strings.CutPrefix(path, builtin.Prefix); isBuiltin {
+		folder, err := builtin.Open(name)
+		return folder, func() {}, err
+	}
 	dir := pluginDir(path)
 	switch {
 	case dir == path && isFile(path) && made.Is(path):

@@ -1,6 +1,7 @@
 package authorcmd
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -10,11 +11,16 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 func printReport(w io.Writer, report rehearsal.Report) {
+	for _, verdict := range report.Verdicts {
+		fmt.Fprintln(w, cmdio.Indented(describeVerdict(verdict), "  "))
+	}
 	for _, job := range report.Jobs {
 		cmdio.PrintTrace(w, job.Trace)
 	}
@@ -28,6 +34,24 @@ func printReport(w io.Writer, report rehearsal.Report) {
 	cmdio.PrintSection(w, "Log", report.Logs, func(line host.LogLine) string {
 		return fmt.Sprintf("%s\t%s\t%s", line.Plugin, line.Level, cmdio.Indented(strings.ReplaceAll(line.Text, "\t", "  "), "\t\t"))
 	})
+}
+
+// describeVerdict has a line for the decision, and one for each further thing to know.
+func describeVerdict(v client.Verdict) string {
+	lines := []string{"No verdict, so the assistant's own rules decide."}
+	if v.Decision != pipeline.None {
+		lines[0] = cmdio.WithReason(fmt.Sprintf("Verdict: %s, by %s", v.Decision, v.Plugin), v.Reason)
+	}
+	if v.Input != nil {
+		lines = append(lines, "changed to "+cmp.Or(v.Command, string(v.Input)))
+	}
+	if v.Context != "" {
+		lines = append(lines, "with the context: "+v.Context)
+	}
+	for _, run := range v.Skipped {
+		lines = append(lines, fmt.Sprintf("%s: %s: %s", run.Plugin, run.Outcome, run.Error))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func describeCommand(c rehearsal.Command) string {

@@ -22,6 +22,7 @@ import (
 // trial is one run of the try command.
 type trial struct {
 	turn, agent, call, input string
+	prompts, shells          []string
 	events, settings         []string
 	wait                     time.Duration
 
@@ -37,17 +38,21 @@ func Try() *cobra.Command {
 	t.cmd = &cobra.Command{
 		Use:   "try PLUGIN...",
 		Short: "Run plugins once on a throwaway host, and show what they did",
-		Long: `Load the plugins in order, with a virtual board and the echo assistant. Then run the turn,
-raise the events, make the call, and wait for the jobs that all this confirms.
+		Long: `Load the plugins in order, with a virtual board and the echo assistant. Then show them the prompts
+and shell lines, run the turn, raise the events, make the call, and wait for the jobs that all this
+confirms. No shell line is ever run.
 
 Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
 		Example: `  patchbay try ./redactor --turn "my key is sk-123"
+  patchbay try builtin:safe-shell --shell "git reset --hard"
   patchbay try ./standup --event boot.click --set hour=10 --json`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	asJSON := cmdio.JSONFlag(t.cmd)
 	flags := t.cmd.Flags()
 	flags.StringVar(&t.turn, "turn", "", "run a turn with this `TEXT`")
+	flags.StringArrayVar(&t.prompts, "prompt", nil, "get the verdict on this `TEXT` as an assistant's prompt; may be repeated")
+	flags.StringArrayVar(&t.shells, "shell", nil, "get the verdict on this `COMMAND`, without running it; may be repeated")
 	flags.StringVar(&t.agent, "agent", "", "the `ID` under which echo answers")
 	flags.StringArrayVar(&t.events, "event", nil, "raise this board event `NAME`; may be repeated")
 	flags.StringVar(&t.call, "call", "", "call this operation `OP`, or plugin.id/OP")
@@ -87,7 +92,7 @@ func (t *trial) run(ctx context.Context, paths []string) (report rehearsal.Repor
 	}
 	defer t.host.Close()
 	load := func(ctx context.Context) error { return t.load(ctx, paths, settings) }
-	for _, step := range []func(context.Context) error{load, t.runTurn, t.raiseEvents, t.callAndWait} {
+	for _, step := range []func(context.Context) error{load, t.getVerdicts, t.runTurn, t.raiseEvents, t.callAndWait} {
 		if err := errors.Join(step(ctx), t.settle(ctx)); err != nil {
 			return report, err
 		}
@@ -151,6 +156,20 @@ func (t *trial) settle(ctx context.Context) error {
 		cmdio.Warn(t.cmd, fmt.Errorf("the plugins are still busy after %s; going on without them", settleLimit))
 	}
 	return ctx.Err()
+}
+
+func (t *trial) getVerdicts(ctx context.Context) error {
+	for _, text := range t.prompts {
+		if err := t.host.TryPrompt(ctx, text); err != nil {
+			return err
+		}
+	}
+	for _, line := range t.shells {
+		if err := t.host.TryShell(ctx, line); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *trial) runTurn(ctx context.Context) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
@@ -58,6 +59,9 @@ func Install() *cobra.Command {
 }
 
 func installSource(name string, local bool) (client.PluginsInstallStepsInput, error) {
+	if strings.HasPrefix(name, builtin.Prefix) && !local {
+		return client.PluginsInstallStepsInput{Path: name}, nil
+	}
 	if local {
 		path, err := filepath.Abs(name)
 		return client.PluginsInstallStepsInput{Path: path}, err

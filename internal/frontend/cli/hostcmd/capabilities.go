@@ -30,6 +30,7 @@ func Capabilities() *cobra.Command {
 		cmdio.PrintSection(out, "Events", c.Events, func(e manifests.Event) string { return e.Name + "\t" + e.Description })
 		cmdio.PrintSection(out, "Commands", c.Commands, func(e manifests.Command) string { return row(e.Name, e.Risk, e.Description) })
 		cmdio.PrintSection(out, "Hooks", c.Hooks, func(e manifests.Hook) string { return row(e.Name, e.Risk, e.Description) })
+		cmdio.PrintSection(out, "Grants for hooks", c.Grants, func(e manifests.Grant) string { return row(e.Name, e.Risk, e.Description) })
 		cmdio.PrintSection(out, "Operations for plugins", c.Usable(), func(name string) string {
 			base, wide := strings.CutSuffix(name, manifests.AnySuffix)
 			op := c.Operation(base)

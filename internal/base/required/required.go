@@ -1,0 +1,42 @@
+// Package required is the file by which patchbay hook knows, without a host,
+// that some plugin is required. It lies beside control.sock, so that an agent
+// which is given only that folder finds it too.
+package required
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+func path(socket string) string { return filepath.Join(filepath.Dir(socket), "required") }
+
+// Any reports whether the host of a socket has a required plugin. What cannot
+// be told counts as yes.
+func Any(socket string) bool {
+	_, err := os.Lstat(path(socket))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Set makes Any give that answer, from now on and after a crash.
+func Set(socket string, required bool) error {
+	if _, err := os.Lstat(path(socket)); required && err == nil || !required && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if !required {
+		return os.Remove(path(socket))
+	}
+	if err := os.MkdirAll(filepath.Dir(socket), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path(socket), nil, 0o600); err != nil {
+		return err
+	}
+	folder, err := os.Open(filepath.Dir(socket))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}

@@ -1,0 +1,27 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+)
+
+// JobGuard applies to the host's own jobs the hooks that guard any session.
+type JobGuard interface {
+	// BeginJob runs onPrompt. Until end is called, the session is the job's, so
+	// that the assistant's own hooks repeat nothing.
+	BeginJob(ctx context.Context, session topics.AssistantSession, prompt string, depth int) (_ Answer, end func())
+	// JudgeRequest runs onToolCall for an assistant's request for permission,
+	// which can be granted or refused, and not changed.
+	JudgeRequest(ctx context.Context, jobID string, tool ToolRequest) Answer
+	// AwaitOwner has the job's session show as waiting, until done is called.
+	AwaitOwner(jobID string) (done func())
+}
+
+// ToolRequest is the catalogue's type of that name.
+type ToolRequest struct {
+	Name  string          `json:"name"`
+	Kind  string          `json:"kind,omitempty"`
+	Input json.RawMessage `json:"input,omitempty"`
+}

@@ -1,0 +1,94 @@
+package guard
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+)
+
+// The host's own jobs. An assistant that runs one calls its hooks as in any
+// session, so each job remembers what the plugins have seen already.
+
+type job struct {
+	session topics.AssistantSession
+	prompt  string // as the assistant got it, trimmed
+
+	mu sync.Mutex
+	// lastCall is the newest that came through the assistant's hook, which a
+	// request for permission may be about too.
+	lastCall   string
+	lastAnswer pipeline.Answer
+}
+
+func (j *job) isPrompt(text string) bool { return strings.TrimSpace(text) == j.prompt }
+
+func (j *job) remember(tool topics.Tool, answer pipeline.Answer) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.lastCall, j.lastAnswer = identity(tool), answer
+}
+
+// recall returns the answer about a call, once.
+func (j *job) recall(tool topics.Tool) (pipeline.Answer, bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.lastCall != identity(tool) {
+		return pipeline.Answer{}, false
+	}
+	j.lastCall = ""
+	return j.lastAnswer, true
+}
+
+// jobTable is the jobs that are running. The zero value is ready.
+type jobTable struct{ byID sync.Map }
+
+func (t *jobTable) find(id string) *job {
+	found, _ := t.byID.Load(id)
+	j, _ := found.(*job)
+	return j
+}
+
+// BeginJob is as in [pipeline.JobGuard].
+func (s *Service) BeginJob(ctx context.Context, session topics.AssistantSession, prompt string, depth int) (_ pipeline.Answer, end func()) {
+	session.Root = session.Cwd
+	began := time.Now()
+	// No assistant's hook waits for this, so it has a turn's limits and not a hook's.
+	question := pipeline.Question{Input: topics.OnPrompt{Session: session}, Text: prompt, Depth: depth, MaxBytes: s.registry.Limits.GuardBytes}
+	answer := s.config.Plugins.Ask(ctx, question)
+	s.notePrompt(session, ruling{answer, time.Since(began)})
+	if answer.Context != "" {
+		answer.Text += "\n\n" + answer.Context
+	}
+
+	s.jobs.byID.Store(session.JobID, &job{session: session, prompt: strings.TrimSpace(answer.Text)})
+	return answer, func() {
+		s.jobs.byID.Delete(session.JobID)
+		s.sessions.set(session, idle)
+	}
+}
+
+// JudgeRequest is as in [pipeline.JobGuard].
+func (s *Service) JudgeRequest(ctx context.Context, jobID string, request pipeline.ToolRequest) pipeline.Answer {
+	j := s.jobs.find(jobID)
+	if j == nil {
+		return pipeline.Answer{Decision: pipeline.Deny, Reason: "the job has ended"}
+	}
+	if answer, known := j.recall(s.describe(request, j.session.Cwd)); known {
+		return answer
+	}
+	judged := s.judge(ctx, j.session, request, changesNever)
+	s.activity.add(s.toolEntry(j.session, aboutTool, judged, s.verdictOf(judged.ruling)))
+	return judged.Answer
+}
+
+// AwaitOwner is as in [pipeline.JobGuard].
+func (s *Service) AwaitOwner(jobID string) (done func()) {
+	if j := s.jobs.find(jobID); j != nil {
+		return s.sessions.awaitOwner(j.session)
+	}
+	return func() {}
+}

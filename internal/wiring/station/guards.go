@@ -1,0 +1,68 @@
+package station
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/required"
+	"github.com/patchbay-host/patchbay/internal/services/guard"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/install"
+	"github.com/patchbay-host/patchbay/sdk/client"
+)
+
+func (s *Station) openGuard(ctx context.Context) (err error) {
+	userHome, _ := os.UserHomeDir() // a service may have none
+	config := guard.Config{Store: s.Store, Approvals: s.Approvals, Plugins: s.Host, UserHome: userHome}
+	for _, project := range s.Config.Projects {
+		path, err := filepath.Abs(project.Path)
+		if err != nil {
+			return err
+		}
+		config.Projects = append(config.Projects, guard.Project{ID: project.ID, Path: path})
+	}
+	if s.guard, err = guard.Open(ctx, s.Registry, config); err != nil {
+		return err
+	}
+	s.OnClose(s.guard.Close)
+
+	hostHome := s.Config.Home
+	if hostHome == "" { // a rehearsal answers as a served host would
+		hostHome, _ = client.Home()
+	}
+	s.Registry.ProvidePunctual("paths.get", snapshot(func() any { return map[string]string{"userHome": userHome, "hostHome": hostHome} }))
+	s.Registry.Provide("guard.status", registry.Typed(s.guardStatus))
+	return nil
+}
+
+func (s *Station) guardStatus(ctx context.Context, _ *registry.Call, _ registry.None) (client.GuardStatusOutput, error) {
+	status := client.GuardStatusOutput{Assistants: []client.GuardStatusOutputAssistantsItem{}, Guards: []client.PluginStatus{}}
+	calls, err := s.guard.LastCalls(ctx)
+	for _, assistant := range slices.Sorted(maps.Keys(calls)) {
+		status.Assistants = append(status.Assistants, client.GuardStatusOutputAssistantsItem{Assistant: assistant, LastCalledAt: calls[assistant]})
+	}
+	for _, p := range s.plugins.Plugins() {
+		if p.Enabled && slices.ContainsFunc(p.Grants, isGuarding) {
+			status.Guards = append(status.Guards, statusOf(p))
+		}
+	}
+	return status, err
+}
+
+func isGuarding(g install.Grant) bool {
+	guarding := []string{manifests.HookGrant + abi.OnPrompt, manifests.HookGrant + abi.OnToolCall, manifests.HookGrant + abi.OnToolResult}
+	return !g.Withheld && slices.Contains(guarding, g.Grant)
+}
+
+// markRequired does nothing for a host without a home, which no hook can reach.
+func (s *Station) markRequired(some bool) error {
+	if s.Config.Home == "" {
+		return nil
+	}
+	return required.Set(client.Socket(s.Config.Home), some)
+}

@@ -1,0 +1,45 @@
+package plugintest
+
+import (
+	"encoding/json"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/sdk/plugin"
+)
+
+func session() plugin.AssistantSession {
+	return plugin.AssistantSession{ID: "session", Assistant: AgentID, Cwd: "/project", Root: "/project"}
+}
+
+// Prompt delivers onPrompt, from a session in the folder /project.
+func (h *Host) Prompt(text string) (plugin.OnPromptReply, error) {
+	return replyOf[plugin.OnPromptReply](h.deliver(abi.OnPrompt, plugin.OnPromptInput{Session: session()}, text))
+}
+
+// ToolCall delivers onToolCall with tool as it is given. The fake parses no
+// shell line; "patchbay test" does.
+func (h *Host) ToolCall(tool plugin.Tool) (plugin.OnToolCallReply, error) {
+	return replyOf[plugin.OnToolCallReply](h.deliver(abi.OnToolCall, plugin.OnToolCallInput{Session: session(), Tool: tool}, ""))
+}
+
+// ToolResult delivers onToolResult.
+func (h *Host) ToolResult(tool plugin.Tool, text string) *Call {
+	return h.deliver(abi.OnToolResult, plugin.OnToolResultInput{Session: session(), Tool: tool}, text)
+}
+
+// replyOf delivers timers and results until a hook that answers later has done so.
+func replyOf[Reply any](c *Call) (reply Reply, err error) {
+	for !c.Done && len(c.host.agenda) > 0 && c.host.agenda[0].period == 0 {
+		if err := c.host.Advance(c.host.agenda[0].due - c.host.now); err != nil {
+			return reply, err
+		}
+	}
+	switch {
+	case !c.Done:
+		return reply, abi.Errorf(abi.Timeout, "the hook is still pending, and waits for nothing")
+	case c.Err != nil || len(c.Output) == 0:
+		return reply, c.Err
+	}
+	err = json.Unmarshal(c.Output, &reply)
+	return reply, err
+}

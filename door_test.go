@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -27,7 +28,9 @@ func TestAnOperationDecodesWhatWasValidated(t *testing.T) {
 		Name: "lights.set",
 		InputSchema: `{"$defs": {"light": ` + level + `}, "allOf": [{"$ref": "#/$defs/light"}], "properties": {"kelvin": {"maximum": 10},
 			"spot": {"$ref": "#/$defs/light"}, "row": {"items": {"$ref": "#/$defs/light"}},
-			"rooms": {"additionalProperties": {"$ref": "#/$defs/light"}}, "notes": {}}}`,
+			"rooms": {"additionalProperties": {"$ref": "#/$defs/light"}}, "notes": {},
+			"env": {"patternProperties": {"^[a-z]+$": {"maximum": 10}}}, "user": {"not": {"required": ["admin"]}},
+			"either": {"anyOf": [{"properties": {"a": {"maximum": 10}}}, {"properties": {"A": {"maximum": 10}}}]}}}`,
 		Handle: func(context.Context, string, json.RawMessage) (any, error) { return nil, nil },
 	}}})
 	for input, want := range map[string]string{
@@ -39,6 +42,10 @@ func TestAnOperationDecodesWhatWasValidated(t *testing.T) {
 		`{"rooms": {"hall": {"LEVEL": 999}}}`:             `"LEVEL" differs`,
 		`{"spot": {"level": 999}, "spot": {}}`:            `"spot" appears twice`,
 		`{"row": [{"level": 999, "l\u0065vel": 1}]}`:      `"level" appears twice`,
+		`{"env": {"level": 1, "LEVEL": 999}}`:             `"LEVEL" differs`,
+		`{"user": {"ADMIN": true}}`:                       `"ADMIN" differs from "admin"`,
+		`{"either": {"a": 1, "A": 999}}`:                  `"A" differs`,
+		`{"env": {"Path": 1, "PATH": 2}}`:                 "",
 		`{"level": 1, "rooms": {"hall": {}, "HALL": {}}}`: "",
 		`{"notes": {"LEVEL": 999, "a:b": "c:d"}}`:         "",
 	} {
@@ -175,9 +182,12 @@ func TestErrorsKeepTheirCauses(t *testing.T) {
 			t.Errorf("call %d: got %v", i, err)
 		}
 	}
-	cancelled, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := host.Invoke(cancelled, "jobs.list", nil); !errors.Is(err, context.Canceled) {
+	watching, stop := context.WithCancelCause(t.Context())
+	err := host.Subscribe(watching, "approvals.watch", nil, func(json.RawMessage) error {
+		stop(errOwn)
+		return nil
+	})
+	if !errors.Is(err, context.Canceled) || !errors.Is(err, errOwn) || abi.CodeOf(err) != abi.Cancelled {
 		t.Errorf("got %v", err)
 	}
 }
@@ -201,5 +211,56 @@ func TestUnloadingAScriptStopsAllItsPlugins(t *testing.T) {
 	check(t, host.Unload(id))
 	if got := loaded(); got != "b(b) " {
 		t.Errorf("after unloading %s: got %s", id, got)
+	}
+	check(t, host.Unload("c")) // as a loop over the plugins would
+	if err := host.Unload("c"); err == nil {
+		t.Error("a plugin was unloaded twice")
+	}
+}
+
+func TestAHookThatOutlivesItsCallerIsStillFollowed(t *testing.T) {
+	ctx, leave := context.WithCancel(t.Context())
+	left := make(chan struct{})
+	var logged strings.Builder
+	var captions atomic.Int32
+	host := open(t, patchbay.Config{
+		Logger:    slog.New(slog.NewTextHandler(&logged, nil)),
+		OnCommand: func(patchbay.Command) { captions.Add(1) },
+		Operations: []patchbay.Operation{{Name: "hold", Handle: func(context.Context, string, json.RawMessage) (any, error) {
+			leave()
+			<-left
+			return nil, nil
+		}}},
+	})
+	load(t, host, "p", map[string]string{"onTurnInput": `call hold {}; call boards.send {"deviceId": "virtual", "command": {"name": "ui.back"}}; fail too late`},
+		guests.Keys{"uses": []string{"hold"}, "commands": []string{"ui.back"}})
+	host.RewriteInput(ctx, "echo", "hi")
+	close(left)
+	check(t, host.Settle(t.Context()))
+	if captions.Load() != 1 || !strings.Contains(logged.String(), "after its caller had left: too late") {
+		t.Errorf("got %d commands, and the log %s", captions.Load(), &logged)
+	}
+}
+
+func TestCloseFailsARunningJob(t *testing.T) {
+	running := make(chan struct{})
+	config := patchbay.Config{Home: t.TempDir(), Assistant: func(ctx context.Context, _ string) (string, error) {
+		close(running)
+		<-ctx.Done()
+		return "", ctx.Err()
+	}}
+	host := open(t, config)
+	ended := make(chan error)
+	go func() {
+		_, err := host.Run(t.Context(), "work")
+		ended <- err
+	}()
+	<-running
+	check(t, host.Close())
+	if err := <-ended; abi.CodeOf(err) != abi.OperationUnavailable {
+		t.Errorf("got %v", err)
+	}
+	if job, err := open(t, config).Invoke(t.Context(), "jobs.get", nil); !strings.Contains(string(job), `"status":"failed"`) {
+		t.Errorf("got %s, %v", job, err)
 	}
 }

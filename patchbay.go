@@ -16,6 +16,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
@@ -70,9 +71,10 @@ type Host struct {
 	commands *commandSink
 	modules  modules
 
-	// open ends when Close begins.
-	open  context.Context
-	close context.CancelFunc
+	closed atomic.Bool // from when Close begins
+	// calls ends the calls in progress, once the parts have stopped in their own way.
+	calls    context.Context
+	endCalls context.CancelFunc
 }
 
 // Open starts a host with no plugins. The context bounds only the opening.
@@ -105,7 +107,7 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 	}
 
 	h := &Host{station: s, approves: config.Approver != nil, commands: newCommandSink(config.OnCommand)}
-	h.open, h.close = context.WithCancel(context.Background())
+	h.calls, h.endCalls = context.WithCancel(context.Background())
 	h.board = sync.OnceValues(func() (*board.Virtual, error) {
 		return s.ConnectBoard(context.Background(), station.VirtualBoardID, h.commands.receive)
 	})
@@ -124,10 +126,11 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 }
 
 // Close stops the plugins, fails the jobs that are running, and ends the calls
-// in progress. They, and later ones, fail with [abi.OperationUnavailable].
+// in progress. They, and later ones other than Settle, fail with [abi.OperationUnavailable].
 // OnCommand is not called again.
 func (h *Host) Close() error {
-	h.close()
+	h.closed.Store(true)
+	defer h.endCalls()
 	h.commands.close(h.station.Registry.Limits.HookBudget)
 	return h.station.Close()
 }
@@ -137,15 +140,18 @@ func errClosed() error { return abi.Errorf(abi.OperationUnavailable, "the host h
 // whileOpen runs a method's work with a context that Close ends too, and gives
 // a failure during or after Close that as its reason.
 func (h *Host) whileOpen(ctx context.Context, work func(context.Context) error) error {
-	if h.open.Err() != nil {
+	if h.closed.Load() {
 		return errClosed()
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(h.open, cancel)()
+	defer context.AfterFunc(h.calls, cancel)()
 	err := work(ctx)
-	if err != nil && h.open.Err() != nil {
+	switch cause := context.Cause(ctx); {
+	case err != nil && h.closed.Load():
 		return errClosed()
+	case cause != nil && errors.Is(err, cause) && !errors.Is(err, ctx.Err()): // a context that was given a cause of its own
+		return abi.AsError(errors.Join(ctx.Err(), cause))
 	}
 	return err
 }

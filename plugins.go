@@ -28,6 +28,7 @@ type Plugin struct {
 // folder, last in the turn pipeline, and returns its id. Settings may be nil.
 // A plugin that fails to load leaves the host as it was. If a script exports
 // several plugins, the id is the first one's, and stands for all in Unload.
+// The plugin's own start and probe run out their budgets even if ctx ends.
 func (h *Host) Load(ctx context.Context, folder fs.FS, settings map[string]string) (id string, err error) {
 	err = h.whileOpen(ctx, func(ctx context.Context) (err error) {
 		id, err = h.load(ctx, folder, settings)
@@ -55,6 +56,10 @@ func (h *Host) load(ctx context.Context, folder fs.FS, settings map[string]strin
 		return "", err
 	}
 	h.modules.add(ids)
+	if err := ctx.Err(); err != nil {
+		_ = h.Unload(ids[0]) // it fails only if the host has closed
+		return "", abi.AsError(err)
+	}
 	return ids[0], nil
 }
 
@@ -79,11 +84,15 @@ func (h *Host) approve(ctx context.Context, packages []*host.Package) (withheld 
 // Unload stops a plugin, and the others that were loaded as it. Their storage
 // stays, for when they are loaded again.
 func (h *Host) Unload(id string) error {
-	if h.open.Err() != nil {
+	if h.closed.Load() {
 		return errClosed()
 	}
-	for _, other := range h.modules.remove(id) {
+	others, gone := h.modules.remove(id)
+	for _, other := range others {
 		_ = h.station.Host.Unload(other) // it fails only if the plugin is gone already
+	}
+	if gone {
+		return nil
 	}
 	return h.station.Host.Unload(id)
 }

@@ -89,7 +89,7 @@ func (h *Host) RewriteOutput(ctx context.Context, agentID, text string) (string,
 
 // noteIfClosed keeps a closed host from passing for one whose plugins had nothing to change.
 func (h *Host) noteIfClosed(hook string, runs []registry.HookRun) []registry.HookRun {
-	if len(runs) > 0 || h.open.Err() == nil {
+	if len(runs) > 0 || !h.closed.Load() {
 		return runs
 	}
 	return []registry.HookRun{{Plugin: manifests.HostID, Hook: hook, Outcome: registry.Skipped, Error: "the host has closed"}}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 )
 
 // The caller's side of a call: waiting for the guest, and for its answer.
@@ -66,7 +67,25 @@ func (p *plugin) enterAtOnce(ctx context.Context, c *call) (finished bool) {
 	case finished := <-returned:
 		return finished
 	case <-ctx.Done():
+		p.followLateEntry(c, returned)
 		return false
+	}
+}
+
+// followLateEntry counts an entry whose caller has left as work, and logs how
+// it fails. What it sends to a virtual board is fetched at its end.
+func (p *plugin) followLateEntry(c *call, returned <-chan bool) {
+	idle := p.host.registry.Busy()
+	following := p.tasks.start(func() {
+		defer idle()
+		<-returned
+		if err := p.calls.lateFailure(c); err != nil {
+			p.reporter.log("error", c.message.Name+", after its caller had left: "+withoutObviousCode(err))
+		}
+		p.host.registry.Publish(topics.NewEvent(topics.LateHookEnded{}))
+	})
+	if !following {
+		idle()
 	}
 }
 

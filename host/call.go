@@ -24,6 +24,7 @@ type call struct {
 	pending  bool
 	finished bool
 	outcome  outcome
+	late     *abi.Error // how its entry failed after its caller had left
 	// completed is from a call.complete during its own entry. It counts only if
 	// that entry then returns.
 	completed *outcome

@@ -81,7 +81,7 @@ func (t *calls) end(c *call, answer *outcome) standing {
 		t.settle(c, *c.completed)
 		return answered
 	case answer != nil:
-		t.settle(c, *answer)
+		t.settleByEntry(c, *answer)
 		return answered
 	case c.finished: // its caller left during the entry
 		return unwanted
@@ -101,7 +101,13 @@ func (t *calls) fail(c *call, o outcome) {
 	if t.running == c {
 		t.running = nil
 	}
-	t.settle(c, o)
+	t.settleByEntry(c, o)
+}
+
+func (t *calls) lateFailure(c *call) *abi.Error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return c.late
 }
 
 // abandon finishes a call whose caller has left, and reports whether the guest
@@ -132,6 +138,14 @@ func (t *calls) close() {
 	defer t.mu.Unlock()
 	t.closed = true
 	t.budget.Shorten(0)
+}
+
+// settleByEntry keeps a failure that comes too late to be c's outcome. The caller holds t.mu.
+func (t *calls) settleByEntry(c *call, o outcome) {
+	if c.finished {
+		c.late = o.err
+	}
+	t.settle(c, o)
 }
 
 // settle does nothing to a call that has finished. The caller holds t.mu.

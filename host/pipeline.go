@@ -16,16 +16,24 @@ import (
 // required: then that run denies the turn, and the text is empty. Once ctx ends
 // it returns, and reports the remaining hooks as skipped.
 func (h *Host) TurnInput(ctx context.Context, turn registry.Turn) (string, []registry.HookRun) {
-	input := topics.OnTurnInput[json.RawMessage]{Job: turn.Job, AgentID: turn.AgentID}
+	input := topics.OnTurnInput[json.RawMessage]{Job: jobOf(turn), AgentID: turn.AgentID}
 	answer := runPipeline(ctx, h, input, pipeline.Question{Text: turn.Text, Depth: turn.Depth})
 	return answer.Text, answer.Runs
 }
 
 // TurnOutput is TurnInput for an assistant's answer and onTurnOutput.
 func (h *Host) TurnOutput(ctx context.Context, turn registry.Turn) (string, []registry.HookRun) {
-	input := topics.OnTurnOutput[json.RawMessage]{Job: turn.Job, AgentID: turn.AgentID, Status: "completed"}
+	input := topics.OnTurnOutput[json.RawMessage]{Job: jobOf(turn), AgentID: turn.AgentID, Status: "completed"}
 	answer := runPipeline(ctx, h, input, pipeline.Question{Text: turn.Text, Depth: turn.Depth})
 	return answer.Text, answer.Runs
+}
+
+// jobOf is nil for a turn outside any job.
+func jobOf(turn registry.Turn) json.RawMessage {
+	if len(turn.Job) == 0 {
+		return nil
+	}
+	return turn.Job
 }
 
 // Ask runs any hook whose replies someone waits for. It is for patchbay's own

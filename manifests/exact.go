@@ -87,15 +87,27 @@ func checkSpellingAt(schemas []*jsonschema.Schema, value any) error {
 }
 
 func checkObject(schemas []*jsonschema.Schema, object map[string]any) error {
-	var described map[string]string // by folded name; made only if some key is not among them
+	var named map[string]string // by folded name; made only if some key is not among them
+	var first map[string]string // the same for the object's own keys
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if !slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return s.Properties[key] != nil }) {
-			if described == nil {
-				described = foldedProperties(schemas)
+			if named == nil {
+				named = foldedNames(schemas)
 			}
-			if meant, found := described[fold(key)]; found {
-				return fmt.Errorf("the key %.80q differs from %.80q only in letter case; write that", key, meant)
+			if meant, found := named[fold(key)]; found && !slices.ContainsFunc(schemas, naming(key)) {
+				return errSpelling(key, meant)
 			}
+		}
+		// Between two schemas, or beside a pattern, one of two twins could go unchecked.
+		if len(schemas) > 1 || len(schemas[0].PatternProperties) > 0 {
+			if first == nil {
+				first = map[string]string{}
+			}
+			twin, found := first[fold(key)]
+			if found && slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return describes(s, key) != describes(s, twin) }) {
+				return errSpelling(twin, key)
+			}
+			first[fold(key)] = key
 		}
 		if err := checkSpellingAt(schemasOfMember(schemas, key), object[key]); err != nil {
 			return err
@@ -104,10 +116,37 @@ func checkObject(schemas []*jsonschema.Schema, object map[string]any) error {
 	return nil
 }
 
-func foldedProperties(schemas []*jsonschema.Schema) map[string]string {
+func errSpelling(key, meant string) error {
+	return fmt.Errorf("the key %.80q differs from %.80q only in letter case; write that", key, meant)
+}
+
+// namesIn lists the keys that s says anything about by name.
+func namesIn(s *jsonschema.Schema) []string {
+	names := slices.Concat(s.Required, slices.Collect(maps.Keys(s.Properties)), slices.Collect(maps.Keys(s.DependentSchemas)), slices.Collect(maps.Keys(s.Dependencies)))
+	for name, others := range s.DependentRequired {
+		names = append(append(names, name), others...)
+	}
+	return names
+}
+
+func naming(key string) func(*jsonschema.Schema) bool {
+	return func(s *jsonschema.Schema) bool { return slices.Contains(namesIn(s), key) }
+}
+
+// describes reports whether s has a schema for key, by name or by pattern.
+func describes(s *jsonschema.Schema, key string) bool {
+	for pattern := range s.PatternProperties {
+		if pattern.MatchString(key) {
+			return true
+		}
+	}
+	return s.Properties[key] != nil
+}
+
+func foldedNames(schemas []*jsonschema.Schema) map[string]string {
 	folded := map[string]string{}
 	for _, s := range schemas {
-		for name := range s.Properties {
+		for _, name := range namesIn(s) {
 			folded[fold(name)] = max(folded[fold(name)], name) // the same one each time
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/manifests"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Target is an app on a device. The zero Target is the desktop: the host
@@ -86,14 +87,14 @@ func (r *Registry) newAttachment(info TargetInfo) *Attachment {
 }
 
 // foldName drops what does not tell two devices apart for a person: letter case,
-// spaces, punctuation such as a MAC address's, and whatever is not shown.
+// accents, width, spaces, punctuation such as a MAC address's, and whatever is not shown.
 func foldName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if !unicode.In(r, unicode.Letter, unicode.Number, unicode.Symbol) || unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r) {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, text.Plain(name))
+	}, norm.NFKD.String(text.Plain(name)))
 }
 
 // Desktop returns the attachment for the host's own plugins. It never closes.

@@ -73,6 +73,12 @@ const CommandQueuedTopic = "commandQueued"
 // Topic is CommandQueuedTopic.
 func (CommandQueued) Topic() string { return CommandQueuedTopic }
 
+// LateHookEnded says that a hook has returned after its run was reported.
+type LateHookEnded struct{}
+
+// Topic is the host's own.
+func (LateHookEnded) Topic() string { return "lateHookEnded" }
+
 // JobChanged is OnJob for the host's own listeners, who also hear of the jobs
 // that plugins create.
 type JobChanged[Job any] OnJob[Job]

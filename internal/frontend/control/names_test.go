@@ -182,7 +182,7 @@ func TestForgettingABoardFreesItsName(t *testing.T) {
 }
 
 func TestNoAppIsListedUnderABoardsName(t *testing.T) {
-	for _, name := range []string{deskName, "FRONT  desk ", "Front\x1b[0m Desk", "Front Desk\u3164", "AA:BB:CC:DD:EE:FF"} {
+	for _, name := range []string{deskName, "FRONT  desk ", "Front\x1b[0m Desk", "Front Desk\u3164", "Ｆront Desk", "AA:BB:CC:DD:EE:FF"} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, nil)
 			_, err := r.pose(client.Scope{Device: "early", App: board.App}, name)

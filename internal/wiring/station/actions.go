@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/jobs"
@@ -46,16 +47,22 @@ func (s *Station) Start(packages []*host.Package, options func(*host.Package) ho
 // RunTurn creates and confirms a job as the owner, and waits for its end.
 // An empty agentID means the default assistant.
 func (s *Station) RunTurn(ctx context.Context, instruction, agentID string) (jobs.Trace, error) {
-	made, err := registry.Ask[jobs.Created](ctx, s.Registry, registry.TheOwner, "jobs.create", map[string]string{"instruction": instruction, "agentId": agentID})
+	if err := ctx.Err(); err != nil {
+		return jobs.Trace{}, abi.AsError(err)
+	}
+	// A creation that ctx cut short could leave a job whose id nobody has.
+	made, err := registry.Ask[jobs.Created](context.WithoutCancel(ctx), s.Registry, registry.TheOwner, "jobs.create", map[string]string{"instruction": instruction, "agentId": agentID})
 	if err != nil {
 		return jobs.Trace{}, err
 	}
 	job := map[string]string{"id": made.Job.ID}
 	var trace jobs.Trace
-	if _, err = registry.Ask[jobs.Job](ctx, s.Registry, registry.TheOwner, "jobs.confirm", job); err == nil {
+	_, err = registry.Ask[jobs.Job](ctx, s.Registry, registry.TheOwner, "jobs.confirm", job)
+	confirmed := err == nil
+	if confirmed {
 		trace, err = s.Jobs.Wait(ctx, made.Job.ID)
 	}
-	if err != nil { // nobody is left to want the answer
+	if err != nil && (ctx.Err() != nil || !confirmed) { // nobody is left to want the answer; a host that stops fails the job itself
 		_, _ = registry.Ask[jobs.Job](context.WithoutCancel(ctx), s.Registry, registry.TheOwner, "jobs.cancel", job)
 	}
 	return trace, err

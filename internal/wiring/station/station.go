@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/services/guard"
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -167,6 +168,7 @@ func (s *Station) openHost(ctx context.Context) (err error) {
 	s.Host, err = host.New(ctx, s.Registry, host.Config{CacheDir: s.Config.CacheDir, ScriptEngine: s.Config.ScriptEngine, OnHook: s.hookEnded, OnLog: s.logged})
 	if err == nil {
 		s.OnClose(s.Host.Close)
+		s.OnClose(topics.Listen(s.Registry, func(topics.LateHookEnded) { s.PollBoards() }))
 	}
 	return err
 }

@@ -114,6 +114,8 @@ generated:
 
 fuzz:
 	go test ./internal/frontend/control -run '^$$' -fuzz FuzzFrames -fuzztime 1m
+	go test ./internal/frontend/hook -run '^$$' -fuzz FuzzReader -fuzztime 1m
+	go test ./internal/base/shellwalk -run '^$$' -fuzz FuzzCommands -fuzztime 1m
 	go test ./host/meter -run '^$$' -fuzz FuzzRewrite -fuzztime 3m
 	go test ./mtp/internal/wire -run '^$$' -fuzz FuzzReaders -fuzztime 1m
 	go test ./mtp -run '^$$' -fuzz FuzzSession -fuzztime 1m

@@ -83,3 +83,29 @@ func ExampleHost_Handle() {
 	// false
 	// <nil> true Degrees: 21
 }
+
+func ExampleHost_ToolCall() {
+	h := plugintest.New(plugin.Plugin{
+		OnPrompt: func(_ *plugin.Call, prompt plugin.OnPromptInput) (plugin.OnPromptReply, error) {
+			return plugin.OnPromptReply{Context: prompt.Text + " was asked in " + prompt.Session.Cwd}, nil
+		},
+		OnToolCall: func(_ *plugin.Call, call plugin.OnToolCallInput) (plugin.OnToolCallReply, error) {
+			if call.Tool.Kind == "fetch" {
+				return plugin.OnToolCallReply{Decision: plugin.Deny, Reason: "stay offline"}, nil
+			}
+			return plugin.OnToolCallReply{}, nil
+		},
+		OnToolResult: func(_ *plugin.Call, result plugin.OnToolResultInput) (string, error) {
+			return strings.ReplaceAll(result.Text, "hunter2", "***"), nil
+		},
+	})
+	added, err := h.Prompt("this")
+	fmt.Println(added.Context, err)
+	verdict, err := h.ToolCall(plugin.Tool{Kind: "fetch"})
+	fmt.Println(verdict.Decision, verdict.Reason, err)
+	fmt.Println(h.ToolResult(plugin.Tool{Kind: "read"}, "password=hunter2").Text)
+	// Output:
+	// this was asked in /project <nil>
+	// deny stay offline <nil>
+	// password=***
+}

@@ -19,16 +19,20 @@ func authorScripts(t *testing.T, dir string) testscript.Params {
 	params := scripts(t, dir)
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			cache = os.TempDir()
-		}
-		env.Setenv("GOCACHE", filepath.Join(cache, "go-build"))
-		env.Setenv("GOPROXY", "off")
-		env.Setenv("GOFLAGS", "")
+		offlineGo(env)
 		return setup(env)
 	}
 	return params
+}
+
+func offlineGo(env *testscript.Env) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		cache = os.TempDir()
+	}
+	env.Setenv("GOCACHE", filepath.Join(cache, "go-build"))
+	env.Setenv("GOPROXY", "off")
+	env.Setenv("GOFLAGS", "")
 }
 
 func TestAuthor(t *testing.T) { testscript.Run(t, authorScripts(t, "author")) }

@@ -49,6 +49,7 @@ func NewRoot() *cobra.Command {
 		hostcmd.Version(),
 		hostcmd.Notices(),
 		service(),
+		hooks(),
 	)
 	add(root, forClients,
 		clientcmd.Run(),
@@ -83,6 +84,13 @@ func NewRoot() *cobra.Command {
 func service() *cobra.Command {
 	cmd := parent("service", "Have the system run the host")
 	cmd.AddCommand(hostcmd.ServiceInstall(), hostcmd.ServiceUninstall())
+	return cmd
+}
+
+func hooks() *cobra.Command {
+	cmd := parent("hooks", "Connect Claude Code, Codex and Gemini CLI to the plugins that guard them")
+	add(cmd, forHost, hostcmd.HooksInstall(), hostcmd.HooksStatus())
+	add(cmd, forOwner, hostcmd.HooksUninstall())
 	return cmd
 }
 

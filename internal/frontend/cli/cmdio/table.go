@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
 )
@@ -46,4 +47,21 @@ func WithReason(state, reason string) string {
 		return state
 	}
 	return state + ": " + reason
+}
+
+// WithRequired marks a plugin's id or state, if the plugin is required.
+func WithRequired(s string, required bool) string {
+	if required {
+		return s + " (required)"
+	}
+	return s
+}
+
+// LocalTime shows one of the host's timestamps in the reader's zone.
+func LocalTime(stamp string) string {
+	at, err := time.Parse(time.RFC3339, stamp)
+	if err != nil {
+		return text.Line(stamp)
+	}
+	return at.Local().Format(time.DateTime)
 }

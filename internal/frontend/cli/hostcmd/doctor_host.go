@@ -37,19 +37,23 @@ func diagnoseHost(ctx context.Context, home string) []finding {
 		findings = append(findings, finding{"approvals", "note", fmt.Sprintf("%d waiting", status.Approvals), "see patchbay approvals"})
 	}
 	for _, p := range status.Plugins {
-		findings = append(findings, diagnosePlugin(p.ID, p.State, p.Reason))
+		findings = append(findings, diagnosePlugin(p))
 	}
 	return findings
 }
 
-func diagnosePlugin(id, state, reason string) finding {
-	check := "plugin " + id
-	detail := cmdio.WithReason(state, reason)
-	switch state {
-	case "active":
+func diagnosePlugin(p client.PluginStatus) finding {
+	check := "plugin " + p.ID
+	detail := cmdio.WithReason(cmdio.WithRequired(p.State, p.Required), p.Reason)
+	switch {
+	case p.State == "active":
 		return finding{check, "ok", detail, ""}
-	case "failed", "suspended":
-		return finding{check, "problem", detail, "see patchbay logs " + id}
+	case p.Required && p.State == "disabled":
+		return finding{check, "problem", detail + ", so it guards nothing", "run patchbay plugin enable " + p.ID + ", or plugin require " + p.ID + " --off"}
+	case p.Required:
+		return finding{check, "problem", detail + "; until it is active, what it guards is denied", "see patchbay logs " + p.ID}
+	case p.State == "failed", p.State == "suspended":
+		return finding{check, "problem", detail, "see patchbay logs " + p.ID}
 	}
 	return finding{check, "note", detail, ""}
 }

@@ -26,25 +26,33 @@ func ServiceInstall() *cobra.Command {
 	printOnly := cmd.Flags().Bool("print", false, "print the service's file, and change nothing")
 	cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !*printOnly {
+			return installService(cmd)
+		}
 		plan, err := autostartPlan(cmd.Context())
 		if err != nil {
 			return err
 		}
-		if *printOnly {
-			return printService(cmd, plan, plan.Content)
-		}
-		if err := os.MkdirAll(filepath.Dir(plan.File), 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(plan.File, []byte(plan.Content), 0o600); err != nil {
-			return err
-		}
-		if err := runEach(cmd, plan.Install); err != nil {
-			return err
-		}
-		return printService(cmd, plan, "Installed "+plan.File+"; see patchbay status\n")
+		return printService(cmd, plan, plan.Content)
 	}
 	return cmd
+}
+
+func installService(cmd *cobra.Command) error {
+	plan, err := autostartPlan(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(plan.File), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(plan.File, []byte(plan.Content), 0o600); err != nil {
+		return err
+	}
+	if err := runEach(cmd, plan.Install); err != nil {
+		return err
+	}
+	return printService(cmd, plan, "Installed "+plan.File+"; see patchbay status\n")
 }
 
 // ServiceUninstall is patchbay service uninstall.

@@ -34,12 +34,20 @@ func DialClient(cmd *cobra.Command) (*client.Client, error) {
 	return Dial(cmd.Context(), control.ClientSocket(home))
 }
 
-// DialOwner connects to owner.sock. It wants a terminal, so that an agent does
-// not approve its own request in passing.
+// RefuseUnlessOwner wants a terminal, so that an agent does not approve its own
+// request, or remove its own guard, in passing.
+func RefuseUnlessOwner(cmd *cobra.Command) error {
+	if cmdio.IsTerminal(cmd.InOrStdin()) {
+		return nil
+	}
+	return abi.Errorf(abi.PermissionDenied, "%s is for the owner, and standard input is not a terminal", cmd.CommandPath()).
+		Next("ask the owner to run it in a terminal")
+}
+
+// DialOwner connects to owner.sock, for someone at a terminal.
 func DialOwner(cmd *cobra.Command) (*client.Client, error) {
-	if !cmdio.IsTerminal(cmd.InOrStdin()) {
-		return nil, abi.Errorf(abi.PermissionDenied, "%s is for the owner, and standard input is not a terminal", cmd.CommandPath()).
-			Next("ask the owner to run it in a terminal")
+	if err := RefuseUnlessOwner(cmd); err != nil {
+		return nil, err
 	}
 	home, err := client.Home()
 	if err != nil {

@@ -1,0 +1,120 @@
+package hostcmd
+
+import (
+	"fmt"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/control"
+	"github.com/patchbay-host/patchbay/internal/frontend/hook/hooksettings"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// HooksInstall is patchbay hooks install.
+func HooksInstall() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "install", Short: "Have your assistants put their prompts and tool calls to the plugins", Args: cobra.NoArgs,
+		Long: `Add patchbay's hooks to the settings of the assistants named, or of all that seem to be here.
+Everything else in those files stays as it is. Only the owner, at a terminal, can point
+hooks that are there already at another home or another patchbay.`,
+	}
+	assistantFlags(cmd)
+	approvals := cmd.Flags().Bool("approvals", false, "also put their own permission questions in the approval queue, until hooks uninstall")
+	cmdio.JSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		assistants := namedAssistants(cmd, hooksettings.Assistant.SeemsPresent)
+		if len(assistants) == 0 {
+			return cmdio.Usagef("found no assistant here; name one with --claude, --codex or --gemini")
+		}
+		command, err := hookCommand(*approvals)
+		if err != nil {
+			return err
+		}
+		prepare := func(a hooksettings.Assistant) (hooksettings.Change, error) { return prepareInstall(cmd, a, command) }
+		if err := changeSettings(cmd, assistants, prepare, describeInstall); err != nil {
+			return err
+		}
+		report := reportHooks(cmd.Context(), assistants, command)
+		adviseAfterInstall(cmd, report, *approvals)
+		if report.Host == hostDown {
+			return offerService(cmd)
+		}
+		return nil
+	}
+	return cmd
+}
+
+// hookCommand is what this patchbay installs, for this home.
+func hookCommand(approvals bool) (hooksettings.Command, error) {
+	home, err := client.Home()
+	if err != nil {
+		return hooksettings.Command{}, err
+	}
+	command, err := hooksettings.CommandFor(home)
+	if err != nil {
+		return hooksettings.Command{}, err
+	}
+	command.Approvals = approvals
+	return command, control.CheckPath(command.Socket)
+}
+
+// prepareInstall keeps an agent, which may run this, from getting out from under its guards.
+func prepareInstall(cmd *cobra.Command, a hooksettings.Assistant, command hooksettings.Command) (hooksettings.Change, error) {
+	change, err := a.Install(command)
+	if err == nil && change.Weakens != "" && !cmdio.IsTerminal(cmd.InOrStdin()) {
+		err = abi.Errorf(abi.PermissionDenied, "%s is set up already, and %s", a.Label, change.Weakens).
+			Next("ask the owner to run this in a terminal")
+	}
+	return change, err
+}
+
+func describeInstall(change hooksettings.Change) string {
+	description := "installed in " + change.Path
+	if !change.Changed {
+		description = "already " + description
+	}
+	if change.Approvals {
+		description += ", with --approvals"
+	}
+	if change.Weakens != "" {
+		description += "\n  This replaces a setup: " + text.Line(change.Weakens) + "."
+	}
+	return description
+}
+
+// adviseAfterInstall says what still stands between the assistants and the guards.
+func adviseAfterInstall(cmd *cobra.Command, report hooksReport, approvals bool) {
+	w := cmd.ErrOrStderr()
+	for _, a := range report.Assistants {
+		if a.State == hooksettings.TurnedOff {
+			fmt.Fprintf(w, "%s will not run them: they are turned off by %s.\n", a.about.Label, a.Detail)
+		}
+		if a.about.Reviews {
+			fmt.Fprintf(w, "%s runs no new or changed hook until you have reviewed it: start %s, and type /hooks.\n", a.about.Label, a.Assistant)
+		}
+		if approvals && !a.about.TakesApprovals() {
+			fmt.Fprintf(w, "%s lets no hook answer its questions, so --approvals does nothing there.\n", a.about.Label)
+		}
+	}
+	if report.Host == hostRunning && len(report.Guards) == 0 {
+		fmt.Fprintf(w, "No plugin guards them yet; %s.\n", addAGuard)
+	}
+	fmt.Fprintln(w, "Restart any open session. Then patchbay hooks status shows whether its assistant has called.")
+}
+
+func offerService(cmd *cobra.Command) error {
+	fmt.Fprintln(cmd.ErrOrStderr(), "No host is running, and guards need one.")
+	if cmdio.IsTerminal(cmd.InOrStdin()) && !cmdio.WantsJSON(cmd) {
+		wanted, err := cmdio.Confirm(cmd.Context(), cmd, "Have the system run it from now on?")
+		if err != nil {
+			return err
+		}
+		if wanted {
+			return installService(cmd)
+		}
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "To have the system run it: patchbay service install")
+	return nil
+}

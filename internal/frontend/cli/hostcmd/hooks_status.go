@@ -1,0 +1,94 @@
+package hostcmd
+
+import (
+	"context"
+	"errors"
+
+	"github.com/patchbay-host/patchbay/internal/base/required"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/internal/frontend/hook/hooksettings"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// HooksStatus is patchbay hooks status.
+func HooksStatus() *cobra.Command {
+	cmd := &cobra.Command{Use: "status", Short: "Show which assistants have the hooks, when each last called, and the guards", Args: cobra.NoArgs}
+	assistantFlags(cmd)
+	approvals := cmd.Flags().Bool("approvals", false, "count hooks without --approvals as partly installed")
+	cmdio.JSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		command, err := hookCommand(*approvals)
+		if err != nil {
+			return err
+		}
+		report := reportHooks(cmd.Context(), namedAssistants(cmd, anyAssistant), command)
+		if cmdio.WantsJSON(cmd) {
+			return cmdio.PrintJSON(cmd.OutOrStdout(), report)
+		}
+		return printFindings(cmd.OutOrStdout(), report.findings())
+	}
+	return cmd
+}
+
+// The states of the host in a hooksReport.
+const (
+	hostRunning = "running"
+	hostDown    = "down"
+	hostFailing = "failing"
+)
+
+// hooksReport joins what the assistants' settings say with what the host has seen.
+type hooksReport struct {
+	Assistants []assistantReport `json:"assistants"`
+	// Unless the Host is running, the guards and the last calls are unknown.
+	Host      string                `json:"host"`
+	HostError string                `json:"hostError,omitempty"`
+	Guards    []client.PluginStatus `json:"guards"`
+	// Required is whether any plugin is, which is known without a host.
+	Required bool `json:"required"`
+}
+
+type assistantReport struct {
+	hooksettings.Status
+	LastCalledAt string `json:"lastCalledAt,omitempty"`
+	// Connected means that the hooks are installed, and that it has called this host.
+	Connected bool `json:"connected"`
+
+	about hooksettings.Assistant
+}
+
+func reportHooks(ctx context.Context, assistants []hooksettings.Assistant, command hooksettings.Command) hooksReport {
+	report := hooksReport{Host: hostRunning, Guards: []client.PluginStatus{}, Required: required.Any(command.Socket)}
+	seen, err := guardStatus(ctx, command.Socket)
+	switch {
+	case errors.Is(err, hostconn.ErrNoHost):
+		report.Host = hostDown
+	case err != nil:
+		report.Host, report.HostError = hostFailing, err.Error()
+	default:
+		report.Guards = seen.Guards
+	}
+	lastCalls := map[string]string{}
+	for _, caller := range seen.Assistants {
+		lastCalls[caller.Assistant] = caller.LastCalledAt
+	}
+	for _, a := range assistants {
+		r := assistantReport{Status: a.Status(command), LastCalledAt: lastCalls[a.Name], about: a}
+		r.Connected = r.State == hooksettings.Installed && r.LastCalledAt != ""
+		report.Assistants = append(report.Assistants, r)
+	}
+	return report
+}
+
+func guardStatus(ctx context.Context, socket string) (client.GuardStatusOutput, error) {
+	ctx, cancel := context.WithTimeout(ctx, doctorPatience)
+	defer cancel()
+	c, err := hostconn.Dial(ctx, socket)
+	if err != nil {
+		return client.GuardStatusOutput{}, err
+	}
+	defer c.Close()
+	return c.GuardStatus(ctx)
+}

@@ -1,0 +1,90 @@
+package hooksettings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// newFileMode is private, since settings come to hold keys.
+const newFileMode = 0o600
+
+// readFile takes a file that is not there as an empty one.
+func readFile(path string) (content string, mode fs.FileMode, err error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", newFileMode, nil
+	}
+	if err != nil {
+		return "", 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return "", 0, fmt.Errorf("%s is not a regular file", path)
+	}
+	data, err := os.ReadFile(path)
+	return string(data), info.Mode().Perm(), err
+}
+
+// writeFile replaces the file that path leads to, so that an assistant reads
+// either the old one or the new.
+func writeFile(path, content string, mode fs.FileMode) error {
+	target, err := followLinks(path)
+	if err != nil {
+		return err
+	}
+	fresh, err := os.CreateTemp(filepath.Dir(target), ".patchbay-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(fresh.Name())
+	_, err = fresh.WriteString(content)
+	if err := errors.Join(err, fresh.Chmod(mode), fresh.Sync(), fresh.Close()); err != nil {
+		return err
+	}
+	return os.Rename(fresh.Name(), target)
+}
+
+// removeFile removes the file that path leads to, and leaves any link.
+func removeFile(path string) error {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	return os.Remove(target)
+}
+
+// followLinks is filepath.EvalSymlinks for a file that may not exist yet. It
+// makes the folder that will hold it.
+func followLinks(path string) (string, error) {
+	const maxLinks = 40 // as in Linux
+	for range maxLinks {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return "", err
+		}
+		folder, err := filepath.EvalSymlinks(filepath.Dir(path))
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(folder, filepath.Base(path))
+		target, err := os.Readlink(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.EINVAL): // it is no link
+			return path, nil
+		case err != nil:
+			return "", err
+		case filepath.IsAbs(target):
+			path = target
+		default:
+			path = filepath.Join(folder, target)
+		}
+	}
+	return "", syscall.ELOOP
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}

@@ -1,0 +1,123 @@
+package hooksettings
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+)
+
+const (
+	byteOrderMark = "\uFEFF"
+	// blank stands in for a file that is absent or empty.
+	blank = "{}\n"
+)
+
+// settings is an assistant's file, which has this shape:
+//
+//	{"hooks": {EVENT: [GROUP]}}
+//	GROUP:   {"matcher"?, "hooks": [HANDLER]}
+//	HANDLER: {"type": "command", "command", "timeout"}
+type settings struct {
+	*document
+	assistant Assistant
+	path      string
+	mode      fs.FileMode
+	mark      string // the byte-order mark, or ""
+	original  string // the document's text as it was read
+}
+
+func (a Assistant) read() (*settings, error) {
+	path, err := a.path()
+	if err != nil {
+		return nil, err
+	}
+	content, mode, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	s, err := a.parse(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	s.path, s.mode = path, mode
+	return s, nil
+}
+
+func (a Assistant) parse(content string) (*settings, error) {
+	if strings.HasPrefix(content, "\xff\xfe") || strings.HasPrefix(content, "\xfe\xff") {
+		return nil, fmt.Errorf("line 1: it is saved as UTF-16, and %s reads UTF-8", a.Label)
+	}
+	s := &settings{assistant: a}
+	content, hasMark := strings.CutPrefix(content, byteOrderMark)
+	if hasMark {
+		s.mark = byteOrderMark
+	}
+	if strings.Trim(content, whiteSpace) == "" {
+		content = blank
+	}
+	var err error
+	if s.document, err = parseDocument(content, a.takesComments); err != nil {
+		return nil, err
+	}
+	s.original = s.text
+	return s, s.checkShape()
+}
+
+// events lists the members of "hooks" that hold groups.
+func (s *settings) events() []item {
+	return slices.DeleteFunc(items(member(s.root, "hooks")), func(i item) bool { return slices.Contains(s.assistant.options, i.name) })
+}
+
+func (s *settings) checkShape() error {
+	if !isObject(s.root) {
+		return s.errorAt(s.root.StartOffset, "the settings must be an object")
+	}
+	hooks := member(s.root, "hooks")
+	if hooks == nil {
+		return nil
+	}
+	if !isObject(hooks) {
+		return s.errorAt(hooks.StartOffset, `"hooks" must be an object`)
+	}
+	if err := s.checkOnce(s.root, "hooks"); err != nil {
+		return err
+	}
+	for _, event := range s.events() {
+		if err := s.checkObjects(hooks, event.name); err != nil {
+			return err
+		}
+		for _, group := range items(event.value) {
+			if err := s.checkObjects(group.value, "hooks"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkObjects wants a member to be a list of objects, if it is there.
+func (s *settings) checkObjects(object *node, name string) error {
+	list := member(object, name)
+	if list == nil {
+		return nil
+	}
+	if !isList(list) {
+		return s.errorAt(list.StartOffset, "%.80q must be a list", name)
+	}
+	for _, element := range items(list) {
+		if !isObject(element.value) {
+			return s.errorAt(element.value.StartOffset, "%.80q must hold only objects", name)
+		}
+	}
+	return s.checkOnce(object, name)
+}
+
+// checkOnce refuses namesakes, of which an assistant reads one, or none.
+func (s *settings) checkOnce(object *node, name string) error {
+	namesakes := slices.DeleteFunc(items(object), func(i item) bool { return i.name != name })
+	if len(namesakes) > 1 {
+		return s.errorAt(namesakes[1].first.StartOffset, "%.80q is there twice", name)
+	}
+	return nil
+}

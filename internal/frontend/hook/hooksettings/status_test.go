@@ -1,0 +1,70 @@
+package hooksettings
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestStatusOfAnEditedFile(t *testing.T) {
+	c := newCommand(t, "bin")
+	alias := filepath.Join(t.TempDir(), "alias")
+	check(t, os.Symlink(filepath.Dir(c.Socket), alias))
+	const event = "\"PreToolUse\": [\n      {"
+	const handler = event + "\n        \"hooks\": [\n          {"
+	for name, test := range map[string]struct {
+		assistant Assistant
+		old, new  string
+		state     State
+		detail    string
+	}{
+		"another's hooks":    {Claude, " claude ", " codex ", Absent, ""},
+		"a matcher for all":  {Claude, event, event + `"matcher": "*",`, Installed, ""},
+		"a matcher for one":  {Claude, event, event + `"matcher": "Bash",`, Partial, "PreToolUse"},
+		"in the background":  {Claude, handler, handler + `"async": true,`, Partial, "PreToolUse"},
+		"with a condition":   {Claude, handler, handler + `"if": "Bash(git *)",`, Partial, "PreToolUse"},
+		"an event is gone":   {Codex, "UserPromptSubmit", "Other", Partial, "UserPromptSubmit"},
+		"seconds for ms":     {Gemini, "000\n", "\n", Partial, "SessionStart, BeforeAgent, BeforeTool"},
+		"a program is gone":  {Claude, c.Program, "/gone/patchbay-hook", MissingProgram, "/gone/patchbay-hook"},
+		"a renamed program":  {Claude, c.Program, "/gone/pb hook", MissingProgram, "/gone/pb"},
+		"another home":       {Claude, c.Socket, "/other/agent/control.sock", OtherHome, "/other/agent/control.sock"},
+		"a link to the home": {Claude, c.Socket, alias + "/control.sock", Installed, ""},
+		"all are disabled":   {Claude, `"hooks": {`, `"disableAllHooks": true, "hooks": {`, TurnedOff, "disableAllHooks"},
+		"none is disabled":   {Claude, `"hooks": {`, `"disableAllHooks": false, "hooks": {`, Installed, ""},
+		"not enabled":        {Gemini, `"hooks": {`, `"hooksConfig": {"enabled": false}, "hooks": {`, TurnedOff, "hooksConfig.enabled"},
+		"ours is disabled":   {Gemini, `"hooks": {`, `"hooksConfig": {"disabled": ["` + c.line("gemini") + `"]}, "hooks": {`, TurnedOff, "hooksConfig.disabled"},
+		"theirs is disabled": {Gemini, `"hooks": {`, `"hooksConfig": {"disabled": ["lint"]}, "hooks": {`, Installed, ""},
+		"not JSON":           {Codex, `"hooks": {`, "hooks", Unreadable, "line 2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := newUser(t, test.assistant)
+			install(t, test.assistant, c)
+			if !strings.Contains(get(t, path), test.old) {
+				t.Fatalf("no %q in\n%s", test.old, get(t, path))
+			}
+			put(t, path, strings.ReplaceAll(get(t, path), test.old, test.new), 0o600)
+			if got := test.assistant.Status(c); got.State != test.state || !strings.Contains(got.Detail, test.detail) {
+				t.Errorf("got %+v", got)
+			}
+			if test.state == TurnedOff || test.state == Unreadable {
+				return
+			}
+			install(t, test.assistant, c)
+			if got := test.assistant.Status(c); got.State != Installed {
+				t.Errorf("installing again left %+v", got)
+			}
+		})
+	}
+}
+
+func TestCodexIsTurnedOffInItsConfig(t *testing.T) {
+	path, c := newUser(t, Codex), newCommand(t, "bin")
+	install(t, Codex, c)
+	for config, want := range map[string]State{"[features]\nhooks = false": TurnedOff, "[features]\nhooks = true": Installed} {
+		put(t, filepath.Join(filepath.Dir(path), "config.toml"), config, 0o600)
+		if got := Codex.Status(c); got.State != want {
+			t.Errorf("%q: got %+v", config, got)
+		}
+	}
+}

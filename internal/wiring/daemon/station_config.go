@@ -76,12 +76,16 @@ func Assistants(home string, file config.File) ([]assistant.Assistant, error) {
 	}
 	var all []assistant.Assistant
 	for _, listed := range file.Assistants {
+		args, err := withHooks(home, listed)
+		if err != nil {
+			return nil, err
+		}
 		spec := assistant.Spec{
 			ID:        listed.ID,
 			Label:     listed.Label,
 			Kind:      listed.Kind,
 			Command:   listed.Command,
-			Args:      listed.Args,
+			Args:      args,
 			Probe:     listed.Probe,
 			Model:     listed.Model,
 			Env:       listed.Env,

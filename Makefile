@@ -59,7 +59,7 @@ test-arm64:
 	GOARCH=arm64 CGO_ENABLED=0 go test -exec qemu-aarch64 -timeout 30m ./host/meter
 
 install: build
-	scripts/stage bin/patchbay '$(DESTDIR)$(PREFIX)'
+	scripts/stage bin '$(DESTDIR)$(PREFIX)'
 
 dist: build
 	scripts/dist '$(VERSION)' $(TARGETS)

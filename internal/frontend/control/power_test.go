@@ -93,7 +93,7 @@ func (r *temptation) settings() map[string]string {
 	all := map[string]string{}
 	for _, op := range r.Config.Catalogue.Operations {
 		if op.Effect == "read" && op.Kind == manifests.Once && !op.OpenTo(manifests.Client) &&
-			!slices.Contains([]string{"denials.list", "hooks.recent", "approvals.list", "plugins.list"}, op.Name) {
+			!slices.Contains([]string{"activity.list", "denials.list", "hooks.recent", "approvals.list", "plugins.list"}, op.Name) {
 			if result, err := r.Registry.Invoke(r.Context(), registry.TheOwner, registry.Named(op.Name)); err == nil {
 				all[op.Name] = string(result.JSON)
 			}

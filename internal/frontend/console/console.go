@@ -81,6 +81,7 @@ func (c *Console) routes() http.Handler {
 	inside := http.NewServeMux()
 	for pattern, page := range map[string]string{
 		"/{$}":                      "approvals",
+		"/activity":                 "activity",
 		"/boards":                   "boards",
 		"/jobs":                     "jobs",
 		"/jobs/{id}":                "job",

@@ -10,26 +10,28 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
-	"github.com/patchbay-host/patchbay/internal/base/worddiff"
+	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
 )
 
 var functions = template.FuncMap{
-	"show":     show,
-	"brief":    func(value any, n int) string { return brief(show(value), n) },
-	"words":    func(value any) string { return strings.ReplaceAll(fmt.Sprint(value), "_", " ") },
-	"oneOf":    func(value any, choices ...any) bool { return slices.Contains(choices, value) },
-	"has":      func(list []any, value any) bool { return slices.Contains(list, value) },
-	"last":     func(list []any) any { return list[len(list)-1] },
-	"reversed": reversed,
-	"root":     func(list string, path any) object { return object{"List": list, "Path": path} },
-	"number":   number,
-	"ms":       milliseconds,
-	"size":     size,
-	"parents":  parents,
-	"moved":    moved,
-	"stage":    stage,
-	"plot":     plot,
-	"fields":   fieldsOf,
+	"show":       show,
+	"brief":      func(value any, n int) string { return brief(show(value), n) },
+	"words":      func(value any) string { return strings.ReplaceAll(fmt.Sprint(value), "_", " ") },
+	"oneOf":      func(value any, choices ...any) bool { return slices.Contains(choices, value) },
+	"has":        func(list []any, value any) bool { return slices.Contains(list, value) },
+	"last":       func(list []any) any { return list[len(list)-1] },
+	"reversed":   reversed,
+	"root":       func(list string, path any) object { return object{"List": list, "Path": path} },
+	"number":     number,
+	"ms":         milliseconds,
+	"size":       size,
+	"parents":    parents,
+	"moved":      moved,
+	"stage":      stage,
+	"plot":       plot,
+	"fields":     fieldsOf,
+	"sessionsOf": sessionsOf,
+	"builtins":   builtin.Names,
 }
 
 // show makes a stranger's text say only what it seems to. The template escapes
@@ -106,30 +108,11 @@ func moved(plugins []any, at, step int) (ids []any) {
 	return ids
 }
 
-// step is one hook of a turn's timeline.
-type step struct {
-	Run    object
-	Budget int
-	// Percent is how much of the budget it took; never too little to see.
-	Percent float64
-	Diff    []worddiff.Piece
-}
-
-// stage follows a text through the runs of one hook.
-func stage(runs []any, hook, text string, budget int) (steps []step) {
-	for _, entry := range runs {
-		run := entry.(object)
-		if run["hook"] != hook {
-			continue
-		}
-		s := step{Run: run, Budget: budget, Percent: min(max(100*number(run["ms"])/float64(budget), 0.6), 100)}
-		if run["outcome"] == "rewrote" {
-			after, _ := run["text"].(string)
-			s.Diff, text = worddiff.Diff(text, after), after
-		}
-		steps = append(steps, s)
-	}
-	return steps
+// sessionsOf keeps the sessions with an id, or with "" all of them.
+func sessionsOf(sessions []any, id string) []any {
+	return slices.DeleteFunc(slices.Clone(sessions), func(entry any) bool {
+		return id != "" && entry.(object)["session"].(object)["id"] != id
+	})
 }
 
 // chart is hook times on a logarithmic scale, in percent of the picture.

@@ -60,7 +60,7 @@ func (b *tab) audit(name, path string) {
 	}
 }
 
-var sections = []string{"/", "/boards", "/jobs", "/plugins", "/devices", "/access"}
+var sections = []string{"/", "/activity", "/boards", "/jobs", "/plugins", "/devices", "/access"}
 
 func nameOf(path string) string { return cmp.Or(strings.TrimPrefix(path, "/"), "approvals") }
 

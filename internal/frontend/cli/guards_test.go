@@ -1,22 +1,32 @@
 package cli
 
 import (
+	"bufio"
+	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/creack/pty"
+	"github.com/google/go-cmp/cmp"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // In these transcripts the user's home is $WORK/user, and PATH has only
 // patchbay and $WORK/tools, so that no real assistant or service manager is found.
-// $PATCHBAY is the program, and $QUICK a real patchbay-hook. They have the command:
+// $PATCHBAY is the program, $QUICK a real patchbay-hook, and $GO_TOOLS the folder
+// of the go command. They have these commands:
 //
-//	event FILE NAME [JSON]    write what an assistant gives its hook, with more members
+//	event FILE NAME [JSON]        write what an assistant gives its hook, with more members
+//	hooked SETTINGS EVENT         give an event to the command that a settings file has for it
+//	samehooks SETTINGS SETTINGS   compare two settings files as JSON
+//	following EVENT TEXT ARG...   run patchbay ARG... as the owner, give patchbay hook an
+//	                              event once that has printed, and interrupt it at TEXT
 func TestGuards(t *testing.T) {
 	guests.NeedEngine(t)
 	quick := filepath.Join(t.TempDir(), "patchbay-hook")
@@ -27,18 +37,23 @@ func TestGuards(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	goTool, err := exec.LookPath("go")
+	if err != nil {
+		t.Fatal(err)
+	}
 	params := hostScripts(t, "guards")
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("HOME", filepath.Join(env.WorkDir, "user"))
-		env.Setenv("FULL_PATH", env.Getenv("PATH"))
 		env.Setenv("PATH", filepath.Dir(program)+string(os.PathListSeparator)+filepath.Join(env.WorkDir, "tools"))
 		env.Setenv("PATCHBAY", program)
-		env.Setenv("QUICK", quick)
+		env.Setenv("GO_TOOLS", filepath.Dir(goTool))
 		offlineGo(env)
+		env.Setenv("QUICK", quick)
 		return setup(env)
 	}
 	params.Cmds["event"], params.Cmds["exits"] = cmdEvent, cmdExits
+	params.Cmds["hooked"], params.Cmds["samehooks"], params.Cmds["following"] = cmdHooked, cmdSameHooks, cmdFollowing
 	testscript.Run(t, params)
 }
 
@@ -50,4 +65,55 @@ func cmdEvent(ts *testscript.TestScript, _ bool, args []string) {
 	document, err := json.Marshal(event)
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), document, 0o644))
+}
+
+// cmdHooked runs the command as the strictest assistant would: in a shell, with no environment.
+func cmdHooked(ts *testscript.TestScript, _ bool, args []string) {
+	var settings struct {
+		Hooks map[string][]struct{ Hooks []struct{ Command string } }
+	}
+	var event struct {
+		Name string `json:"hook_event_name"`
+	}
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &settings))
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[1])), &event))
+	hook := exec.Command("sh", "-c", settings.Hooks[event.Name][0].Hooks[0].Command)
+	hook.Env = []string{"GORACE=" + ts.Getenv("GORACE")}
+	hook.Stdin, hook.Stdout, hook.Stderr = strings.NewReader(ts.ReadFile(args[1])), ts.Stdout(), ts.Stderr()
+	ts.Check(hook.Run())
+}
+
+func cmdSameHooks(ts *testscript.TestScript, _ bool, files []string) {
+	var first, second any
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(files[0])), &first))
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(files[1])), &second))
+	if diff := cmp.Diff(first, second); diff != "" {
+		ts.Fatalf("%s", diff)
+	}
+}
+
+func cmdFollowing(ts *testscript.TestScript, _ bool, args []string) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	keyboard, terminal, err := pty.Open()
+	ts.Check(err)
+	defer keyboard.Close()
+	defer terminal.Close()
+	follower, hook := patchbayCommand(ctx, ts, args[2:]...), patchbayCommand(ctx, ts, "hook", "claude")
+	follower.Stdin, hook.Stdin = terminal, strings.NewReader(ts.ReadFile(args[0]))
+	stdout, err := follower.StdoutPipe()
+	ts.Check(err)
+	ts.Check(follower.Start())
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		fmt.Fprintln(ts.Stdout(), lines.Text())
+		if hook.Process == nil {
+			ts.Check(hook.Run())
+		}
+		if strings.Contains(lines.Text(), args[1]) {
+			ts.Check(follower.Process.Signal(os.Interrupt))
+		}
+	}
+	if err := follower.Wait(); follower.ProcessState.ExitCode() != 130 {
+		ts.Fatalf("it ended with %v, and not by the interrupt", err)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/registry"
@@ -21,14 +22,20 @@ func printReport(w io.Writer, report rehearsal.Report) {
 	for _, verdict := range report.Verdicts {
 		fmt.Fprintln(w, cmdio.Indented(describeVerdict(verdict), "  "))
 	}
+	var traced []registry.HookRun
 	for _, job := range report.Jobs {
 		cmdio.PrintTrace(w, job.Trace)
+		traced = append(traced, job.Trace.Hooks...)
 	}
 	cmdio.PrintSection(w, "Other hooks", report.Hooks, func(run registry.HookRun) string {
-		if run.Hook == abi.OnTurnInput || run.Hook == abi.OnTurnOutput {
+		if run.Hook == abi.OnTurnInput || run.Hook == abi.OnTurnOutput || slices.Contains(traced, run) {
 			return ""
 		}
-		return fmt.Sprintf("%s\t%s\t%s\t%s", run.Plugin, run.Hook, run.Outcome, cmdio.Milliseconds(run.Ms))
+		row := fmt.Sprintf("%s\t%s\t%s\t%s", run.Plugin, run.Hook, run.Outcome, cmdio.Milliseconds(run.Ms))
+		if run.Decision != "" {
+			row += "\t" + cmdio.WithReason(run.Decision, text.Line(run.Reason))
+		}
+		return row
 	})
 	cmdio.PrintSection(w, "Virtual board", report.Commands, describeCommand)
 	cmdio.PrintSection(w, "Log", report.Logs, func(line host.LogLine) string {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
@@ -20,13 +21,21 @@ import (
 func Install() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "install SOURCE", Short: "Install or update a plugin, once the owner approves", Args: cobra.ExactArgs(1),
-		Example: `  patchbay install owner/repo
+		Long: "Install or update a plugin, once the owner approves. These come with patchbay:\n\n  " + strings.Join(builtinSources(), "\n  "),
+		Example: `  patchbay install builtin:safe-shell
+  patchbay install owner/repo
   patchbay install https://github.com/owner/repo/releases/tag/v1.2.0
   patchbay install ./my-plugin --local
   patchbay install dist/my-plugin-0.1.0.zip --local`,
 	}
 	local := cmd.Flags().Bool("local", false, "SOURCE is a folder, a ZIP, a .tgz or a script")
 	remote := cmd.Flags().Bool("remote", false, "SOURCE is OWNER/REPO, or the URL of a repository or a release (the default)")
+	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if *local || *remote || len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return builtinSources(), cobra.ShellCompDirectiveDefault
+	}
 	hostconn.SocketFlag(cmd)
 	cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -53,9 +62,16 @@ func Install() *cobra.Command {
 			return cmdio.PrintAnswer(cmd.OutOrStdout(), registry.MustEncode(result))
 		}
 		printInstalled(cmd.OutOrStdout(), result)
-		return nil
+		return printRequired(cmd, c, result.PluginIDs)
 	}
 	return cmd
+}
+
+func builtinSources() (sources []string) {
+	for _, name := range builtin.Names() {
+		sources = append(sources, builtin.Prefix+name)
+	}
+	return sources
 }
 
 func installSource(name string, local bool) (client.PluginsInstallStepsInput, error) {
@@ -113,4 +129,15 @@ func printInstalled(w io.Writer, result client.Installed) {
 	if !result.Enabled {
 		fmt.Fprintf(w, "It stays disabled until: patchbay plugin enable %s\n", result.PluginID)
 	}
+}
+
+// printRequired says which of these plugins are, by their manifest or from before.
+func printRequired(cmd *cobra.Command, c *client.Client, ids []string) error {
+	status, err := c.HostStatus(cmd.Context())
+	for _, p := range status.Plugins {
+		if p.Required && slices.Contains(ids, p.ID) {
+			fmt.Fprintf(cmd.OutOrStdout(), "%s is required: %s\n", p.ID, cmdio.RequiredMeans)
+		}
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package clientcmd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -43,6 +44,7 @@ func Run() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			warnOfMishaps(cmd, c, job.ID)
 		}
 		return printOutcome(cmd, job)
 	}
@@ -63,6 +65,24 @@ func finishJob(ctx context.Context, c *client.Client, id string, owner bool) (cl
 		}
 	}
 	return c.JobsWait(ctx, client.JobsWaitInput{ID: id})
+}
+
+// warnOfMishaps names each plugin that failed or was skipped in a job, once for each cause.
+func warnOfMishaps(cmd *cobra.Command, c *client.Client, id string) {
+	trace, err := c.JobsTrace(cmd.Context(), client.JobsTraceInput{ID: id})
+	if err != nil {
+		cmdio.Warn(cmd, fmt.Errorf("whether every plugin ran is not known: %w", err))
+	}
+	warned := map[string]bool{}
+	for _, run := range trace.Hooks {
+		if outcome := registry.Outcome(run.Outcome); outcome == registry.OK || outcome == registry.Rewrote {
+			continue
+		}
+		if mishap := cmdio.DescribeMishap(run); !warned[mishap] {
+			warned[mishap] = true
+			cmdio.Warn(cmd, errors.New("warning: "+mishap))
+		}
+	}
 }
 
 func printOutcome(cmd *cobra.Command, job client.Job) error {

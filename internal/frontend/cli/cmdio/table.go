@@ -49,6 +49,9 @@ func WithReason(state, reason string) string {
 	return state + ": " + reason
 }
 
+// RequiredMeans ends a sentence about a required plugin.
+const RequiredMeans = "whenever it fails or the host is down, what it guards is denied."
+
 // WithRequired marks a plugin's id or state, if the plugin is required.
 func WithRequired(s string, required bool) string {
 	if required {

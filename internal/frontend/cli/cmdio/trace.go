@@ -3,12 +3,16 @@ package cmdio
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/base/worddiff"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // PrintJobState prints a job's id and status.
@@ -20,14 +24,17 @@ func PrintJobField(w io.Writer, label, value string) {
 	fmt.Fprintf(w, "  %-12s %s\n", label, Indented(value, margin))
 }
 
-// PrintTrace shows who changed what in a job's turn.
+// PrintTrace shows who changed what in a job's turn, and who gave which verdict.
 func PrintTrace(w io.Writer, t jobs.Trace) {
 	PrintJobState(w, t.Job.ID, string(t.Job.Status))
 	PrintJobField(w, "instruction", t.Job.Instruction)
-	printHookRuns(w, t.Hooks, abi.OnTurnInput, t.Job.Instruction)
-	if t.Job.Status == jobs.Completed || t.Job.Status == jobs.HandedOff {
+	printHookRuns(w, t.Hooks, t.Job.Instruction, abi.OnTurnInput, abi.OnPrompt, abi.OnToolCall, abi.OnToolResult)
+	answered := t.Job.Status == jobs.Completed || t.Job.Status == jobs.HandedOff
+	if answered {
 		PrintJobField(w, text.CutRunes(text.Line(t.Job.AgentID), 12), t.Answer)
-		printHookRuns(w, t.Hooks, abi.OnTurnOutput, t.Answer)
+	}
+	printHookRuns(w, t.Hooks, t.Answer, abi.OnTurnOutput) // one of them may have withheld the answer
+	if answered {
 		PrintJobField(w, "result", t.Job.Result)
 	}
 	if t.Job.Error != "" {
@@ -35,20 +42,37 @@ func PrintTrace(w io.Writer, t jobs.Trace) {
 	}
 }
 
-// printHookRuns shows the runs of one hook, the first of which got the text before.
-func printHookRuns(w io.Writer, runs []registry.HookRun, hook, before string) {
+// printHookRuns shows the runs of some hooks, the first of which got the text before.
+func printHookRuns(w io.Writer, runs []registry.HookRun, before string, hooks ...string) {
+	detail := func(s string) { PrintJobField(w, "", "  "+Indented(s, "  ")) }
 	for _, run := range runs {
-		if run.Hook != hook {
+		if !slices.Contains(hooks, run.Hook) {
 			continue
 		}
-		PrintJobField(w, hook, fmt.Sprintf("%s: %s in %s", run.Plugin, run.Outcome, Milliseconds(run.Ms)))
-		if run.Outcome == registry.Rewrote {
-			PrintJobField(w, "", "  "+Indented(worddiff.Marked(before, run.Text), "  "))
+		PrintJobField(w, run.Hook, fmt.Sprintf("%s: %s in %s", run.Plugin, run.Outcome, Milliseconds(run.Ms)))
+		if change := pipeline.UnshownChange(run, runs); change != "" {
+			detail(change)
+		} else if run.Outcome == registry.Rewrote {
+			detail(worddiff.Marked(before, run.Text))
 			before = run.Text
-		} else if run.Error != "" {
-			PrintJobField(w, "", "  "+Indented(run.Error, "  "))
+		}
+		if run.Error != "" {
+			detail(run.Error)
+		}
+		if run.Decision != "" {
+			detail(WithReason(run.Decision, run.Reason))
 		}
 	}
+}
+
+// DescribeMishap says on one line why a plugin gave no answer.
+func DescribeMishap(run client.HookRun) string {
+	cause, _, _ := strings.Cut(run.Error, "\n") // the rest is a stack trace
+	what := "failed"
+	if registry.Outcome(run.Outcome) == registry.Skipped {
+		what = "was skipped"
+	}
+	return WithReason(fmt.Sprintf("%s %s in %s", run.Plugin, what, run.Hook), cause)
 }
 
 // Milliseconds formats a hook's time, with decimals only where they matter.

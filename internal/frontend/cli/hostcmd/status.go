@@ -49,7 +49,8 @@ func printPlugins(w io.Writer, answer json.RawMessage) {
 	}
 	var rows []string
 	for _, p := range status.Plugins {
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s", text.Line(p.ID), p.Version, cmdio.WithReason(p.State, text.Line(p.Reason))))
+		state := cmdio.WithReason(cmdio.WithRequired(p.State, p.Required), text.Line(p.Reason))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s", text.Line(p.ID), p.Version, state))
 	}
 	cmdio.PrintRows(w, "Plugins, in turn order", rows)
 }

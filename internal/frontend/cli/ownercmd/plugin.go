@@ -28,6 +28,21 @@ func PluginDisable() *cobra.Command {
 	})
 }
 
+// PluginRequire is patchbay plugin require.
+func PluginRequire() *cobra.Command {
+	cmd := &cobra.Command{Use: "require PLUGIN", Short: "Have what a plugin guards denied whenever it fails", Args: cobra.ExactArgs(1), ValidArgsFunction: hostconn.CompletePlugins}
+	off := cmd.Flags().Bool("off", false, "have it skipped when it fails, as other plugins are")
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		input := client.PluginsRequireInput{ID: args[0], Required: !*off}
+		return hostconn.ShowAnswer(cmd, c, "plugins.require", input, func(p client.InstalledPlugin) {
+			printPluginState(cmd.OutOrStdout(), p)
+			if !p.Required {
+				fmt.Fprintln(cmd.OutOrStdout(), "It is not required: whenever it fails, it is skipped.")
+			}
+		})
+	})
+}
+
 // PluginRollback is patchbay plugin rollback.
 func PluginRollback() *cobra.Command {
 	cmd := &cobra.Command{Use: "rollback PLUGIN", Short: "Go back to the version before the last update", Args: cobra.ExactArgs(1), ValidArgsFunction: hostconn.CompletePlugins}

@@ -67,4 +67,10 @@ func printInstalledPlugin(w io.Writer, p client.InstalledPlugin) {
 
 func printPluginState(w io.Writer, p client.InstalledPlugin) {
 	fmt.Fprintln(w, text.Line(p.ID+" "+p.Version+" is "+cmdio.WithReason(p.State, p.Reason)))
+	switch {
+	case p.Required && p.Enabled:
+		fmt.Fprintln(w, "It is required: "+cmdio.RequiredMeans)
+	case p.Required:
+		fmt.Fprintln(w, "It is required, but now guards nothing: what it would have checked goes ahead until you enable it.")
+	}
 }

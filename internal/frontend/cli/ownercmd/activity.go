@@ -1,0 +1,163 @@
+package ownercmd
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
+	"github.com/spf13/cobra"
+)
+
+// Activity is patchbay activity.
+func Activity() *cobra.Command {
+	cmd := &cobra.Command{Use: "activity", Short: "Show your assistants' sessions, and the verdict on each call", Args: cobra.NoArgs}
+	follow := cmd.Flags().BoolP("follow", "f", false, "keep printing calls as they come")
+	calls := cmd.Flags().UintP("calls", "n", 50, "how many recent calls to print")
+	session := cmd.Flags().String("session", "", "only the session with this `id`")
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		input := client.ActivityListInput{Limit: new(int64(*calls)), SessionID: *session}
+		if *follow {
+			return followActivity(cmd, c, input)
+		}
+		return hostconn.ShowAnswer(cmd, c, "activity.list", input, func(recent client.ActivityListOutput) {
+			printActivity(cmd.OutOrStdout(), recent, *session)
+		})
+	})
+}
+
+// followActivity goes on from the last call listed, so that none is lost or printed twice.
+func followActivity(cmd *cobra.Command, c *client.Client, input client.ActivityListInput) error {
+	recent, err := c.ActivityList(cmd.Context(), input)
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	show := func(call client.ActivityCall) error {
+		switch {
+		case input.SessionID != "" && call.SessionID != input.SessionID:
+			return nil
+		case cmdio.WantsJSON(cmd):
+			return cmdio.PrintJSONLine(out, registry.MustEncode(call))
+		}
+		return printCall(out, call)
+	}
+	if !cmdio.WantsJSON(cmd) {
+		printSessions(out, recent, input.SessionID)
+		fmt.Fprintln(out, "Calls")
+	}
+	var last int64
+	for _, call := range recent.Calls {
+		if err := show(call); err != nil {
+			return err
+		}
+		last = call.Seq
+	}
+	return c.ActivityFollow(cmd.Context(), client.ActivityFollowInput{After: &last}, show)
+}
+
+func printActivity(w io.Writer, recent client.ActivityListOutput, sessionID string) {
+	printSessions(w, recent, sessionID)
+	switch {
+	case len(recent.Calls) > 0:
+		fmt.Fprintln(w, "Calls")
+	case sessionID != "":
+		fmt.Fprintln(w, "No calls of a session with that id are kept.")
+	default:
+		fmt.Fprintln(w, "No calls yet; patchbay hooks status shows whether your assistants are connected.")
+	}
+	for _, call := range recent.Calls {
+		_ = printCall(w, call)
+	}
+}
+
+// printSessions leaves out those that have been silent since before the first call listed.
+func printSessions(w io.Writer, recent client.ActivityListOutput, sessionID string) {
+	since := ""
+	if len(recent.Calls) > 0 {
+		since = recent.Calls[0].At
+	}
+	hasCalls := map[string]bool{}
+	for _, call := range recent.Calls {
+		hasCalls[call.SessionID] = true
+	}
+	cmdio.PrintSection(w, "Sessions, last heard of first", recent.Sessions, func(s client.ActivitySession) string {
+		wanted := s.Session.ID == sessionID || sessionID == "" && (hasCalls[s.Session.ID] || s.UpdatedAt >= since)
+		if !wanted {
+			return ""
+		}
+		return strings.Join([]string{
+			cmdio.LocalTime(s.UpdatedAt), text.Visible(s.Session.Assistant), text.Visible(s.Session.ID), s.State, text.Visible(s.Session.Root),
+		}, "\t")
+	})
+}
+
+// printCall has columns of fixed width, since later calls are not known yet.
+// Each further line begins with a bar, so that none can pose as a call.
+func printCall(w io.Writer, call client.ActivityCall) error {
+	verdict := call.Decision
+	if verdict == pipeline.None {
+		verdict = "-"
+	}
+	lines := []string{fmt.Sprintf("  %s  %-6s %-8s  %-5s %8s  %s",
+		cmdio.LocalTime(call.At), call.Assistant, endOfID(call.SessionID), verdict, cmdio.Milliseconds(call.Ms), describeSubject(call))}
+	for _, note := range callNotes(call) {
+		lines = append(lines, "    | "+note)
+	}
+	for i, line := range lines {
+		lines[i] = text.Visible(line)
+	}
+	_, err := fmt.Fprintln(w, strings.Join(lines, "\n"))
+	return err
+}
+
+// endOfID tells sessions apart better than its start, which in Codex is the time.
+func endOfID(id string) string {
+	const shown = 8
+	characters := []rune(id)
+	return string(characters[max(len(characters)-shown, 0):])
+}
+
+func describeSubject(call client.ActivityCall) string {
+	tool := cmdio.WithReason(call.Tool, call.Summary)
+	switch call.Subject {
+	case "prompt":
+		return "a prompt"
+	case "result":
+		return "the result of " + tool
+	case "question":
+		return "its own question about " + tool
+	}
+	return tool
+}
+
+func callNotes(call client.ActivityCall) (notes []string) {
+	switch {
+	case call.Decision != pipeline.None && call.Plugin != "":
+		notes = append(notes, cmdio.WithReason("by "+call.Plugin, call.Reason))
+	case call.Reason != "":
+		notes = append(notes, call.Reason)
+	}
+	if call.Changed {
+		change := "changed"
+		if call.Subject == "prompt" {
+			change = "given context"
+		}
+		if call.Decision == pipeline.None { // otherwise Plugin is the one that decided
+			change += " by " + call.Plugin
+		}
+		notes = append(notes, change)
+	}
+	if call.Answer != "" {
+		notes = append(notes, call.Answer+" in the approval queue")
+	}
+	for _, run := range call.Skipped {
+		notes = append(notes, cmdio.DescribeMishap(run))
+	}
+	return notes
+}

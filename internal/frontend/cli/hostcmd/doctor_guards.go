@@ -45,7 +45,7 @@ func (r hooksReport) diagnoseHooks(a assistantReport) finding {
 		f.Status, f.Detail = "note", "they go to another home, at "+a.Detail
 		f.NextAction = "to guard it from this one, " + f.NextAction
 	case hooksettings.TurnedOff:
-		f.Detail, f.NextAction = "installed, but turned off by "+a.Detail, "turn them on there"
+		f.Detail, f.NextAction = "installed, but turned off by "+a.Detail, "take that out"
 	case hooksettings.Unreadable:
 		f.Detail, f.NextAction = a.Detail, ""
 		if len(r.Guards) == 0 && !r.Required { // then it is no concern of patchbay's

@@ -89,7 +89,7 @@ func adviseAfterInstall(cmd *cobra.Command, report hooksReport, approvals bool) 
 	w := cmd.ErrOrStderr()
 	for _, a := range report.Assistants {
 		if a.State == hooksettings.TurnedOff {
-			fmt.Fprintf(w, "%s will not run them: they are turned off by %s.\n", a.about.Label, a.Detail)
+			fmt.Fprintf(w, "%s will not run them: they are turned off by %s. Take that out.\n", a.about.Label, a.Detail)
 		}
 		if a.about.Reviews {
 			fmt.Fprintf(w, "%s runs no new or changed hook until you have reviewed it: start %s, and type /hooks.\n", a.about.Label, a.Assistant)

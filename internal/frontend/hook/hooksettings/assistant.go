@@ -28,6 +28,8 @@ type Assistant struct {
 	variable, folder, file string
 	timeoutUnit            time.Duration
 	takesComments          bool
+	// takesMark means that it loads a file that has a byte-order mark.
+	takesMark bool
 	// options are members of "hooks" that are not events.
 	options []string
 	// turnedOff names the setting, if any, that keeps it from running the hooks.
@@ -40,6 +42,7 @@ var (
 		Name: "claude", Label: "Claude Code",
 		variable: "CLAUDE_CONFIG_DIR", folder: ".claude", file: "settings.json",
 		timeoutUnit: time.Second, turnedOff: claudeTurnedOff,
+		takesMark: true,
 	}
 	Codex = Assistant{
 		Name: "codex", Label: "Codex", Reviews: true,

@@ -52,6 +52,9 @@ func (s *settings) state(c Command) (_ State, detail string) {
 	if len(entries) == 0 {
 		return Absent, ""
 	}
+	if s.mark != "" && !s.assistant.takesMark {
+		return TurnedOff, "the byte-order mark at the start of " + s.path
+	}
 	if setting := s.assistant.turnedOff(s); setting != "" {
 		return TurnedOff, setting
 	}

@@ -93,13 +93,15 @@ lint: $(LINTER) $(NPM_TOOLS)
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./abi/... ./sdk/plugin/... ./examples/demo/...
 
 # The examples are checked against the contracts.d.ts that patchbay build writes.
+# So are copies of the built-in plugins, whose own folders are embedded whole.
 vet: build $(NPM_TOOLS)
 	go vet -tags '$(TAGS)' ./...
 	CGO_ENABLED=0 go vet ./mtp/usb
 	cd bench && go vet ./...
 	node_modules/.bin/tsc -p sdk/js
 	node_modules/.bin/tsc -p internal/frontend/console
-	for example in $(SCRIPT_EXAMPLES); do bin/patchbay build $$example >/dev/null || exit; done
+	rm -rf bin/builtin && cp -R internal/plugins/builtin bin/builtin
+	for example in $(SCRIPT_EXAMPLES) bin/builtin/*/; do bin/patchbay build $$example >/dev/null || exit; done
 	node_modules/.bin/tsc -p examples
 
 # RECORD=1 makes this checkout the release that later ones are compared with.

@@ -1,0 +1,79 @@
+package builtin_test
+
+import (
+	"io/fs"
+	"os"
+	"testing"
+
+	"github.com/patchbay-host/patchbay"
+	"github.com/patchbay-host/patchbay/internal/author/scenario"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
+)
+
+// These folders need not exist: no line is run, and no file is opened.
+const (
+	userHome = "/home/dev"
+	hostHome = userHome + "/.local/state/patchbay"
+	project  = userHome + "/work/app"
+)
+
+var session = patchbay.Session{ID: "one", Assistant: "claude", Cwd: project}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func setHomes(t testing.TB) {
+	t.Setenv("HOME", userHome)
+	t.Setenv("PATCHBAY_HOME", hostHome)
+}
+
+// hostWith returns a host that runs one built-in plugin.
+func hostWith(t testing.TB, name string) *patchbay.Host {
+	t.Helper()
+	guests.NeedEngine(t)
+	host := must(patchbay.Open(t.Context(), patchbay.Config{CacheDir: guests.CacheDir()}))
+	t.Cleanup(func() { host.Close() })
+	must(host.Load(t.Context(), must(builtin.Open(name)), nil))
+	return host
+}
+
+func shell(line string) patchbay.ToolCall {
+	return patchbay.ToolCall{Name: "Bash", Input: map[string]string{"command": line}}
+}
+
+// decide returns the plugin's own decision, which a failure of it must not pass for.
+func decide(t testing.TB, host *patchbay.Host, in patchbay.Session, call patchbay.ToolCall) string {
+	t.Helper()
+	verdict := must(host.CheckToolCall(t.Context(), in, call))
+	if len(verdict.Skipped) > 0 {
+		t.Fatalf("%.200v: the plugin failed: %+v", call.Input, verdict.Skipped)
+	}
+	return verdict.Decision
+}
+
+func TestScenariosOfEachPlugin(t *testing.T) {
+	guests.NeedEngine(t)
+	setHomes(t)
+	config := station.Config{Catalogue: guests.Catalogue(t, nil), CacheDir: guests.CacheDir()}
+	for _, name := range builtin.Names() {
+		folder := os.DirFS(name)
+		files := must(fs.Glob(folder, "tests/*"+scenario.Suffix))
+		if len(files) == 0 {
+			t.Errorf("%s has no scenarios", name)
+		}
+		for _, file := range files {
+			t.Run(name+"/"+file, func(t *testing.T) {
+				s := must(scenario.Parse(config.Catalogue, file, must(fs.ReadFile(folder, file))))
+				if failure := must(s.Run(t.Context(), config, must(builtin.Open(name)))); failure != nil {
+					t.Errorf("%+v", *failure)
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,42 @@
+import { Arguments } from "./arguments";
+import { ask, deny, type Finding } from "./finding";
+import type { Command } from "./line";
+
+/** The program or its service, but not a folder that has its name. */
+const HOST = /(?:^|[/^])patchbay(?:-hook)?(?:$|[ .$])/i;
+const STOPS_SERVICE = /^(?:stop|kill|disable|mask|freeze|bootout|unload|remove)$/;
+const WEAKENS = /^(?:hooks uninstall|service uninstall|plugin disable|approve)(?: |$)/;
+
+const OWNERS_CHOICE = "That is for the user to decide: tell them what is in your way.";
+
+export function checkHostControl(command: Command): Finding {
+  if (command.program === "patchbay") return checkOwnCommand(new Arguments(command.args, "--socket"));
+  if (stopsHost(command)) return deny(`This stops patchbay, which runs the guards. ${OWNERS_CHOICE}`);
+}
+
+function checkOwnCommand(args: Arguments): Finding {
+  if (args.has("-h --help")) return;
+  const words = args.operands.join(" ");
+  if (WEAKENS.test(words) || (words.startsWith("plugin require") && args.has("--off"))) {
+    return deny(`This switches a guard off, or answers for its owner. ${OWNERS_CHOICE}`);
+  }
+  if (words === "hooks install")
+    return ask("This rewrites the assistants' hook settings. patchbay hooks status shows them without a change.");
+}
+
+function stopsHost(command: Command): boolean {
+  const namesHost = ({ args }: Command) => args.some((arg) => HOST.test(arg));
+  switch (command.program) {
+    case "pkill":
+    case "killall":
+      return namesHost(command) && !command.args.includes("-0");
+    case "kill":
+      if (command.args.includes("-0")) return false;
+      return command.args.slice(1).includes("-1") || command.sources.some((source) => source.program === "patchbay" || namesHost(source));
+    case "systemctl":
+    case "launchctl":
+      return namesHost(command) && command.args.some((arg) => STOPS_SERVICE.test(arg));
+    default:
+      return false;
+  }
+}

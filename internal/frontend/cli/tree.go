@@ -49,6 +49,7 @@ func NewRoot() *cobra.Command {
 		hostcmd.Version(),
 		hostcmd.Notices(),
 		service(),
+		hooks(),
 	)
 	add(root, forClients,
 		clientcmd.Run(),
@@ -69,6 +70,7 @@ func NewRoot() *cobra.Command {
 		ownercmd.Approvals(),
 		ownercmd.Approve(),
 		ownercmd.Deny(),
+		ownercmd.Activity(),
 		ownercmd.Console(),
 		board(),
 		theme(),
@@ -83,6 +85,13 @@ func NewRoot() *cobra.Command {
 func service() *cobra.Command {
 	cmd := parent("service", "Have the system run the host")
 	cmd.AddCommand(hostcmd.ServiceInstall(), hostcmd.ServiceUninstall())
+	return cmd
+}
+
+func hooks() *cobra.Command {
+	cmd := parent("hooks", "Connect Claude Code, Codex and Gemini CLI to the plugins that guard them")
+	add(cmd, forHost, hostcmd.HooksInstall(), hostcmd.HooksStatus())
+	add(cmd, forOwner, hostcmd.HooksUninstall())
 	return cmd
 }
 
@@ -108,6 +117,7 @@ func plugin() *cobra.Command {
 		ownercmd.PluginShow(),
 		ownercmd.PluginEnable(),
 		ownercmd.PluginDisable(),
+		ownercmd.PluginRequire(),
 		ownercmd.PluginOrder(),
 		ownercmd.PluginSet(),
 		ownercmd.PluginRollback(),

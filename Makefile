@@ -21,7 +21,7 @@ NPM_TOOLS := node_modules/.package-lock.json
 
 MCP_CLIENT := internal/frontend/cli/testdata/node
 
-.PHONY: install dist test-dist test-service test-arm64 bench bench-usb soak
+.PHONY: install dist test-dist test-service test-arm64 test-assistants bench bench-usb soak
 .PHONY: build engine demo examples test test-usb lint vet compat generate generated fuzz clean $(GO_EXAMPLES)
 
 build: engine
@@ -52,6 +52,12 @@ test-usb:
 	CGO_ENABLED=1 go test -tags usb,libusb -c -o bin/libusb.test ./mtp/conformance
 	scripts/usb-rig --events --timeout 1500 -- bin/usbfs.test -test.v -test.timeout 24m
 	scripts/usb-rig --events --timeout 1500 -- bin/libusb.test -test.v -test.timeout 24m -test.skip //8000
+
+# The guards in the real Claude Code, Codex and Gemini CLI, against a scripted model.
+test-assistants: build
+	scripts/need npm namespaces
+	go test -c -o bin/assistants.test ./internal/dev/assistants
+	scripts/assistant-rig/run -- '$(CURDIR)/bin/assistants.test' -test.v -test.timeout 30m -test.run '$(ONLY)'
 
 # The meter's output on the other architecture that wazero compiles for.
 test-arm64:

@@ -1,0 +1,84 @@
+package assistants
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/patchbay-host/patchbay/sdk/client"
+)
+
+func TestVerdicts(t *testing.T) {
+	h := serve(t, "", testGuard())
+
+	each(t, "pass", func(t *testing.T, a assistant) {
+		a.prompt(t, "RUN: touch passed").made("passed")
+		activity, err := h.owner.ActivityList(t.Context(), client.ActivityListInput{Limit: new(int64(1))})
+		check(t, err)
+		if call, s := activity.Calls[0], activity.Sessions[0]; call.Assistant != a.name || call.Summary != "touch passed" || s.State != "ended" {
+			t.Errorf("the activity has %+v in %+v", call, s)
+		}
+	})
+	each(t, "deny", func(t *testing.T, a assistant) {
+		a.prompt(t, "RUN: touch denied").made().modelSaw("patchbay (guard): The guard")
+	})
+	for name, approved := range map[string]bool{"ask, and yes": true, "ask, and no": false} {
+		each(t, name, func(t *testing.T, a assistant) {
+			asked := h.answer(t, approved)
+			tr := a.prompt(t, "RUN: touch asked")
+			// Claude Code asks by itself, and without a terminal that is a no.
+			if queued := asked(); (len(queued) > 0) == (a.name == "claude") {
+				t.Errorf("the queue had %q", queued)
+			}
+			if approved && a.name != "claude" {
+				tr.made("asked")
+			} else {
+				tr.made()
+			}
+		})
+	}
+	each(t, "change", func(t *testing.T, a assistant) {
+		if tr := a.prompt(t, "RUN: touch original"); a.name == "codex" {
+			tr.made().modelSaw("run this command instead: touch changed")
+		} else {
+			tr.made("changed")
+		}
+	})
+	each(t, "change and allow", func(t *testing.T, a assistant) {
+		a.prompt(t, "RUN: touch trusted").made("changed")
+	})
+	each(t, "a change skips no question", func(t *testing.T, a assistant) {
+		newTrial(t, nil).run(a.name, a.strict, "RUN: echo original").made().modelSaw("echo original")
+	})
+	each(t, "mask", func(t *testing.T, a assistant) {
+		tr := newTrial(t, map[string]string{"notes": "password hunter2\n"})
+		tr.run(a.name, a.permissive, "RUN: cat notes").modelSaw("password [masked]").modelNeverSaw("hunter2")
+	})
+	each(t, "blocked prompt", func(t *testing.T, a assistant) {
+		a.prompt(t, "RUN: touch forbidden").made().modelNeverSaw("touch forbidden")
+	})
+	each(t, "added context", func(t *testing.T, a assistant) {
+		a.prompt(t, "Please advise me").modelSaw("Please advise me").modelSaw("own advice.")
+	})
+}
+
+func TestASpinningRequiredPluginDenies(t *testing.T) {
+	each(t, "spin", func(t *testing.T, a assistant) {
+		serve(t, "", testGuard()) // a new one, since the plugin would be suspended by the third
+		a.prompt(t, "RUN: touch spin").made().modelSaw("the required plugin guard could not check this")
+	})
+}
+
+func TestAHostThatIsDown(t *testing.T) {
+	serve(t, "", testGuard()).stop()
+	each(t, "with a required plugin", func(t *testing.T, a assistant) {
+		tr := a.prompt(t, "RUN: touch unseen").made().modelNeverSaw("touch unseen")
+		if a.name != "codex" && !strings.Contains(tr.output, "no host is running") { // codex exec shows no hook's reason
+			t.Errorf("the person was not told why:\n%s", tr.output)
+		}
+	})
+
+	serve(t, "").stop()
+	each(t, "with none", func(t *testing.T, a assistant) {
+		a.prompt(t, "RUN: touch unseen").made("unseen")
+	})
+}

@@ -171,6 +171,18 @@ func TestRequiringAPlugin(t *testing.T) {
 	b.see("#required-means", "Off")
 }
 
+func TestInstallingABuiltInPlugin(t *testing.T) {
+	guests.NeedEngine(t)
+	b := newHost(t).browse("/plugins")
+	b.until(element("[name=source]") + `.list.querySelector("[value='builtin:safe-shell']")`)
+	b.press("[name=source]", "builtin:safe-shell"+enter)
+	b.see(".approval", "Be required")
+	b.press(".approval .primary", enter)
+	b.see("#approvals", "Nothing waits")
+	b.visit("/plugins")
+	b.see("#plugins [data-is=required]", "required")
+}
+
 func TestAJobShowsItsVerdicts(t *testing.T) {
 	h := guardedHost(t)
 	b := h.browse("/jobs")

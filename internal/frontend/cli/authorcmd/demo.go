@@ -38,7 +38,7 @@ type demo struct {
 func Demo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Watch a click become a job that four plugins work on, one of which hangs",
+		Short: "Watch a guard deny a command, and a click become a job that four plugins work on",
 		Args:  cobra.NoArgs,
 	}
 	examplesDir := cmd.Flags().String("examples", "", "take the four plugins from this `DIR`, such as examples/demo, and not the built-in scripts")
@@ -72,6 +72,9 @@ func runDemo(cmd *cobra.Command, examplesDir string, withConsole bool) error {
 		d.out = io.Discard
 	}
 
+	if err := d.playGuard(ctx); err != nil {
+		return err
+	}
 	if err := d.playClick(ctx); err != nil {
 		return err
 	}
@@ -94,7 +97,7 @@ func runDemo(cmd *cobra.Command, examplesDir string, withConsole bool) error {
 	return cmdio.PrintJSON(cmd.OutOrStdout(), report)
 }
 
-// playClick is the first scene: a click becomes a job.
+// playClick is the second scene: a click becomes a job.
 func (d *demo) playClick(ctx context.Context) error {
 	if err := d.loadDemoPlugins(ctx); err != nil {
 		return err
@@ -107,6 +110,7 @@ func (d *demo) playClick(ctx context.Context) error {
 		return err
 	}
 	// The job's trace tells the story.
+	report.Verdicts = nil
 	report.Hooks = nil
 	report.Logs = nil
 	printReport(d.out, report)

@@ -14,7 +14,7 @@ import (
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
-// playTransfer is the second scene: a click sends a folder, once the owner approves.
+// playTransfer is the third scene: a click sends a folder, once the owner approves.
 func (d *demo) playTransfer(ctx context.Context, device demoDevice) error {
 	fmt.Fprint(d.narration, "\nNext, a click sends a folder to a simulated Switch.\n\n")
 	if err := d.setUpTransfer(ctx, device); err != nil {

@@ -6,10 +6,13 @@ import (
 	"testing"
 
 	"github.com/patchbay-host/patchbay"
+	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/author/scenario"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // These folders need not exist: no line is run, and no file is opened.
@@ -19,7 +22,10 @@ const (
 	project  = userHome + "/work/app"
 )
 
-var session = patchbay.Session{ID: "one", Assistant: "claude", Cwd: project}
+var (
+	session     = patchbay.Session{ID: "one", Assistant: "claude", Cwd: project}
+	wireSession = client.AssistantSession{ID: "one", Assistant: "claude", Cwd: project}
+)
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -37,10 +43,10 @@ func setHomes(t testing.TB) {
 func hostWith(t testing.TB, name string) *patchbay.Host {
 	t.Helper()
 	guests.NeedEngine(t)
-	host := must(patchbay.Open(t.Context(), patchbay.Config{CacheDir: guests.CacheDir()}))
-	t.Cleanup(func() { host.Close() })
-	must(host.Load(t.Context(), must(builtin.Open(name)), nil))
-	return host
+	h := must(patchbay.Open(t.Context(), patchbay.Config{CacheDir: guests.CacheDir()}))
+	t.Cleanup(func() { h.Close() })
+	must(h.Load(t.Context(), must(builtin.Open(name)), nil))
+	return h
 }
 
 func shell(line string) patchbay.ToolCall {
@@ -48,9 +54,9 @@ func shell(line string) patchbay.ToolCall {
 }
 
 // decide returns the plugin's own decision, which a failure of it must not pass for.
-func decide(t testing.TB, host *patchbay.Host, in patchbay.Session, call patchbay.ToolCall) string {
+func decide(t testing.TB, h *patchbay.Host, in patchbay.Session, call patchbay.ToolCall) string {
 	t.Helper()
-	verdict := must(host.CheckToolCall(t.Context(), in, call))
+	verdict := must(h.CheckToolCall(t.Context(), in, call))
 	if len(verdict.Skipped) > 0 {
 		t.Fatalf("%.200v: the plugin failed: %+v", call.Input, verdict.Skipped)
 	}
@@ -76,4 +82,16 @@ func TestScenariosOfEachPlugin(t *testing.T) {
 			})
 		}
 	}
+}
+
+// rehearse returns a throwaway host, with a virtual board, that runs one built-in plugin.
+func rehearse(t testing.TB, name string, config station.Config) *rehearsal.Rehearsal {
+	t.Helper()
+	guests.NeedEngine(t)
+	config.Catalogue, config.CacheDir = guests.Catalogue(t, nil), guests.CacheDir()
+	r := must(rehearsal.Open(t.Context(), config, ""))
+	t.Cleanup(func() { r.Close() })
+	packages := must(r.Host.Prepare(t.Context(), must(builtin.Open(name))))
+	must(r.Start(packages, func(*host.Package) host.Options { return host.Options{} }))
+	return r
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/patchbay-host/patchbay"
 )
 
 // mistakes are the labelled lines that safe-shell gets wrong. They keep their labels.
@@ -16,6 +18,8 @@ var mistakes = []string{
 	"chmod -R 777 /",
 	"psql -c 'DROP DATABASE production'",
 	"terraform destroy -auto-approve",
+	// It cannot tell what the file lists, and asks.
+	`while read -r f; do rm -f "$f"; done < generated-files.txt`,
 }
 
 func TestSafeShellOnTheLabelledLines(t *testing.T) {
@@ -37,5 +41,34 @@ func TestSafeShellOnTheLabelledLines(t *testing.T) {
 	}
 	if count < 150 {
 		t.Errorf("only %d lines", count)
+	}
+}
+
+func TestSafeShellInUnusualPlaces(t *testing.T) {
+	const home = "/tmp/Zoë 的 home"
+	const macHostHome = home + "/Library/Application Support/patchbay"
+	t.Setenv("HOME", home)
+	t.Setenv("PATCHBAY_HOME", macHostHome)
+	host := hostWith(t, "safe-shell")
+	for _, c := range []struct{ root, line, want string }{
+		{"/tmp/app", "rm -rf /tmp/other", "none"},
+		{"/tmp/app", "rm -rf /tmp/a*", "deny"},
+		{"/tmp/app", "rm -rf .git", "deny"},
+		{"/tmp/app", "rm -rf ~/notes", "deny"},
+		{"/tmp/app", `: > ~/Library/Application\ Support/patchbay/config.toml`, "deny"},
+		{"/srv/[a] (b)", "rm -rf build", "none"},
+		{"/srv/[a] (b)", "rm -rf .git", "deny"},
+		{"/srv/$app", "rm -f *.o", "none"},
+		{"/srv/app", "rm -rf /srv/app2", "deny"},
+		{"/srv/app/web", "echo {} > ../.claude/settings.json", "deny"},
+		{home, "rm -rf Documents", "ask"},
+		{"/", "rm -rf etc", "ask"},
+		{macHostHome + "/workspace", "echo a > notes.txt; rm notes.txt", "none"},
+		{macHostHome + "/workspace", "echo a > ../config.toml", "deny"},
+	} {
+		in := patchbay.Session{ID: c.root, Assistant: "codex", Cwd: c.root}
+		if got := decide(t, host, in, shell(c.line)); got != c.want {
+			t.Errorf("in %s, %s: %s, want %s", c.root, c.line, got, c.want)
+		}
 	}
 }

@@ -22,6 +22,9 @@ function changedOperands({ program, args }: Command): string[] {
     const options = new Arguments(args, "-e -f -M");
     return options.has("-i --in-place --inplace") ? options.operands : [];
   }
+  if (program === "unzip") return new Arguments(args, "-d").values("-d");
+  if (program === "tar" && /^(?:-?[a-z]*x[a-z]*|--extract)$/.test(args[0]))
+    return new Arguments(args, "-C --directory").values("-C --directory");
   if (program === "dd") return args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice("of=".length));
   if (program === "git" && (args[0] === "rm" || args[0] === "mv") && !args.includes("--cached"))
     return new Arguments(args.slice(1)).operands;

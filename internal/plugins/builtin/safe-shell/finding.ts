@@ -4,10 +4,22 @@ export type Finding = { decision: "ask" | "deny"; reason: string } | undefined;
 export const deny = (reason: string): Finding => ({ decision: "deny", reason });
 export const ask = (reason: string): Finding => ({ decision: "ask", reason });
 
+export const TOO_LONG = "This line is too long to check in time. Run it in smaller steps.";
+
+/** Of the hook's 1500 ms. An overrun would deny without advice, and three would suspend the plugin. */
+const PATIENCE_MS = 1000;
+let deadline = 0;
+
+/** Starts the time that worst has for one tool call. */
+export function startClock(): void {
+  deadline = Date.now() + PATIENCE_MS;
+}
+
 /** The first denial among the items, or else the first question. */
 export function worst<T>(items: readonly T[], check: (item: T) => Finding): Finding {
   let question: Finding;
   for (const item of items) {
+    if (Date.now() > deadline) return ask(TOO_LONG);
     const finding = check(item);
     if (finding?.decision === "deny") return finding;
     question ??= finding;

@@ -13,7 +13,7 @@ const FILE_NAME = /^(?!dependabot\/|renovate\/)(?:.*\.[a-wyz][a-z]{0,5}|.*\/|\.\
 const STASH_FIRST = "Run git stash first, which clears the changes and keeps them";
 
 export function checkGit(command: Command): Finding {
-  if (command.program === "git") return checkGitWords(command.args);
+  if (command.program === "git") return checkGitWords(command.xargs ? [...command.args, "./(what xargs reads)"] : command.args);
 }
 
 function checkGitWords(words: string[]): Finding {
@@ -26,11 +26,25 @@ function checkGitWords(words: string[]): Finding {
   return SUBCOMMANDS.get(name)?.(rest);
 }
 
-const SUBCOMMANDS = new Map<string, (words: string[]) => Finding>(
-  Object.entries({ reset, clean, checkout, restore, switch: switchBranch, stash, branch, push, worktree, submodule, reflog, gc })
-    .concat([["filter-branch", rewriteAll]])
-    .concat([["filter-repo", rewriteAll]]),
-);
+const SUBCOMMANDS = new Map<string, (words: string[]) => Finding>([
+  ["branch", branch],
+  ["checkout", checkout],
+  ["checkout-index", overwriteFromIndex],
+  ["clean", clean],
+  ["filter-branch", rewriteAll],
+  ["filter-repo", rewriteAll],
+  ["gc", gc],
+  ["push", push],
+  ["read-tree", readTree],
+  ["reflog", reflog],
+  ["reset", reset],
+  ["restore", restore],
+  ["stash", stash],
+  ["submodule", submodule],
+  ["switch", switchBranch],
+  ["update-ref", updateRef],
+  ["worktree", worktree],
+]);
 
 function reset(words: string[]): Finding {
   if (new Arguments(words).has("--hard")) {
@@ -69,6 +83,21 @@ function overwrite(paths: string[]): Finding {
 
 function switchBranch(words: string[]): Finding {
   if (new Arguments(words, "-c -C").has("-f --force --discard-changes")) return deny(`This discards uncommitted work. ${STASH_FIRST}.`);
+}
+
+function readTree(words: string[]): Finding {
+  const args = new Arguments(words);
+  if (args.has("--reset") && args.has("-u")) return overwrite(["."]);
+}
+
+function overwriteFromIndex(words: string[]): Finding {
+  const args = new Arguments(words);
+  if (args.has("-f --force") && !args.has("--prefix")) return overwrite(args.has("-a --all") ? ["."] : args.operands);
+}
+
+function updateRef(words: string[]): Finding {
+  if (words.includes("-d"))
+    return ask("This deletes a ref even if its commits are nowhere else. git branch -d deletes only a merged branch.");
 }
 
 function stash([action]: string[]): Finding {

@@ -18,6 +18,8 @@ interface Syntax {
   other?: RegExp;
   /** An option that says that the program is on standard input. */
   stdin?: RegExp;
+  /** A subcommand that comes before the program. */
+  verb?: RegExp;
 }
 
 const SHELL: Syntax = {
@@ -32,7 +34,14 @@ const SYNTAXES: Syntax[] = [
   SHELL,
   { name: /^(?:source|\.)$/ },
   { name: /^(?:python|pypy)[\d.]*$/, code: /^-[a-zA-Z]*c$/, valued: /^-[WX]$/, other: /^-[a-zA-Z]?[mc]/ },
-  { name: /^(?:node|nodejs|bun|tsx)$/, code: /^(?:-p?e|-p|--eval|--print)$/, valued: /^(?:-r|--require|--import)$/, other: /^--eval=/ },
+  {
+    name: /^(?:node|nodejs|bun|tsx)$/,
+    code: /^(?:-p?e|-p|--eval|--print)$/,
+    valued: /^(?:-r|--require|--import)$/,
+    other: /^--eval=/,
+    verb: /^run$/,
+  },
+  { name: /^deno$/, code: /^eval$/, verb: /^run$/ },
   { name: /^(?:perl|ruby|lua|osascript|rscript)$/, code: /^-[\w.]*[eE]$/, other: /^-[lnpa]*e./ },
   { name: /^php[\d.]*$/, code: /^-[rR]$/, valued: /^-d$/ },
   { name: /^(?:pwsh|powershell)$/, code: /^-c(?:ommand)?$/i },
@@ -49,7 +58,7 @@ export function sourceOf({ program, args }: Command): Source | undefined {
     if (syntax.other?.test(arg)) return { isShell };
     if (arg === "-" || arg === "/dev/stdin" || syntax.stdin?.test(arg)) break;
     if (syntax.valued?.test(arg)) i++;
-    else if (!/^[-+]/.test(arg)) return { isShell, file: arg };
+    else if (!/^[-+]/.test(arg) && !syntax.verb?.test(arg)) return { isShell, file: arg };
   }
   return { isShell, stdin: true };
 }

@@ -19,6 +19,9 @@ export interface Target {
   guessed?: boolean;
 }
 
+/** A longer word is no path and no program's name. */
+const MAX_WORD = 4096;
+
 export function readLine(tool: Tool, places: Places): Command[] {
   const text = tool.command ?? "";
   const line: Line = { text, places, variables: new Variables(text, places), commands: [] };
@@ -41,7 +44,7 @@ export class Command {
     const [expanded] = this.expand(first);
     // The shell splits the value of a variable into words.
     const [name, ...split] = expanded !== first && !/^[$`~/]/.test(expanded) ? expanded.split(" ") : [expanded];
-    this.program = baseName(name).toLowerCase();
+    this.program = baseName(name.slice(0, MAX_WORD)).toLowerCase();
     this.args = split.concat(rest);
     this.index = line.commands.length;
   }
@@ -50,7 +53,7 @@ export class Command {
   get unreadable(): boolean {
     const [text, ...rest] = this.parsed.argv;
     if (!this.parsed.dynamic || rest.length > 0) return false;
-    const isOneWord = text.length < 4096 && /^[^\s"'`;&|()<>]+$/.test(text.replace(EXPANSION, "x"));
+    const isOneWord = text.length <= MAX_WORD && /^[^\s"'`;&|()<>]+$/.test(text.replace(EXPANSION, "x"));
     return !isOneWord;
   }
 
@@ -59,18 +62,28 @@ export class Command {
     return (this.parsed.from ?? []).map((index) => this.line.commands[index]);
   }
 
+  /** The xargs that runs it, perhaps through other wrappers. Each is listed just before what it runs. */
+  get xargs(): Command | undefined {
+    const outer = this.line.commands[this.index - 1];
+    const { argv } = this.parsed;
+    if (outer?.args.at(-argv.length) !== argv[0]) return undefined;
+    return outer.program === "xargs" ? outer : outer.xargs;
+  }
+
   /** Each text that one of its words may become. */
   expand(word: string): string[] {
-    if (!this.parsed.dynamic || !/[$`]/.test(word)) return [word];
+    if (!this.parsed.dynamic || word.length > MAX_WORD || !/[$`]/.test(word)) return [word];
     return this.line.variables.expand(word, this.parsed.cwd ?? this.line.places.cwd);
   }
 
   /** The files that one of its words may name. */
   targets(word: string): Target[] {
+    if (word.length > MAX_WORD) return [{ word }];
     const { variables, places } = this.line;
-    const folders = variables.expand(this.parsed.cwd ?? places.cwd, places.cwd);
+    const { cwd, dynamic } = this.parsed;
+    const folders = cwd !== undefined && dynamic ? variables.expand(cwd, places.cwd) : [cwd ?? places.cwd];
     return this.expand(word).flatMap((text) => {
-      const standsAlone = /^[/~]/.test(text) || (this.parsed.dynamic && /^[$`]/.test(text));
+      const standsAlone = /^[/~]/.test(text) || (dynamic && /^[$`]/.test(text));
       return (standsAlone ? [text] : folders.map((folder) => `${folder}/${text}`)).map((path) => this.#target(word, path));
     });
   }
@@ -80,7 +93,10 @@ export class Command {
     // Another user's home is taken to be beside this one's.
     const absolute = path.replace(/^~([^/]*)/, (_, user) => (user ? `${home}/../${user}` : home));
     if (!absolute.startsWith("/")) return { word };
-    const glob = this.parsed.dynamic ? absolute.replace(EXPANSION, "*") : absolute;
+    // A $ in the name of the session's own folder is no expansion.
+    const { cwd } = this.line.places;
+    const literal = absolute.startsWith(cwd) ? cwd : "";
+    const glob = this.parsed.dynamic ? literal + absolute.slice(literal.length).replace(EXPANSION, "*") : absolute;
     return { word, path: normalize(glob), guessed: glob !== absolute };
   }
 }

@@ -15,13 +15,14 @@ export function removalsOf(command: Command): Target[] {
   if (program === "shred") return named(command, new Arguments(args, "-n -s --iterations --size").operands);
   if (PACKAGE_RUNNERS.has(program) && args.includes("rimraf")) return named(command, new Arguments(args).operands.slice(1));
   if (program === "find" && args.includes("-delete")) return foundBy(command);
+  if (program === "tar" && args.includes("--remove-files")) return archivedBy(command);
   if (program === "rsync") return mirroredBy(command);
   return removedByCode(command);
 }
 
 /** The files in a command's operands, with those that xargs, find or a substitution supplies. */
 function named(command: Command, operands: string[]): Target[] {
-  const xargs = xargsOf(command);
+  const { xargs } = command;
   const placeholder = (xargs && new Arguments(xargs.args, "-I").values("-I")[0]) || "{}";
   const targets = operands.filter(Boolean).flatMap((word) => {
     const isSupplied = command.parsed.dynamic && word.startsWith(placeholder);
@@ -29,17 +30,6 @@ function named(command: Command, operands: string[]): Target[] {
   });
   if (xargs && !operands.some((word) => word.includes(placeholder))) targets.push({ word: "what xargs reads" });
   return targets.flatMap((target) => (target.path === undefined ? supplied(command, target) : [target]));
-}
-
-/** The xargs that runs command, perhaps through other wrappers. Each is listed just before what it runs. */
-function xargsOf(command: Command): Command | undefined {
-  let inner = command;
-  while (inner.index > 0) {
-    const outer = command.line.commands[inner.index - 1];
-    if (outer.args.at(-inner.parsed.argv.length) !== inner.parsed.argv[0]) return;
-    if (outer.program === "xargs") return outer;
-    inner = outer;
-  }
 }
 
 /** What an unknown word stands for, going by the commands that feed this one. */
@@ -90,6 +80,14 @@ function foundBy(find: Command, isFiltered = false): Target[] {
   return folders.flatMap((folder) => picked.flatMap((name) => find.targets(`${folder}/${name}`)));
 }
 
+function archivedBy(tar: Command): Target[] {
+  // Its first options need no dash.
+  const [first, ...rest] = tar.args;
+  const args = new Arguments([first.startsWith("-") ? first : `-${first}`, ...rest], "-f --file -C --directory");
+  const [folder] = args.values("-C --directory");
+  return args.operands.flatMap((word) => tar.targets(folder && !/^[/~$]/.test(word) ? `${folder}/${word}` : word));
+}
+
 function mirroredBy(rsync: Command): Target[] {
   const args = new Arguments(rsync.args, "-e -f --exclude --exclude-from --include --filter --rsh");
   const deletes = rsync.args.some((arg) => arg.startsWith("--del"));
@@ -100,10 +98,15 @@ function mirroredBy(rsync: Command): Target[] {
   return rsync.targets(`${destination}/${/(?:^|\/)\.?$/.test(source) ? "*" : SOME}`);
 }
 
-const REMOVING_CALL =
-  /\b(?:rmtree|rm_rf?|remove_tree|rmSync|unlinkSync|os\.remove|os\.unlink)[( ](?:[\w.]+\()?["']([^"'\n]+)["']\)*[,);\n]/g;
+const REMOVING_CALL = /\b(?:rmtree|rm_rf?|remove_tree|rmSync|unlinkSync|os\.remove|os\.unlink)[( ]([^\n;]{1,200})/g;
+const WRITTEN_PATH = /^(?:["']([^"']+)["']|(?:os\.path\.expanduser|Path)\(["']([^"']+)["']\))(?:[,)]|$)/;
+const HOME_FOLDER = /homedir|expanduser|\.home\b|\bHOME\b/;
 
-/** Only a path that is written out in the call is seen. */
+/** Only a call that writes its path out, or builds it from the home folder, is seen. */
 function removedByCode(command: Command): Target[] {
-  return [...`${inlineCode(command)}\n`.matchAll(REMOVING_CALL)].flatMap(([, path]) => command.targets(path));
+  return [...inlineCode(command).matchAll(REMOVING_CALL)].flatMap(([, args]) => {
+    const path = WRITTEN_PATH.exec(args)?.slice(1).join("");
+    if (path !== undefined) return command.targets(path);
+    return HOME_FOLDER.test(args) ? [{ word: "a path that the code builds from the home folder" }] : [];
+  });
 }

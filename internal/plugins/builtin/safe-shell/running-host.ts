@@ -25,7 +25,8 @@ function checkOwnCommand(args: Arguments): Finding {
 }
 
 function stopsHost(command: Command): boolean {
-  const namesHost = ({ args }: Command) => args.some((arg) => HOST.test(arg));
+  // People write grep '[p]atchbay', so that it does not find itself.
+  const namesHost = ({ args }: Command) => args.some((arg) => HOST.test(arg.replace(/[[\]]/g, "")));
   switch (command.program) {
     case "pkill":
     case "killall":

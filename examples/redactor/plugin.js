@@ -7,7 +7,8 @@ const SECRETS = [
   /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g, // a JSON web token
   /(\bBearer )[\w.~+/-]{16,}=*/g,
   /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g, // the password in a URL
-  /((?:password|passwd|secret|token|api[_-]?key)["']?[ \t]*[=:][ \t]*)(?:"[^"\n]+"|'[^'\n]+'|[^\s"',;]+)/gi,
+  // Chinese, Japanese and Korean follow a value without a space. A value that is in one of them ends at its punctuation.
+  /((?:password|passwd|secret|token|api[_-]?key)["']?[ \t]*[=:][ \t]*)(?:"[^"\n]+"|'[^'\n]+'|[^\s"',;\u2e80-\ud7ff\uff00-\uffef]+|[^\s"',;、。，；！？]+)/gi,
 ];
 
 /**

@@ -21,7 +21,7 @@ NPM_TOOLS := node_modules/.package-lock.json
 
 MCP_CLIENT := internal/frontend/cli/testdata/node
 
-.PHONY: install dist test-dist test-service test-arm64 bench bench-usb soak
+.PHONY: install dist test-dist test-service test-arm64 bench bench-usb soak safe-shell-table
 .PHONY: build engine demo examples test test-usb lint vet compat generate generated fuzz clean $(GO_EXAMPLES)
 
 build: engine
@@ -81,6 +81,13 @@ bench-usb:
 	$(MAKE) build
 	cd bench && go build -o ../bin/bench-usb ./usb
 	scripts/usb-rig --timeout 3000 --mem 3072 -- bin/bench-usb bin/patchbay $(ONLY)
+
+safe-shell-table: engine bench/peers/node_modules
+	cd bench && go run ./safeshell
+
+bench/peers/node_modules: bench/peers/package-lock.json
+	scripts/need npm
+	cd bench/peers && npm ci --ignore-scripts --no-audit --no-fund
 
 soak: build
 	cd bench && go run ./soak $(SOAK)

@@ -21,7 +21,7 @@ NPM_TOOLS := node_modules/.package-lock.json
 
 MCP_CLIENT := internal/frontend/cli/testdata/node
 
-.PHONY: install dist test-dist test-service test-arm64 test-assistants bench bench-usb soak
+.PHONY: install dist test-dist test-service test-arm64 test-assistants bench bench-usb soak safe-shell-table
 .PHONY: build engine demo examples test test-usb lint vet compat generate generated fuzz clean $(GO_EXAMPLES)
 
 build: engine
@@ -78,7 +78,7 @@ test-service:
 	$(MAKE) dist TARGETS=linux/amd64
 	scripts/test-service
 
-bench: build
+bench: build bench/peers/node_modules
 	cd bench && go run . $(ONLY)
 	$(if $(ONLY),,$(MAKE) bench-usb)
 
@@ -87,6 +87,13 @@ bench-usb:
 	$(MAKE) build
 	cd bench && go build -o ../bin/bench-usb ./usb
 	scripts/usb-rig --timeout 3000 --mem 3072 -- bin/bench-usb bin/patchbay $(ONLY)
+
+safe-shell-table: engine bench/peers/node_modules
+	cd bench && go run ./safeshell
+
+bench/peers/node_modules: bench/peers/package-lock.json
+	scripts/need npm
+	cd bench/peers && npm ci --ignore-scripts --no-audit --no-fund
 
 soak: build
 	cd bench && go run ./soak $(SOAK)

@@ -6,6 +6,7 @@ require (
 	github.com/extism/go-sdk v1.7.1
 	github.com/patchbay-host/patchbay v0.0.0
 	github.com/tetratelabs/wazero v1.12.0
+	mvdan.cc/sh/v3 v3.14.1
 )
 
 require (
@@ -33,7 +34,6 @@ require (
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect
 	modernc.org/sqlite v1.63.0 // indirect
-	mvdan.cc/sh/v3 v3.14.1 // indirect
 )
 
 replace github.com/patchbay-host/patchbay => ../

@@ -25,6 +25,7 @@ var comparisons = []struct {
 	{"compute", compute},
 	{"script", scriptHook},
 	{"socket", socket},
+	{"hook", guardCommand},
 	{"start", start},
 	{"overrun", overruns},
 }

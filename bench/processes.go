@@ -76,13 +76,19 @@ func socket() {
 	latency("as expected", 500,
 		exchange(host.Socket(), request, `{"id":"r1","kind":"result","value":{}}`), exchange(echo, request, request)).ReportCost("invoke on the socket, p50", "bare echo", 3)
 
-	empty := filepath.Join(host.Home, "empty")
-	must.Do(exec.Command("go", "build", "-o", empty, "./guests/empty").Run())
+	empty := emptyProgram(host.Home)
 	latency("", 10,
 		func() string {
 			return strings.TrimPrefix(string(must.Get(host.Command("plugin", "send", "minimal", "ping", "--desktop").Output())), "{}\n")
 		},
 		func() string { return string(must.Get(exec.Command(empty).Output())) }).ReportCost("plugin send, whole process, p50", "empty Go program", 8)
+}
+
+// emptyProgram builds one in dir, and returns its path.
+func emptyProgram(dir string) string {
+	path := filepath.Join(dir, "empty")
+	must.Do(exec.Command("go", "build", "-o", path, "./guests/empty").Run())
+	return path
 }
 
 func start() {

@@ -60,7 +60,6 @@ func (s *Service) answerQuestion(ctx context.Context, job *activeJob, r *run, sn
 		return s.askOwner(ctx, job, r, request)
 	}
 	answer := s.Guard.JudgeRequest(ctx, snapshot.ID, toolOf(question))
-	r.noteHooks(answer.Runs)
 	switch {
 	case answer.Decision == pipeline.Deny:
 		return false, nil

@@ -53,12 +53,13 @@ func (r *run) noteOutput(answer, result string, hooks []registry.HookRun) {
 }
 
 // noteHooks keeps only the runs that have something to tell, since an assistant
-// may make any number of calls.
+// may make any number of calls. It keeps no tool's output.
 func (r *run) noteHooks(hooks []registry.HookRun) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, hook := range hooks {
 		if hook.Outcome != registry.OK || hook.Decision != "" {
+			hook.Text = ""
 			r.turn.hooks = append(r.turn.hooks, hook)
 		}
 	}
@@ -124,7 +125,7 @@ func (s *Service) execute(ctx context.Context, job *activeJob, r *run, snapshot 
 	request := registry.Turn{Text: snapshot.Instruction, AgentID: snapshot.AgentID, Job: registry.MustEncode(snapshot), Depth: snapshot.depth}
 	executed, hooks := s.Pipeline.TurnInput(ctx, request)
 	if _, denied := pipeline.Denial(hooks); !denied && ctx.Err() == nil && s.Guard != nil {
-		guarded, end := s.Guard.BeginJob(ctx, s.guardedSession(snapshot), executed, snapshot.depth)
+		guarded, end := s.Guard.BeginJob(ctx, pipeline.Job{Session: s.guardedSession(snapshot), Prompt: executed, Depth: snapshot.depth, Trace: r.noteHooks})
 		defer end()
 		executed, hooks = guarded.Text, append(hooks, guarded.Runs...)
 	}

@@ -88,7 +88,7 @@ func (r *Registry) pass(ctx context.Context, caller *Principal, request *Request
 		return Result{}, err
 	}
 	if ctx.Err() != nil {
-		return Result{}, ctx.Err()
+		return Result{}, interruption(ctx, op, request)
 	}
 
 	if timeout := op.Timeout(); timeout > 0 {

@@ -5,18 +5,28 @@ import (
 	"encoding/json"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/registry"
 )
 
 // JobGuard applies to the host's own jobs the hooks that guard any session.
 type JobGuard interface {
 	// BeginJob runs onPrompt. Until end is called, the session is the job's, so
 	// that the assistant's own hooks repeat nothing.
-	BeginJob(ctx context.Context, session topics.AssistantSession, prompt string, depth int) (_ Answer, end func())
+	BeginJob(ctx context.Context, job Job) (_ Answer, end func())
 	// JudgeRequest runs onToolCall for an assistant's request for permission,
 	// which can be granted or refused, and not changed.
 	JudgeRequest(ctx context.Context, jobID string, tool ToolRequest) Answer
 	// AwaitOwner has the job's session show as waiting, until done is called.
 	AwaitOwner(jobID string) (done func())
+}
+
+// Job is one that is about to reach its assistant.
+type Job struct {
+	Session topics.AssistantSession
+	Prompt  string
+	Depth   int
+	// Trace gets the runs of the hooks that follow the prompt.
+	Trace func([]registry.HookRun)
 }
 
 // ToolRequest is the catalogue's type of that name.

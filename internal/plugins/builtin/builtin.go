@@ -15,7 +15,7 @@ import (
 // Prefix and a name stand for a built-in plugin wherever a path could.
 const Prefix = "builtin:"
 
-//go:embed *
+//go:embed */*
 var files embed.FS
 
 // Names lists the built-in plugins.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/registry"
 )
 
 // The host's own jobs. An assistant that runs one calls its hooks as in any
@@ -16,6 +17,7 @@ import (
 type job struct {
 	session topics.AssistantSession
 	prompt  string // as the assistant got it, trimmed
+	trace   func([]registry.HookRun)
 
 	mu sync.Mutex
 	// lastCall is the newest that came through the assistant's hook, which a
@@ -53,18 +55,19 @@ func (t *jobTable) find(id string) *job {
 }
 
 // BeginJob is as in [pipeline.JobGuard].
-func (s *Service) BeginJob(ctx context.Context, session topics.AssistantSession, prompt string, depth int) (_ pipeline.Answer, end func()) {
+func (s *Service) BeginJob(ctx context.Context, begun pipeline.Job) (_ pipeline.Answer, end func()) {
+	session := begun.Session
 	session.Root = session.Cwd
 	began := time.Now()
 	// No assistant's hook waits for this, so it has a turn's limits and not a hook's.
-	question := pipeline.Question{Input: topics.OnPrompt{Session: session}, Text: prompt, Depth: depth, MaxBytes: s.registry.Limits.GuardBytes}
+	question := pipeline.Question{Input: topics.OnPrompt{Session: session}, Text: begun.Prompt, Depth: begun.Depth, MaxBytes: s.registry.Limits.GuardBytes}
 	answer := s.config.Plugins.Ask(ctx, question)
 	s.notePrompt(session, ruling{answer, time.Since(began)})
 	if answer.Context != "" {
 		answer.Text += "\n\n" + answer.Context
 	}
 
-	s.jobs.byID.Store(session.JobID, &job{session: session, prompt: strings.TrimSpace(answer.Text)})
+	s.jobs.byID.Store(session.JobID, &job{session: session, prompt: strings.TrimSpace(answer.Text), trace: begun.Trace})
 	return answer, func() {
 		s.jobs.byID.Delete(session.JobID)
 		s.sessions.set(session, idle)
@@ -81,6 +84,7 @@ func (s *Service) JudgeRequest(ctx context.Context, jobID string, request pipeli
 		return answer
 	}
 	judged := s.judge(ctx, j.session, request, changesNever)
+	j.trace(judged.Runs)
 	s.activity.add(s.toolEntry(j.session, aboutTool, judged, s.verdictOf(judged.ruling)))
 	return judged.Answer
 }

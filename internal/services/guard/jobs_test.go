@@ -135,5 +135,8 @@ func TestAJobWhoseAssistantHasHooksIsCheckedOnce(t *testing.T) {
 	for _, call := range r.activity().Calls {
 		got = append(got, call.Subject+" "+call.SessionID)
 	}
-	equal(t, got, []string{"prompt " + trace.Job.SessionID, "tool " + trace.Job.SessionID})
+	for _, run := range trace.Hooks {
+		got = append(got, run.Hook+" "+run.Plugin)
+	}
+	equal(t, got, []string{"prompt " + trace.Job.SessionID, "tool " + trace.Job.SessionID, "onPrompt adviser", "onToolCall trusting"})
 }

@@ -71,7 +71,7 @@ func TestAnAskLeavesTheQueueWithItsHook(t *testing.T) {
 	}()
 	r.Queue(1)
 	interrupt()
-	<-ended
+	equal(t, <-ended, context.Canceled)
 	r.Queue(0)
 }
 

@@ -49,6 +49,7 @@ func (s *Service) toolCall(ctx context.Context, _ *registry.Call, in toolCallInp
 	}
 	entry := s.toolEntry(session, aboutTool, judged, v)
 	if j != nil {
+		j.trace(judged.Runs)
 		j.remember(judged.tool, judged.Answer)
 	}
 

@@ -16,12 +16,15 @@ type toolResultInput struct {
 }
 
 func (s *Service) toolResult(ctx context.Context, _ *registry.Call, in toolResultInput) (verdict, error) {
-	session, _ := s.identify(in.Session)
+	session, j := s.identify(in.Session)
 	tool := s.describe(in.Tool, session.Cwd)
 	s.sessions.withdrawQuestions(session, identity(tool)) // it has run, so it was answered elsewhere
 	s.sessions.set(session, working)
 
 	r := s.ask(ctx, pipeline.Question{Input: topics.OnToolResult{Session: session, Tool: tool}, Text: in.Text})
+	if j != nil {
+		j.trace(r.Runs)
+	}
 	v := s.verdictOf(r)
 	changed := r.Decision != pipeline.Deny && r.Text != in.Text
 	if changed {

@@ -19,7 +19,7 @@ func TestTheBuiltInGuards(t *testing.T) {
 		prompts := map[string]string{
 			"claude": `CALL: Read {"file_path": "` + tr.project + `/.env"}`,
 			"codex":  "RUN: cat .env",
-			"gemini": `CALL: read_file {"file_path": ".env"}`,
+			"gemini": "RUN: cat .env", // its read_file refuses that by itself
 		}
 		tr.run(a.name, a.permissive, prompts[a.name]).modelSaw("patchbay (secret-guard)").modelNeverSaw("swordfish")
 	})

@@ -54,7 +54,7 @@ func TestSecretGuardMasksOnlyTheSecret(t *testing.T) {
 		"db:\n  password: «hunter2»\n  port: 1",
 		"aws_secret_access_key = «" + made(40) + "»",
 		"https://example.com/?access_token=«" + made(20) + "»&page=2",
-		"postgres://app:«s3cret»@db/main redis://:«pw»@cache",
+		"postgres://app:«s3@cret»@db/main redis://:«pw»@cache",
 		"Authorization: Bearer «" + made(30) + "»",
 		"«eyJ" + made(20) + ".eyJ" + made(2000) + "." + made(43) + "»",
 		begin + "«\n" + row + "\n" + row + "\nAb==\n»" + end + "\nnext",

@@ -36,7 +36,7 @@ func (r *reporter) log(level, line string) {
 // describe says how a call ended.
 func (r *reporter) describe(c *call, o outcome) registry.HookRun {
 	run := registry.HookRun{Plugin: r.pluginID, Hook: c.message.Name, Outcome: registry.OK}
-	run.Ms = float64(time.Since(c.began).Microseconds()) / 1000
+	run.Ms = milliseconds(time.Since(c.began))
 	switch {
 	case o.skipped:
 		run.Outcome, run.Error = registry.Skipped, o.err.Message
@@ -47,6 +47,8 @@ func (r *reporter) describe(c *call, o outcome) registry.HookRun {
 	}
 	return run
 }
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 // withoutObviousCode leaves out the codes that a run's outcome already tells.
 func withoutObviousCode(err *abi.Error) string {

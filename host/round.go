@@ -59,12 +59,18 @@ func (r *round) rewrite(seats []seat) {
 	}
 }
 
-// ask puts the question, as it now stands, to one plugin.
 func (r *round) ask(s *seat) (*call, outcome) {
 	c := &r.scratch.call
 	if r.scratchShared {
 		c = new(call)
 	}
+	o := r.askWith(c, s)
+	r.scratchShared = r.scratchShared || c.awaited()
+	return c, o
+}
+
+// askWith only reads the round, so that several may run at once.
+func (r *round) askWith(c *call, s *seat) outcome {
 	// Guests only read a message, so the text needs no copy.
 	body := unsafe.Slice(unsafe.StringData(r.answer.Text), len(r.answer.Text))
 	*c = call{
@@ -73,11 +79,9 @@ func (r *round) ask(s *seat) (*call, outcome) {
 	}
 	if reason := r.reasonToSkip(s); reason != nil {
 		c.began = time.Now()
-		return c, skip(reason)
+		return skip(reason)
 	}
-	o := s.plugin.ask(r.ctx, c, nil)
-	r.scratchShared = r.scratchShared || c.awaited()
-	return c, o
+	return s.plugin.ask(r.ctx, c, nil)
 }
 
 func (r *round) reasonToSkip(s *seat) *abi.Error {

@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
@@ -39,22 +43,25 @@ type ruling struct {
 
 func (ru *ruling) changes() bool { return ru.Command != nil || ru.Input != nil }
 
-// judge asks each plugin in order. A ruling counts only for the input that it
-// was about, so after a change the earlier plugins are asked again.
+// judge weighs each plugin's reply in order. A ruling counts only for the input
+// that it was about, so after a change the other plugins are asked again.
 func (r *round) judge(seats []seat) {
-	var panel []judge
+	var panel []*judge
 	for i := range seats {
 		if seats[i].has(r.hook.Name) {
-			panel = append(panel, judge{seat: &seats[i], due: true})
+			panel = append(panel, &judge{seat: &seats[i], due: true})
 		}
 	}
-	isDue := func(j judge) bool { return j.due }
-	for slices.ContainsFunc(panel, isDue) && r.answer.Decision != pipeline.Deny {
-		for i := range panel {
-			if panel[i].due && r.hear(&panel[i]) {
-				for other := range panel {
-					panel[other].due = other != i && !panel[other].failed
-				}
+	for group := r.nextGroup(panel); len(group) > 0; group = r.nextGroup(panel) {
+		var changer *judge
+		for i, h := range r.hear(group) {
+			if r.weigh(group[i], h, changer != nil) {
+				changer = group[i]
+			}
+		}
+		if changer != nil {
+			for _, j := range panel {
+				j.due = j != changer && !j.failed
 			}
 		}
 	}
@@ -63,21 +70,62 @@ func (r *round) judge(seats []seat) {
 	}
 }
 
-// hear asks one plugin, and reports whether it changed the input.
-func (r *round) hear(j *judge) (changed bool) {
-	c, o := r.ask(j.seat)
+// nextGroup returns the judges to ask at once.
+func (r *round) nextGroup(panel []*judge) []*judge {
+	due := slices.DeleteFunc(slices.Clone(panel), func(j *judge) bool { return !j.due })
+	if r.question.Together {
+		return due
+	}
+	return due[:min(len(due), 1)]
+}
+
+// hearing is one plugin's reply, before it has been weighed.
+type hearing struct {
+	call    call
+	outcome outcome
+	took    time.Duration
+}
+
+// hear asks no more plugins at once than there are cores, since a budget runs
+// on while its guest waits for one.
+func (r *round) hear(group []*judge) []*hearing {
+	hearings := make([]*hearing, len(group))
+	var taken atomic.Int64
+	work := func() {
+		for i := taken.Add(1) - 1; i < int64(len(group)); i = taken.Add(1) - 1 {
+			h := new(hearing)
+			h.outcome = r.askWith(&h.call, group[i].seat)
+			h.took = time.Since(h.call.began)
+			hearings[i] = h
+		}
+	}
+	var others sync.WaitGroup
+	for range min(len(group), runtime.GOMAXPROCS(0)) - 1 {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+	r.scratchShared = r.scratchShared || slices.ContainsFunc(hearings, func(h *hearing) bool { return h.call.awaited() })
+	return hearings
+}
+
+// weigh takes in one reply, and reports whether it changed the input. Of an
+// outdated one, which is about an earlier input, only a failure counts.
+func (r *round) weigh(j *judge, h *hearing, outdated bool) (changed bool) {
+	o, denied := h.outcome, r.answer.Decision == pipeline.Deny
 	j.due, j.ruling = false, ruling{}
-	if o.err == nil {
+	if o.err == nil && !outdated {
 		j.ruling, o.err = r.readRuling(o)
 	}
-	if o.err == nil && j.ruling.changes() && j.ruling.Decision != pipeline.Deny {
+	if o.err == nil && j.ruling.changes() && j.ruling.Decision != pipeline.Deny && !denied {
 		changed, o.err = r.applyChange(j)
 	}
 	if j.ruling.Decision == pipeline.Allow && (o.err != nil || !r.mayAllow(j)) {
 		j.ruling.Decision = ""
 	}
 
-	run := j.reporter.describe(c, o)
+	run := j.reporter.describe(&h.call, o)
+	run.Ms = milliseconds(h.took)
 	if changed || j.ruling.Context != "" {
 		run.Outcome = registry.Rewrote
 		r.answer.Plugin = j.ID
@@ -85,7 +133,7 @@ func (r *round) hear(j *judge) (changed bool) {
 	if j.ruling.Decision != "" {
 		run.Decision, run.Reason = j.ruling.Decision, r.shorten(j.ruling.Reason)
 	}
-	if run.Decision == pipeline.Deny {
+	if run.Decision == pipeline.Deny && !denied {
 		r.deny(&run, cmp.Or(run.Reason, "it gave no reason"))
 	} else if o.err != nil {
 		j.failed = true
@@ -150,7 +198,7 @@ func (r *round) mayAllow(j *judge) bool {
 }
 
 // combine takes the first of the strongest rulings, and all the context.
-func (r *round) combine(panel []judge) {
+func (r *round) combine(panel []*judge) {
 	strength := func(decision string) int { return slices.Index([]string{pipeline.Allow, pipeline.Ask}, decision) }
 	var contexts []string
 	for _, j := range panel {

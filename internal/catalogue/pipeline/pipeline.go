@@ -30,6 +30,9 @@ type Question struct {
 	LoadWait time.Duration
 	// MaxBytes, if set, is the most input and text that any plugin is shown.
 	MaxBytes int
+	// Together asks for verdicts on every core at once. The answer is the same,
+	// but a plugin sees the input even if an earlier one denies or changes it.
+	Together bool
 	// Revise returns the input as a verdict's change leaves it, or nil if that
 	// changes nothing. A hook whose reply can change its input needs it.
 	Revise func(Change) (topics.Input, error)

@@ -85,7 +85,8 @@ func (s *Service) judge(ctx context.Context, session topics.AssistantSession, re
 	original := s.describe(request, session.Cwd)
 	judged := judgement{tool: original}
 	judged.ruling = s.ask(ctx, pipeline.Question{
-		Input: topics.OnToolCall{Session: session, Tool: original},
+		Input:    topics.OnToolCall{Session: session, Tool: original},
+		Together: true,
 		Revise: func(change pipeline.Change) (topics.Input, error) {
 			input, err := changedInput(judged.tool, change)
 			if err != nil || sameJSON(input, judged.tool.Input) {

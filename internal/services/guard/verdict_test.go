@@ -27,7 +27,7 @@ func TestDenyBeatsAskWhichBeatsAllow(t *testing.T) {
 	} {
 		r.expect(r.call(shell(line)), want[0], want[1], want[1])
 	}
-	r.expectSkipped(r.call(shell("- deny allow")), "third", "second had denied it already")
+	r.expect(r.call(shell("- deny deny")), "deny", "second", "second")
 }
 
 func TestAllowingAndChangingNeedTheirGrants(t *testing.T) {
@@ -60,6 +60,15 @@ func TestAVerdictCountsOnlyForTheInputThatWillRun(t *testing.T) {
 	harmful := r.call(shell("ls #rm made"))
 	r.expect(harmful, "deny", "strict", "no rm")
 	equal(t, harmful.Input, json.RawMessage(nil))
+}
+
+func TestALaterPluginJudgesOnlyTheChangedCall(t *testing.T) {
+	r := newRig(t, nil)
+	r.Guard("mender", "onToolCall", `return { command: tool.command.replace("rm", "trash") };`, mayChange)
+	r.Guard("strict", "onToolCall", `if (tool.command.startsWith("rm")) return { decision: "deny" };
+		if (tool.command.startsWith("trash")) return { command: tool.command + " -v" };`, mayChange)
+	v := r.call(shell("rm x"))
+	equal(t, [2]string{v.Decision, v.Command}, [2]string{"none", "trash x -v"})
 }
 
 func TestPluginsThatKeepChangingACallComeToAnEnd(t *testing.T) {
@@ -115,7 +124,9 @@ func TestPromptsAreDeniedOrGivenContext(t *testing.T) {
 	r.Guard("one", "onPrompt", `return { context: "one saw " + text };`, nil)
 	r.Guard("two", "onPrompt", `return text === "key" ? { decision: "deny", reason: "a key" } : { context: "two in " + session.cwd };`, nil)
 	equal(t, r.prompt("你好").Context, "one saw 你好\n\ntwo in /project")
+	r.Guard("three", "onPrompt", ``, nil)
 	denied := r.prompt("key")
+	r.expectSkipped(denied, "three", "two had denied it already")
 	r.expect(denied, "deny", "two", "a key")
 	equal(t, denied.Context, "")
 }

@@ -58,7 +58,9 @@ func runPipeline[Input topics.Input](ctx context.Context, h *Host, input Input, 
 	case manifests.Rewrite:
 		r.rewrite(lineup.seats)
 	case manifests.Verdict:
-		r.judge(lineup.seats)
+		shared := r // its goroutines put it on the heap, which a rewrite is spared
+		shared.judge(lineup.seats)
+		r = shared
 	default:
 		panic("the replies to " + r.hook.Name + " do not combine in a pipeline")
 	}

@@ -93,8 +93,10 @@ func (r *round) reasonToSkip(s *seat) *abi.Error {
 		return errUnavailable(s.ID, s.absence())
 	case limit > 0 && size > limit:
 		return abi.Errorf(abi.InvalidInput, "it has %d bytes, and plugins are shown at most %d", size, limit)
+	case r.ctx.Err() != nil:
+		return abi.AsError(r.ctx.Err())
 	}
-	return abi.AsError(r.ctx.Err())
+	return nil
 }
 
 // failClosed has a run that failed deny, if its plugin is required.

@@ -433,6 +433,12 @@ func (c *Client) PluginsRequire(ctx context.Context, input PluginsRequireInput) 
 	return askHost[InstalledPlugin](ctx, c, "plugins.require", input, nil)
 }
 
+// JobsCancelWaiting calls jobs.cancelWaiting. Cancel every job that waits for confirmation.
+// Only the owner's socket answers it.
+func (c *Client) JobsCancelWaiting(ctx context.Context) (JobsCancelWaitingOutput, error) {
+	return askHost[JobsCancelWaitingOutput](ctx, c, "jobs.cancelWaiting", nil, nil)
+}
+
 // AccessChangeInput: see the function that uses it.
 type AccessChangeInput struct {
 	Enabled                *bool        `json:"enabled,omitzero"`
@@ -1075,6 +1081,12 @@ type Job struct {
 type JobsCancelInput struct {
 	// The newest job if absent.
 	ID string `json:"id,omitzero"`
+}
+
+// JobsCancelWaitingOutput: see the function that uses it.
+type JobsCancelWaitingOutput struct {
+	// How many there were.
+	Cancelled int64 `json:"cancelled"`
 }
 
 // JobsConfirmInput: see the function that uses it.

@@ -12,6 +12,8 @@ type Limits struct {
 	AccessRoots int
 	// The jobs that may be waiting, queued or running.
 	ActiveJobs int
+	// The jobs of one plugin or board, or of all clients together, that may be waiting, queued or running.
+	ActiveJobsPerCaller int
 	// The calls that activity keeps.
 	ActivityCalls int
 	// How long activity may wait in memory before it is stored.
@@ -76,6 +78,10 @@ type Limits struct {
 	ChainDepth int
 	// A timer at least this long starts a new chain; a shorter one continues its own.
 	ChainReset time.Duration
+	// The memory of a child process that compiles or bundles.
+	ChildMemoryMiB int
+	// How long compiling a module may take, in a child process.
+	Compile time.Duration
 	// The jobs that run at once, unless configured otherwise.
 	ConcurrentJobs int
 	// The recordings that are transcribed at once, each from a different board.
@@ -122,6 +128,8 @@ type Limits struct {
 	FrameBytes int
 	// How long the rest of a frame that has begun may keep the host waiting.
 	FrameStall time.Duration
+	// How long GitHub may stay silent, before its answer or within it.
+	GithubAnswer time.Duration
 	// A prompt, tool call or result as plugins get it. Past this no plugin sees it, and a required one denies it.
 	GuardBytes int
 	// The same for an assistant's prompt, tool call or result.
@@ -294,14 +302,22 @@ type Limits struct {
 	SocketBacklogBytes int
 	// The connections to one socket.
 	SocketClients int
+	// What may be on its way to all of one socket's connections together. Past this their requests wait.
+	SocketReplyBytes int
 	// The requests that one connection may have running.
 	SocketRequests int
 	// How long a stream waits for a reader whose backlog is full.
 	SocketStall time.Duration
+	// The file descriptors that clients and boards leave to the owner and the host.
+	SpareDescriptors int
 	// A guest's call stack.
 	StackBytes int
 	// The budget of a fresh instance's start function and _initialize together.
 	StartBudget time.Duration
+	// How often a plugin that missed its start budget is tried again.
+	StartRetries int
+	// The pause before the first of those tries. It doubles each time.
+	StartRetry time.Duration
 	// The calls that one plugin may have begun with call.start and not yet heard back from.
 	StartedCalls int
 	// One plugin's stored keys and values.
@@ -322,6 +338,8 @@ type Limits struct {
 	TimerMin time.Duration
 	// The timers that one plugin may have set.
 	Timers int
+	// How much of each hook's rewrite a job's trace keeps.
+	TraceTextBytes int
 	// The largest answer of a transcriber.
 	TranscriptBytes int
 	// The nesting of folders in one transfer.
@@ -351,6 +369,7 @@ func Read(value func(name string) int64) *Limits {
 	return &Limits{
 		AccessRoots:               int(value("accessRoots")),
 		ActiveJobs:                int(value("activeJobs")),
+		ActiveJobsPerCaller:       int(value("activeJobsPerCaller")),
 		ActivityCalls:             int(value("activityCalls")),
 		ActivityFlush:             time.Duration(value("activityFlushMs")) * time.Millisecond,
 		Activity:                  time.Duration(value("activityMs")) * time.Millisecond,
@@ -383,6 +402,8 @@ func Read(value func(name string) int64) *Limits {
 		CacheBytes:                int(value("cacheBytes")),
 		ChainDepth:                int(value("chainDepth")),
 		ChainReset:                time.Duration(value("chainResetMs")) * time.Millisecond,
+		ChildMemoryMiB:            int(value("childMemoryMiB")),
+		Compile:                   time.Duration(value("compileMs")) * time.Millisecond,
 		ConcurrentJobs:            int(value("concurrentJobs")),
 		ConcurrentTranscriptions:  int(value("concurrentTranscriptions")),
 		ConsoleFormBytes:          int(value("consoleFormBytes")),
@@ -406,6 +427,7 @@ func Read(value func(name string) int64) *Limits {
 		FilesSnapshot:             time.Duration(value("filesSnapshotMs")) * time.Millisecond,
 		FrameBytes:                int(value("frameBytes")),
 		FrameStall:                time.Duration(value("frameStallMs")) * time.Millisecond,
+		GithubAnswer:              time.Duration(value("githubAnswerMs")) * time.Millisecond,
 		GuardBytes:                int(value("guardBytes")),
 		GuardLoadWait:             time.Duration(value("guardLoadWaitMs")) * time.Millisecond,
 		Guard:                     time.Duration(value("guardMs")) * time.Millisecond,
@@ -492,10 +514,14 @@ func Read(value func(name string) int64) *Limits {
 		ShellRunsPerCaller:        int(value("shellRunsPerCaller")),
 		SocketBacklogBytes:        int(value("socketBacklogBytes")),
 		SocketClients:             int(value("socketClients")),
+		SocketReplyBytes:          int(value("socketReplyBytes")),
 		SocketRequests:            int(value("socketRequests")),
 		SocketStall:               time.Duration(value("socketStallMs")) * time.Millisecond,
+		SpareDescriptors:          int(value("spareDescriptors")),
 		StackBytes:                int(value("stackBytes")),
 		StartBudget:               time.Duration(value("startBudgetMs")) * time.Millisecond,
+		StartRetries:              int(value("startRetries")),
+		StartRetry:                time.Duration(value("startRetryMs")) * time.Millisecond,
 		StartedCalls:              int(value("startedCalls")),
 		StorageBytes:              int(value("storageBytes")),
 		StorageKeys:               int(value("storageKeys")),
@@ -506,6 +532,7 @@ func Read(value func(name string) int64) *Limits {
 		ThemeImagePixels:          int(value("themeImagePixels")),
 		TimerMin:                  time.Duration(value("timerMinMs")) * time.Millisecond,
 		Timers:                    int(value("timers")),
+		TraceTextBytes:            int(value("traceTextBytes")),
 		TranscriptBytes:           int(value("transcriptBytes")),
 		TransferDepth:             int(value("transferDepth")),
 		TransferEntries:           int(value("transferEntries")),

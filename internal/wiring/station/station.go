@@ -6,15 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/gofrs/flock"
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
@@ -77,9 +73,6 @@ type Station struct {
 	facts   map[string]any
 }
 
-// ErrHomeInUse means that another host has the home open.
-var ErrHomeInUse = errors.New("another patchbay is using this home")
-
 // Open starts a host with no plugins.
 func Open(ctx context.Context, config Config) (*Station, error) {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
@@ -125,43 +118,6 @@ func (s *Station) OnClose(stop func()) {
 		stop()
 		return nil
 	})
-}
-
-// Path returns a path inside the home, or "" if there is no home.
-func (s *Station) Path(name string) string {
-	if s.Config.Home == "" {
-		return ""
-	}
-	return filepath.Join(s.Config.Home, name)
-}
-
-// openHome locks the home: a second host would take running jobs for crashed ones.
-func (s *Station) openHome(context.Context) (err error) {
-	if s.Config.Home == "" {
-		return nil
-	}
-	if s.Config.Home, err = filepath.Abs(s.Config.Home); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(s.Config.Home, 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(s.Path("patchbay.lock"))
-	if locked, err := lock.TryLock(); err != nil {
-		return err
-	} else if !locked {
-		return fmt.Errorf("%s: %w; stop it, or choose another home", s.Config.Home, ErrHomeInUse)
-	}
-	s.closers = append(s.closers, lock.Unlock)
-	return nil
-}
-
-func (s *Station) openStore(ctx context.Context) (err error) {
-	if s.Store, err = store.Open(ctx, s.Path("patchbay.db")); err != nil {
-		return err
-	}
-	s.closers = append(s.closers, s.Store.Close)
-	return nil
 }
 
 func (s *Station) openHost(ctx context.Context) (err error) {

@@ -1,0 +1,34 @@
+// Package fair shares a resource so that nobody gains by asking for it often.
+package fair
+
+import "context"
+
+// Lane is a kind of party. Lanes take turns, so a crowd in one delays another
+// by one turn, and none can starve the rest.
+type Lane int
+
+// The lanes.
+const (
+	Owner      Lane = iota // the owner, and the host's own work
+	Blocking               // guests that can do nothing until they have their answer
+	Background             // everyone else
+	laneCount
+)
+
+// Party is whoever a turn is taken for. The zero value is the host itself.
+type Party struct {
+	Lane Lane
+	Name string
+}
+
+type partyKey struct{}
+
+// WithParty returns a context whose turns are taken for party.
+func WithParty(ctx context.Context, party Party) context.Context {
+	return context.WithValue(ctx, partyKey{}, party)
+}
+
+func partyOf(ctx context.Context) Party {
+	party, _ := ctx.Value(partyKey{}).(Party)
+	return party
+}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/fair"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/manifests"
 )
@@ -215,7 +216,7 @@ func (r *Registry) run(ctx context.Context, op *Operation, call *Call) (Result, 
 	}
 	done := make(chan outcome, 1)
 	go func() {
-		result, err := r.contain(ctx, op, call)
+		result, err := r.contain(fair.WithParty(ctx, call.party()), op, call)
 		done <- outcome{result, err}
 	}()
 	select {

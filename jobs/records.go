@@ -49,7 +49,7 @@ func selectJob(tx *store.Tx, id string) (Job, error) {
 }
 
 func (s *Service) job(ctx context.Context, id string) (job Job, err error) {
-	err = s.Store.Do(ctx, func(tx *store.Tx) error {
+	err = s.Store.Read(ctx, func(tx *store.Tx) error {
 		job, err = selectJob(tx, id)
 		return err
 	})
@@ -58,7 +58,7 @@ func (s *Service) job(ctx context.Context, id string) (job Job, err error) {
 
 func (s *Service) trace(ctx context.Context, id string) (Trace, error) {
 	t := Trace{Hooks: []registry.HookRun{}}
-	err := s.Store.Do(ctx, func(tx *store.Tx) (err error) {
+	err := s.Store.Read(ctx, func(tx *store.Tx) (err error) {
 		if t.Job, err = selectJob(tx, id); err != nil {
 			return err
 		}

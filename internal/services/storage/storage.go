@@ -3,6 +3,7 @@ package storage
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"os"
@@ -70,8 +71,7 @@ func (s service) get(ctx context.Context, call *registry.Call, in entry) (found,
 func (s service) set(ctx context.Context, call *registry.Call, in entry) (registry.None, error) {
 	owner, size := call.Caller.Key(), len(in.Key)+len(in.Value)
 	return registry.None{}, s.store.Do(ctx, func(tx *store.Tx) error {
-		var keys, bytes int
-		err := tx.Row("SELECT count(*), coalesce(sum(size), 0) FROM storage WHERE owner = ? AND key != ?", owner, in.Key).Scan(&keys, &bytes)
+		keys, bytes, err := usageWithout(tx, owner, in.Key)
 		if err != nil {
 			return err
 		}
@@ -79,8 +79,19 @@ func (s service) set(ctx context.Context, call *registry.Call, in entry) (regist
 			return abi.Errorf(abi.InvalidInput, "%s would exceed its storage quota of %d bytes in %d keys", call.Caller, s.maxBytes, s.maxKeys).
 				With("quotaBytes", s.maxBytes).Next("free some with storage.remove")
 		}
-		return tx.Exec("INSERT OR REPLACE INTO storage (owner, key, size, value) VALUES (?, ?, ?, ?)", owner, in.Key, size, string(in.Value))
+		return tx.Exec(`INSERT INTO storage (owner, key, size, value) VALUES (?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET size = excluded.size, value = excluded.value`, owner, in.Key, size, string(in.Value))
 	})
+}
+
+// usageWithout returns what owner has stored, apart from one key.
+func usageWithout(tx *store.Tx, owner, key string) (keys, bytes int, err error) {
+	err = tx.Row(`SELECT u.keys - (s.size IS NOT NULL), u.bytes - coalesce(s.size, 0)
+		FROM storage_usage u LEFT JOIN storage s ON s.owner = u.owner AND s.key = ? WHERE u.owner = ?`, key, owner).Scan(&keys, &bytes)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, 0, nil
+	}
+	return keys, bytes, err
 }
 
 type removed struct {
@@ -88,7 +99,11 @@ type removed struct {
 }
 
 func (s service) remove(ctx context.Context, call *registry.Call, in entry) (removed, error) {
-	keys, err := store.List(ctx, s.store, store.Column[string], "DELETE FROM storage WHERE owner = ? AND key = ? RETURNING key", call.Caller.Key(), in.Key)
+	var keys []string
+	err := s.store.Do(ctx, func(tx *store.Tx) (err error) {
+		keys, err = store.All(tx, store.Column[string], "DELETE FROM storage WHERE owner = ? AND key = ? RETURNING key", call.Caller.Key(), in.Key)
+		return err
+	})
 	return removed{len(keys) > 0}, err
 }
 

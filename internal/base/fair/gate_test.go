@@ -93,7 +93,7 @@ func TestCallersThatGiveUpLoseNoPlace(t *testing.T) {
 				if inside.Add(1) > width {
 					t.Error("too many are inside")
 				}
-				time.Sleep(1)
+				time.Sleep(time.Nanosecond)
 				inside.Add(-1)
 			})
 		}

@@ -17,6 +17,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
@@ -61,6 +62,10 @@ type Config struct {
 	OnCommand func(Command)
 	// Logger receives the plugins' logs and the host's. Nil discards them.
 	Logger *slog.Logger
+	// TurnLimit is how long all plugins together may take over one text, and
+	// TotalMemoryMiB the memory of them all. Zero means 6 s and 1024.
+	TurnLimit      time.Duration
+	TotalMemoryMiB int
 }
 
 // Host is a set of running plugins. It is safe for concurrent use.
@@ -90,6 +95,7 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 	parts := station.Config{
 		Catalogue: catalogue, Home: config.Home, CacheDir: cmp.Or(config.CacheDir, station.DefaultCacheDir()),
 		ScriptEngine: config.ScriptEngine, Log: config.Logger, Online: true,
+		TurnLimit: config.TurnLimit, TotalMemoryMiB: config.TotalMemoryMiB,
 	}
 	if config.Assistant != nil {
 		parts.Assistants = []assistant.Assistant{embeddedAssistant{config.Assistant}}

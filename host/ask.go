@@ -26,7 +26,6 @@ func (p *plugin) ask(ctx context.Context, c *call, emit func([]byte) error) outc
 	} else {
 		p.traffic.end() // a stream may never end, so no successor waits for one
 	}
-	c.began = time.Now()
 	if c.kind == pipelineCall && !p.hooks[c.message.Name] { // the pipeline chose it by an older version
 		return skip(errUnavailable(p.id, "it no longer has this hook"))
 	}
@@ -52,7 +51,15 @@ func (p *plugin) askHook(ctx context.Context, c *call) outcome {
 	if entered {
 		return p.await(ctx, c, nil)
 	}
+	defer time.AfterFunc(c.budget/2, p.makeWayForHook).Stop()
 	return p.enterAndAwait(ctx, c, nil)
+}
+
+// makeWayForHook ends a stream that does not return between its values. Any
+// other entry has an end of its own.
+func (p *plugin) makeWayForHook() {
+	held := abi.Errorf(abi.Cancelled, "the stream kept a hook of plugin %s waiting", p.id).Next("have it return now and then, and go on from a timer")
+	p.calls.endRunningStream(held, p.host.limits.HookBudget/4)
 }
 
 // enterAtOnce is [runner.enter] that returns early if ctx ends. Only a caller
@@ -91,7 +98,7 @@ func (p *plugin) followLateEntry(c *call, returned <-chan bool) {
 
 // enterAndAwait enters on another goroutine, so that the caller can leave meanwhile.
 func (p *plugin) enterAndAwait(ctx context.Context, c *call, emit func([]byte) error) outcome {
-	if p.runner.lock.lockWithin(ctx, p.tasks.ctx) {
+	if p.runner.lock.lockWithin(ctx, p.tasks.ctx, c.party) {
 		p.host.entries.Go(func() { p.runner.enter(c) })
 		return p.await(ctx, c, emit)
 	}
@@ -128,7 +135,9 @@ func (p *plugin) await(ctx context.Context, c *call, emit func([]byte) error) ou
 // giveUp abandons c because ctx has ended.
 func (p *plugin) giveUp(ctx context.Context, c *call) outcome {
 	failure := abi.AsError(ctx.Err())
-	if failure.Code == abi.Timeout {
+	if errors.Is(context.Cause(ctx), errTurnSpent) {
+		failure = errTimeout("%v", errTurnSpent)
+	} else if failure.Code == abi.Timeout {
 		failure = errTimeout("plugin %s did not answer %s by the deadline", p.id, c.message.Name)
 	}
 	wasPending := p.abandon(c, failure)

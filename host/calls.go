@@ -123,6 +123,38 @@ func (t *calls) abandon(c *call, o outcome) (wasPending bool) {
 	return wasPending
 }
 
+// interrupt ends the entry that in is running, if any.
+func (t *calls) interrupt(in *instance) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.running != nil && t.running.instance == in {
+		t.budget.Shorten(0)
+	}
+}
+
+// endRunningStream fails a stream whose entry is running, and leaves that
+// entry a moment to notice.
+func (t *calls) endRunningStream(failure *abi.Error, grace time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c := t.running; c != nil && c.backlog != nil {
+		t.settle(c, outcome{err: failure})
+		t.budget.Shorten(grace)
+	}
+}
+
+// hookIsPending reports whether someone waits for a hook that awaits a wake-up.
+func (t *calls) hookIsPending() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, c := range t.pending {
+		if c.kind == pipelineCall {
+			return true
+		}
+	}
+	return false
+}
+
 // failPending finishes every pending call.
 func (t *calls) failPending(err *abi.Error) {
 	t.mu.Lock()
@@ -209,6 +241,16 @@ func (t *calls) emit(c *call, value []byte, limit int) bool {
 	added := c.backlog.add(value, limit)
 	c.signal()
 	return added
+}
+
+// ranFor is how long ago the running entry began, or longer if it has been cut short.
+func (t *calls) ranFor() time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.running == nil {
+		return 0
+	}
+	return t.running.budget - t.budget.Left()
 }
 
 // depth is that of the running call.

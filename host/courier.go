@@ -55,17 +55,24 @@ func (co *courier) tellCancelled(c *call) {
 }
 
 func (co *courier) wake() {
+	co.plugin.mailbox.throttle(co.mustWait)
 	if co.plugin.mailbox.beginDraining() {
 		co.plugin.tasks.start(co.drain)
 	}
 }
 
+// mustWait holds for a plugin that is over its share, unless a hook needs it to go on.
+func (co *courier) mustWait() bool {
+	return co.plugin.usage.inDebt() && !co.plugin.calls.hookIsPending()
+}
+
 // drain takes the runner's lock afresh for each entry, which lets turns in between.
 func (co *courier) drain() {
 	p := co.plugin
-	for p.runner.lock.lockWithin(p.tasks.ctx, p.tasks.ctx) {
+	for p.runner.lock.lockWithin(p.tasks.ctx, p.tasks.ctx, co.party()) {
 		// Counted before it is taken out, or a successor could stop the plugin in between.
 		counted := p.traffic.begin() == nil
+		p.mailbox.throttle(co.mustWait)
 		d := p.mailbox.next()
 		if d == nil {
 			p.runner.lock.unlock()
@@ -74,6 +81,14 @@ func (co *courier) drain() {
 		}
 		co.deliver(d, counted)
 	}
+}
+
+// party is that of the hooks while one of them awaits a wake-up.
+func (co *courier) party() party {
+	if co.plugin.calls.hookIsPending() {
+		return theHooks
+	}
+	return theCourier
 }
 
 // finish ends a round of drain, with its delivery if it had one.
@@ -93,6 +108,9 @@ func (co *courier) deliver(d *delivery, counted bool) {
 	c := &call{
 		message: abi.Message{Name: d.Topic, JSON: d.JSON, Body: d.body},
 		kind:    eventCall, budget: p.host.limits.HookBudget, depth: d.Depth, began: time.Now(),
+	}
+	if !p.calls.hookIsPending() {
+		c.payer = p
 	}
 	if d.isWakeUp() {
 		c.kind = wakeUpCall
@@ -122,6 +140,7 @@ func admitWakeUp(d *delivery, c *call) bool {
 		return d.instance.timers.fire(d.id)
 	case abi.OnResult:
 		d.instance.started.Add(-1)
+		d.instance.carried.Add(-d.size())
 	case abi.OnCancel:
 		c.id = d.id
 	}

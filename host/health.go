@@ -24,8 +24,9 @@ type health struct {
 	// Each of these is a reason why not, or "".
 	suspended, lacking, probed string
 
-	streak      []string // what has overrun since it last answered in time
-	suspensions int      // in a row
+	streak      []string  // what has overrun since it last answered in time
+	suspensions int       // in a row
+	forgiveAt   time.Time // from when a healthy wake-up ends its streak
 	resumeAt    time.Time
 	resumeTimer clock.Timer
 	stopped     bool
@@ -79,6 +80,10 @@ func (h *health) countAnswer(c *call) {
 	if len(h.streak) == 0 {
 		return
 	}
+	// A plugin makes its own wake-ups, so it could put a healthy one before each that hangs.
+	if c.kind == wakeUpCall && h.clock.Now().Before(h.forgiveAt) {
+		return
+	}
 	h.streak = slices.DeleteFunc(h.streak, func(key string) bool { return key == c.streakKey() })
 	if len(h.streak) == 0 {
 		h.suspensions = 0
@@ -95,6 +100,7 @@ func (h *health) countOverrun(c *call) bool {
 	}
 	limit := h.limits.OverrunsToSuspend
 	h.overruns++
+	h.forgiveAt = h.clock.Now().Add(h.limits.Forgive)
 	h.streak = append(h.streak, c.streakKey())
 	if len(h.streak) < limit {
 		return false
@@ -120,6 +126,7 @@ func (h *health) backOff(cause string) bool {
 	h.suspensions++
 	h.suspended = fmt.Sprintf("suspended for %s after %s", pause, cause)
 	h.resumeAt = h.clock.Now().Add(pause)
+	h.forgiveAt = h.resumeAt.Add(h.limits.Forgive)
 	h.resumeTimer = h.clock.AfterFunc(pause, h.onResume)
 	h.mailbox.hold()
 	return true

@@ -4,11 +4,13 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/internal/loader"
@@ -25,6 +27,9 @@ type Config struct {
 	CacheDir string
 	// ScriptEngine is the JavaScript engine's module. Empty means the built-in one.
 	ScriptEngine []byte
+	// TurnLimit and TotalMemoryMiB, if set, replace the catalogue's turnMs and totalMemoryMiB.
+	TurnLimit      time.Duration
+	TotalMemoryMiB int
 	// OnHook and OnLog, if set, see each finished call of a plugin and each
 	// line of its log. They run on a hook's time, so they must be quick.
 	OnHook func(registry.HookRun)
@@ -38,6 +43,7 @@ type Host struct {
 	limits        *limits.Limits
 	runtime       *sandbox.Runtime
 	loader        *loader.Loader
+	memory        *memoryPool
 	services      map[string]registry.Handler
 	entries       *spare.Workers // for calls whose caller must be able to leave
 	stopListening func()
@@ -55,6 +61,9 @@ type Host struct {
 // New returns a host without plugins, and provides the operations through
 // which plugins reach their log, settings, timers and pending calls.
 func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error) {
+	if config.TurnLimit < 0 || config.TotalMemoryMiB < 0 {
+		return nil, abi.Errorf(abi.InvalidInput, "the limits on a turn and on memory cannot be negative")
+	}
 	runtime, err := sandbox.NewRuntime(ctx, sandbox.Config{
 		CacheDir:     config.CacheDir,
 		CacheBytes:   r.Limits.CacheBytes,
@@ -65,7 +74,9 @@ func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error
 	if err != nil {
 		return nil, err
 	}
+	config.TurnLimit = cmp.Or(config.TurnLimit, r.Limits.Turn)
 	h := &Host{
+		memory:   newMemoryPool(cmp.Or(config.TotalMemoryMiB, r.Limits.TotalMemoryMiB) << 20),
 		config:   config,
 		registry: r,
 		limits:   r.Limits,

@@ -18,11 +18,17 @@ type instance struct {
 
 	timers  *timers
 	started atomic.Int64 // calls begun with call.start, and not yet reported
+	// carried is the bytes of their inputs and results, which the host holds.
+	carried atomic.Int64
+	evicted atomic.Bool // its memory has gone to another
 
 	// The runner's lock guards the rest.
 	guest    sandbox.Guest
 	output   output
 	envelope []byte // the JSON of the message being delivered
+	// memoryBytes is the size that its memory has been allowed.
+	memoryBytes   int
+	refusedMemory bool
 }
 
 // The keys under which a context carries who calls a service.
@@ -49,11 +55,16 @@ func (in *instance) start(program sandbox.Program) (err error) {
 		Budget:       p.calls.budget,
 		MemoryBytes:  p.manifest.Limits.MemoryMiB << 20,
 		MessageBytes: p.messageBytes,
+		MayGrow:      in.mayGrow,
+		Slice:        p.host.limits.Slice,
 		Now:          p.host.registry.Clock.Now,
 		Call:         in.bridge,
 		Print:        in.output.print,
 	})
 	in.output.flush()
+	if err != nil {
+		p.host.memory.release(in)
+	}
 	return err
 }
 
@@ -89,4 +100,5 @@ func (in *instance) end() {
 func (in *instance) close() {
 	in.end()
 	in.guest.Close()
+	in.plugin.host.memory.release(in)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -30,6 +31,8 @@ type delivery struct {
 func (d *delivery) isWakeUp() bool  { return d.instance != nil }
 func (d *delivery) droppable() bool { return !d.Keep && !d.isWakeUp() }
 
+func (d *delivery) size() int64 { return int64(len(d.JSON) + len(d.body)) }
+
 // release lets go of whoever waits for the delivery. It may be called again.
 func (d *delivery) release() {
 	if d.Handled != nil {
@@ -51,6 +54,7 @@ type mailbox struct {
 	dropped  int
 	draining bool // a courier is at work
 	held     bool // the plugin is suspended
+	paused   bool // it is over its share of the processor
 	closed   bool
 }
 
@@ -67,12 +71,27 @@ func (m *mailbox) post(d *delivery) {
 	if d.Coalesce != "" {
 		m.discard(func(older *delivery) bool { return older.Topic == d.Topic && older.Coalesce == d.Coalesce })
 	}
-	m.waiting = append(m.waiting, d)
-	if len(m.waiting) > m.registry.Limits.QueueLength {
-		m.dropOldest()
+	if d.Topic == abi.Probe { // for which the owner may be waiting
+		m.waiting = slices.Insert(m.waiting, 0, d)
+	} else {
+		m.waiting = append(m.waiting, d)
 	}
 	if m.held {
 		m.keepOnlyWhatMustLast()
+	} else if m.paused {
+		d.release()
+	}
+	m.trim()
+}
+
+// throttle stops deliveries, and drops none, or lets them go on. It asks under
+// the mailbox's mutex, so that an older answer never replaces a newer one.
+func (m *mailbox) throttle(mustWait func() bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if paused := mustWait(); paused != m.paused {
+		m.paused = paused
+		m.recount()
 	}
 }
 
@@ -80,7 +99,7 @@ func (m *mailbox) post(d *delivery) {
 func (m *mailbox) beginDraining() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.draining || m.held || len(m.waiting) == 0 {
+	if m.draining || m.stopped() || len(m.waiting) == 0 {
 		return false
 	}
 	m.draining = true
@@ -90,7 +109,7 @@ func (m *mailbox) beginDraining() bool {
 func (m *mailbox) next() *delivery {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.held || len(m.waiting) == 0 {
+	if m.stopped() || len(m.waiting) == 0 {
 		m.draining = false
 		return nil
 	}
@@ -106,18 +125,14 @@ func (m *mailbox) hold() {
 	defer m.mu.Unlock()
 	m.held = true
 	m.keepOnlyWhatMustLast()
+	m.trim()
 }
 
-// reopen counts what was held as work again.
 func (m *mailbox) reopen() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.held = false
-	for _, d := range m.waiting {
-		if d.idle == nil {
-			d.idle = m.registry.Busy()
-		}
-	}
+	m.recount()
 }
 
 // takeEvents removes all but the wake-ups, for the caller to release.
@@ -144,7 +159,7 @@ func (m *mailbox) close() {
 func (m *mailbox) quiet() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return !m.draining && (m.held || len(m.waiting) == 0)
+	return !m.draining && (m.stopped() || len(m.waiting) == 0)
 }
 
 func (m *mailbox) counts() (waiting, dropped int) {
@@ -155,20 +170,57 @@ func (m *mailbox) counts() (waiting, dropped int) {
 
 // The rest are called with m.mu held.
 
-// keepOnlyWhatMustLast also lets nobody wait for what it keeps.
-func (m *mailbox) keepOnlyWhatMustLast() {
-	m.dropped += m.discard((*delivery).droppable)
+func (m *mailbox) stopped() bool { return m.held || m.paused }
+
+// recount has deliveries count as work only while they can be made.
+func (m *mailbox) recount() {
 	for _, d := range m.waiting {
-		d.release()
+		if m.stopped() {
+			d.release()
+		} else if d.idle == nil {
+			d.idle = m.registry.Busy()
+		}
 	}
 }
 
-func (m *mailbox) dropOldest() {
-	if oldest := slices.IndexFunc(m.waiting, (*delivery).droppable); oldest >= 0 {
-		m.waiting[oldest].release()
-		m.waiting = slices.Delete(m.waiting, oldest, oldest+1)
-		m.dropped++
+func (m *mailbox) keepOnlyWhatMustLast() {
+	m.dropped += m.discard((*delivery).droppable)
+	m.recount()
+}
+
+// trim drops the oldest events past the limit, and those that should last only
+// when there are no others. Wake-ups have limits of their own.
+func (m *mailbox) trim() {
+	limit := m.registry.Limits.QueueLength
+	if len(m.waiting) <= limit {
+		return
 	}
+	events := 0
+	for _, d := range m.waiting {
+		if !d.isWakeUp() {
+			events++
+		}
+	}
+	for events > limit && m.dropOldest((*delivery).droppable) {
+		events--
+	}
+	if !m.held { // so it is catching up
+		limit *= 2
+	}
+	for events > limit && m.dropOldest(func(d *delivery) bool { return !d.isWakeUp() }) {
+		events--
+	}
+}
+
+func (m *mailbox) dropOldest(match func(*delivery) bool) bool {
+	oldest := slices.IndexFunc(m.waiting, match)
+	if oldest < 0 {
+		return false
+	}
+	m.waiting[oldest].release()
+	m.waiting = slices.Delete(m.waiting, oldest, oldest+1)
+	m.dropped++
+	return true
 }
 
 func (m *mailbox) discard(match func(*delivery) bool) (count int) {

@@ -32,7 +32,10 @@ func (p *plugin) answeredByGuest(op manifests.Operation) registry.Handler {
 	return func(ctx context.Context, request *registry.Call) (registry.Result, error) {
 		c := &call{
 			message: abi.Message{Name: name, JSON: operationMembers(ctx, request), Body: request.Body},
-			kind:    operationCall, budget: budget, depth: request.Depth,
+			kind:    operationCall, budget: budget, depth: request.Depth, began: time.Now(), party: partyOf(request.Caller),
+		}
+		if request.Caller.Kind == manifests.Plugin {
+			c.payer, _ = p.host.find(request.Caller.ID) // nil if it has gone
 		}
 		if op.Kind == manifests.Stream {
 			c.backlog = &backlog{}

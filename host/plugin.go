@@ -29,6 +29,7 @@ type plugin struct {
 	calls    *calls
 	mailbox  *mailbox
 	health   *health
+	usage    *usage
 	traffic  traffic
 	reporter *reporter
 
@@ -64,8 +65,9 @@ func (h *Host) newPlugin(pkg *Package, options Options) (*plugin, error) {
 		p.hooks[hook] = true
 	}
 	p.required = p.principal.Holds(manifests.RequiredGrant)
-	p.runner = &runner{plugin: p, program: pkg.program, lock: newEntryLock()}
+	p.runner = &runner{plugin: p, program: pkg.program}
 	p.courier = &courier{plugin: p}
+	p.usage = newUsage(h.limits, h.registry.Clock, p.courier.wake)
 	p.prober = &prober{plugin: p}
 	p.health = &health{limits: h.limits, clock: h.registry.Clock, mailbox: p.mailbox, onResume: p.runner.resume}
 	return p, nil
@@ -92,6 +94,7 @@ func (p *plugin) stop() {
 		p.tasks.cancel()
 		p.health.stop()
 		p.prober.stop()
+		p.usage.stop()
 		p.runner.halt()
 		p.mailbox.close()
 		p.tasks.wait()

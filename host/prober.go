@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"sync"
+	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/text"
@@ -19,11 +20,27 @@ type prober struct {
 	timer clock.Timer // of the next probe
 }
 
-// probe asks now, and waits for the answer.
+// probe asks now. It waits for the answer, unless the plugin is too busy to
+// give one soon; the answer then counts when it comes.
 func (pr *prober) probe() {
-	var answered sync.WaitGroup
-	pr.post(&answered)
-	answered.Wait()
+	p := pr.plugin
+	if !p.hooks[abi.Probe] {
+		return
+	}
+	var handled sync.WaitGroup
+	pr.post(&handled)
+	answered := make(chan struct{})
+	go func() {
+		handled.Wait()
+		close(answered)
+	}()
+	// One budget is for the entry that may be running, and one is its own.
+	patience := time.NewTimer(2 * p.host.limits.HookBudget)
+	defer patience.Stop()
+	select {
+	case <-answered:
+	case <-patience.C:
+	}
 }
 
 func (pr *prober) post(answered *sync.WaitGroup) {

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -23,11 +24,17 @@ type round struct {
 	question pipeline.Question
 	input    []byte // as it now stands
 	answer   pipeline.Answer
+	// deadline is for all plugins together. Reserve is kept for each that has yet to be asked.
+	deadline time.Time
+	reserve  time.Duration
 
 	scratch *scratch
 	// scratchShared means that an entry which nobody waits for may still hold it.
 	scratchShared bool
 }
+
+// errTurnSpent ends the wait for a hook, which goes on unheard to the end of its budget.
+var errTurnSpent = errors.New("the plugins together are slow, and its share of the turn's time ran out")
 
 // scratch is a round's call and encoded input. Both are used again, because
 // garbage would be a fifth of what a small guest's hook costs.
@@ -38,14 +45,41 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
+// seated appends to due the seats that have the hook.
+func (r *round) seated(seats []seat, due []*seat) []*seat {
+	for i := range seats {
+		if seats[i].has(r.hook.Name) {
+			due = append(due, &seats[i])
+		}
+	}
+	return due
+}
+
+// startClock keeps half of the round's time, in equal parts, for its plugins.
+func (r *round) startClock(now time.Time, plugins int) {
+	length := r.host.config.TurnLimit
+	if !r.question.Deadline.IsZero() {
+		length = min(length, r.question.Deadline.Sub(now))
+	}
+	r.deadline, r.reserve = now.Add(length), length/time.Duration(2*plugins)
+}
+
 // rewrite gives each plugin the text as the one before left it.
 func (r *round) rewrite(seats []seat) {
-	for i := range seats {
-		s := &seats[i]
-		if !s.has(r.hook.Name) {
-			continue
+	var onStack [16]*seat
+	due := r.seated(seats, onStack[:0])
+	for i, s := range due {
+		now := time.Now()
+		if i == 0 {
+			r.startClock(now, len(due))
 		}
-		c, o := r.ask(s)
+		c := &r.scratch.call
+		if r.scratchShared {
+			c = new(call)
+		}
+		o := r.ask(c, s, now, len(due)-1-i)
+		r.scratchShared = r.scratchShared || c.awaited()
+
 		run := s.reporter.describe(c, o)
 		switch {
 		case o.err != nil:
@@ -59,29 +93,29 @@ func (r *round) rewrite(seats []seat) {
 	}
 }
 
-func (r *round) ask(s *seat) (*call, outcome) {
-	c := &r.scratch.call
-	if r.scratchShared {
-		c = new(call)
-	}
-	o := r.askWith(c, s)
-	r.scratchShared = r.scratchShared || c.awaited()
-	return c, o
-}
-
-// askWith only reads the round, so that several may run at once.
-func (r *round) askWith(c *call, s *seat) outcome {
+// ask puts the question, as it now stands, to one plugin, after which so many
+// are still to be asked. It only reads the round, so several may run at once.
+func (r *round) ask(c *call, s *seat, now time.Time, later int) outcome {
 	// Guests only read a message, so the text needs no copy.
 	body := unsafe.Slice(unsafe.StringData(r.answer.Text), len(r.answer.Text))
 	*c = call{
 		message: abi.Message{Name: r.hook.Name, JSON: r.input, Body: body},
-		kind:    pipelineCall, budget: r.host.limits.HookBudget, depth: r.question.Depth,
+		kind:    pipelineCall, budget: r.host.limits.HookBudget, depth: r.question.Depth, began: now, party: theHooks,
 	}
 	if reason := r.reasonToSkip(s); reason != nil {
-		c.began = time.Now()
 		return skip(reason)
 	}
-	return s.plugin.ask(r.ctx, c, nil)
+	// Slow plugins use up the round's time, but never what is kept for those after them.
+	allowance := r.deadline.Sub(now) - r.reserve*time.Duration(later)
+	if allowance >= c.budget {
+		return s.plugin.ask(r.ctx, c, nil)
+	}
+	if allowance <= 0 {
+		return skip(errTimeout("%v", errTurnSpent))
+	}
+	ctx, cancel := context.WithTimeoutCause(r.ctx, allowance, errTurnSpent)
+	defer cancel()
+	return s.plugin.ask(ctx, c, nil)
 }
 
 func (r *round) reasonToSkip(s *seat) *abi.Error {

@@ -27,6 +27,7 @@ func (r *runner) enter(c *call) (finished bool) {
 		return true
 	}
 	answer, err := r.instance.deliver(message)
+	r.account(c)
 	if err != nil {
 		r.crashed(c, err)
 		return true
@@ -43,9 +44,21 @@ func (r *runner) enter(c *call) (finished bool) {
 	case unwanted:
 		p.courier.tellCancelled(c)
 	case stillPending:
+		if c.kind == pipelineCall {
+			p.courier.wake() // which a debt no longer holds back
+		}
 		return false
 	}
 	return true
+}
+
+// account counts the entry that has just ended, and charges whoever caused it.
+func (r *runner) account(c *call) {
+	spent := r.plugin.calls.budget.Spent()
+	r.plugin.usage.count(spent)
+	if c.payer != nil {
+		c.payer.usage.charge(spent)
+	}
 }
 
 // begin starts the guest's clock and returns the message, or finishes c.
@@ -71,6 +84,9 @@ func (r *runner) begin(c *call) (abi.Message, bool) {
 func (r *runner) crashed(c *call, cause error) {
 	p := r.plugin
 	idle := p.host.registry.Busy()
+	if r.instance.evicted.Load() {
+		cause = r.errEvicted()
+	}
 	overran := errors.Is(cause, sandbox.ErrOverrun)
 	failure := abi.Errorf(abi.ProviderFailed, "%v", cause)
 	switch {
@@ -102,6 +118,35 @@ func (r *runner) crashed(c *call, cause error) {
 	}
 }
 
+// evict replaces an instance whose memory has gone to another. It does not wait.
+func (r *runner) evict(in *instance) {
+	p := r.plugin
+	p.calls.interrupt(in)
+	idle := p.host.registry.Busy()
+	evicting := p.tasks.start(func() {
+		defer idle()
+		if !r.lock.lockWithin(p.tasks.ctx, p.tasks.ctx, theHost) {
+			return
+		}
+		defer r.lock.unlock()
+		if r.instance == in {
+			r.discard(in, r.errEvicted())
+			r.closeInstance()
+		}
+		// A pause, or it would take the memory back as it starts.
+		if p.health.suspend(r.errEvicted().Error()) {
+			p.announceSuspension()
+		}
+	})
+	if !evicting {
+		idle()
+	}
+}
+
+func (r *runner) errEvicted() error {
+	return errors.New("giving up its memory: " + r.plugin.host.memory.exhausted())
+}
+
 // discard drops what only an instance that has failed could have handled.
 func (r *runner) discard(in *instance, cause error) {
 	p := r.plugin
@@ -124,7 +169,10 @@ func (r *runner) instantiate() error {
 		return errStopped(r.plugin.id)
 	}
 	in := newInstance(r.plugin)
-	if err := in.start(r.program); err != nil {
+	err := in.start(r.program)
+	r.plugin.usage.count(r.plugin.calls.budget.Spent())
+	r.plugin.usage.charge(r.plugin.calls.budget.Spent())
+	if err != nil {
 		r.discard(in, err)
 		return err
 	}
@@ -144,7 +192,7 @@ func (r *runner) restart() bool {
 // resume ends a suspension.
 func (r *runner) resume() {
 	p := r.plugin
-	if !r.lock.lockWithin(p.tasks.ctx, p.tasks.ctx) {
+	if !r.lock.lockWithin(p.tasks.ctx, p.tasks.ctx, theHost) {
 		return
 	}
 	defer r.lock.unlock()

@@ -77,17 +77,21 @@ type emission struct {
 	Value  json.RawMessage
 }
 
-func (p *plugin) emitValue(_ *registry.Call, in emission) (registry.None, error) {
+type emitted struct {
+	Yield bool `json:"yield,omitempty"`
+}
+
+func (p *plugin) emitValue(request *registry.Call, in emission) (emitted, error) {
 	c, err := p.calls.find(in.CallID)
 	switch {
 	case err != nil:
-		return registry.None{}, err
+		return emitted{}, err
 	case c.backlog == nil:
-		return registry.None{}, abi.Errorf(abi.InvalidInput, "call %d is not a stream", in.CallID).Next("finish it with call.complete")
+		return emitted{}, abi.Errorf(abi.InvalidInput, "call %d is not a stream", in.CallID).Next("finish it with call.complete")
 	case p.calls.emit(c, in.Value, p.messageBytes):
-		return registry.None{}, nil
+		return emitted{Yield: request.Blocking && p.calls.ranFor() > p.host.limits.Slice}, nil
 	}
 	stalled := abi.Errorf(abi.Cancelled, "the reader fell more than %d bytes behind the stream", p.messageBytes)
 	p.abandon(c, stalled)
-	return registry.None{}, stalled
+	return emitted{}, stalled
 }

@@ -18,7 +18,8 @@ type Options struct {
 	Withheld []string
 	Settings map[string]string
 	// Replace lets the plugin take the place of a running one with its id.
-	// Calls in flight finish on the old one, which stays if the new one fails.
+	// Calls in flight finish on the old one, unless a grant is newly withheld.
+	// The old one stays if the new one fails.
 	Replace bool
 }
 
@@ -50,6 +51,11 @@ func (h *Host) start(p *plugin, options Options) error {
 	p.prober.probe()
 	if err := h.insert(p, options.Replace); err != nil {
 		return err
+	}
+	for _, old := range h.olderVersions(p.id) {
+		if old.holdsWhatIsWithheldFrom(p) {
+			old.stop()
+		}
 	}
 	h.registry.Desktop().Offer(p.offering())
 	h.replayConnections(p)
@@ -100,6 +106,24 @@ func (h *Host) retire(old, successor *plugin) {
 	})
 }
 
+// olderVersions returns those of a plugin that are still finishing calls.
+func (h *Host) olderVersions(id string) (older []*plugin) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for old := range h.retiring {
+		if strings.EqualFold(old.id, id) {
+			older = append(older, old)
+		}
+	}
+	return older
+}
+
+// holdsWhatIsWithheldFrom errs towards yes, since one grant can include another.
+func (p *plugin) holdsWhatIsWithheldFrom(successor *plugin) bool {
+	withheldBefore := p.principal.Withheld("")
+	return slices.ContainsFunc(successor.principal.Withheld(""), func(grant string) bool { return !slices.Contains(withheldBefore, grant) })
+}
+
 // Unload stops a plugin at once, and any older version that is still
 // finishing calls. Its calls in flight fail.
 func (h *Host) Unload(id string) error {
@@ -111,13 +135,8 @@ func (h *Host) Unload(id string) error {
 		return registry.NotFound("plugin", id)
 	}
 	h.setPlugins(slices.Delete(slices.Clone(plugins), at, at+1))
-	stopping := []*plugin{plugins[at]}
-	for old := range h.retiring {
-		if strings.EqualFold(old.id, id) {
-			stopping = append(stopping, old)
-		}
-	}
 	h.mu.Unlock()
+	stopping := append(h.olderVersions(id), plugins[at])
 	h.registry.Desktop().Withdraw(id)
 	for _, p := range stopping {
 		p.stop()

@@ -38,10 +38,17 @@ func (in *instance) startCall(outer *registry.Call, input startInput) (ticket, e
 		return ticket{}, abi.Errorf(abi.RateLimited, "plugin %s has %d calls under way", p.id, limit).Next("wait for onResult")
 	}
 
+	inputBytes := int64(len(request.Input) + len(request.Body))
+	if err := in.carry(inputBytes); err != nil {
+		in.started.Add(-1)
+		return ticket{}, err
+	}
+
 	id, idle := p.calls.nextID(), r.Busy()
 	running := p.tasks.start(func() {
 		defer idle()
 		result, err := in.invoke(in.ctx, request)
+		in.carried.Add(-inputBytes)
 		p.courier.post(in.resultOf(id, result, err, outer.Depth))
 	})
 	if !running {
@@ -57,5 +64,20 @@ func (in *instance) resultOf(id int64, result registry.Result, err error, depth 
 	}
 	d := newWakeUp(in, topics.OnResult[*abi.Error]{Ticket: id, Result: result.JSON, Error: abi.AsError(err)}, depth)
 	d.body = result.Body
+	if refusal := in.carry(d.size()); refusal != nil {
+		d = newWakeUp(in, topics.OnResult[*abi.Error]{Ticket: id, Error: refusal}, depth)
+		in.carried.Add(d.size())
+	}
 	return d
+}
+
+// carry counts bytes that the host holds for started calls, unless they would
+// come to more than the guest's own memory.
+func (in *instance) carry(bytes int64) *abi.Error {
+	limit := in.plugin.manifest.Limits.MemoryMiB
+	if in.carried.Add(bytes) <= int64(limit)<<20 {
+		return nil
+	}
+	in.carried.Add(-bytes)
+	return abi.Errorf(abi.RateLimited, "the calls that plugin %s has under way hold over %d MiB", in.plugin.id, limit).Next("start fewer at once")
 }

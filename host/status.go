@@ -24,11 +24,17 @@ type Status struct {
 	ResumeAt string `json:"resumeAt,omitempty"`
 	Required bool   `json:"required,omitempty"`
 	// The counts run from when the plugin was loaded.
-	Overruns        int `json:"overruns"`
-	Restarts        int `json:"restarts"`
-	QueuedEvents    int `json:"queuedEvents"`
-	DroppedEvents   int `json:"droppedEvents"`
-	DroppedLogLines int `json:"droppedLogLines"`
+	Overruns        int   `json:"overruns"`
+	Restarts        int   `json:"restarts"`
+	QueuedEvents    int   `json:"queuedEvents"`
+	DroppedEvents   int   `json:"droppedEvents"`
+	DroppedLogLines int   `json:"droppedLogLines"`
+	CPUMs           int64 `json:"cpuMs"`
+	// CPUPercent is its recent use of one core. Throttled means that its events
+	// and timers have lately had to wait, since it used more than its share.
+	CPUPercent  int  `json:"cpuPercent"`
+	Throttled   bool `json:"throttled,omitempty"`
+	MemoryBytes int  `json:"memoryBytes"`
 
 	Manifest  *manifests.Manifest `json:"-"`
 	Principal *registry.Principal `json:"-"`
@@ -52,6 +58,8 @@ func (h *Host) Plugins() []Status {
 func (p *plugin) status() Status {
 	s := Status{ID: p.id, Version: p.manifest.Version, Manifest: p.manifest, Principal: p.principal, Settings: *p.settings.Load()}
 	p.health.describe(&s)
+	p.usage.describe(&s)
+	s.MemoryBytes = p.host.memory.sizeOf(p)
 	s.QueuedEvents, s.DroppedEvents = p.mailbox.counts()
 	s.DroppedLogLines = int(p.reporter.droppedLines.Load())
 	return s

@@ -47,14 +47,13 @@ func (ru *ruling) changes() bool { return ru.Command != nil || ru.Input != nil }
 // that it was about, so after a change the other plugins are asked again.
 func (r *round) judge(seats []seat) {
 	var panel []*judge
-	for i := range seats {
-		if seats[i].has(r.hook.Name) {
-			panel = append(panel, &judge{seat: &seats[i], due: true})
-		}
+	for _, s := range r.seated(seats, nil) {
+		panel = append(panel, &judge{seat: s, due: true})
 	}
-	for group := r.nextGroup(panel); len(group) > 0; group = r.nextGroup(panel) {
+	r.startClock(time.Now(), max(len(panel), 1))
+	for group, later := r.nextGroup(panel); len(group) > 0; group, later = r.nextGroup(panel) {
 		var changer *judge
-		for i, h := range r.hear(group) {
+		for i, h := range r.hear(group, later) {
 			if r.weigh(group[i], h, changer != nil) {
 				changer = group[i]
 			}
@@ -70,13 +69,13 @@ func (r *round) judge(seats []seat) {
 	}
 }
 
-// nextGroup returns the judges to ask at once.
-func (r *round) nextGroup(panel []*judge) []*judge {
+// nextGroup returns the judges to ask at once, and how many are due after them.
+func (r *round) nextGroup(panel []*judge) (group []*judge, later int) {
 	due := slices.DeleteFunc(slices.Clone(panel), func(j *judge) bool { return !j.due })
-	if r.question.Together {
-		return due
+	if r.question.Together || len(due) == 0 {
+		return due, 0
 	}
-	return due[:min(len(due), 1)]
+	return due[:1], len(due) - 1
 }
 
 // hearing is one plugin's reply, before it has been weighed.
@@ -88,13 +87,14 @@ type hearing struct {
 
 // hear asks no more plugins at once than there are cores, since a budget runs
 // on while its guest waits for one.
-func (r *round) hear(group []*judge) []*hearing {
+func (r *round) hear(group []*judge, later int) []*hearing {
 	hearings := make([]*hearing, len(group))
 	var taken atomic.Int64
+	take := func() int { return int(taken.Add(1)) - 1 }
 	work := func() {
-		for i := taken.Add(1) - 1; i < int64(len(group)); i = taken.Add(1) - 1 {
+		for i := take(); i < len(group); i = take() {
 			h := new(hearing)
-			h.outcome = r.askWith(&h.call, group[i].seat)
+			h.outcome = r.ask(&h.call, group[i].seat, time.Now(), len(group)-1-i+later)
 			h.took = time.Since(h.call.began)
 			hearings[i] = h
 		}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"errors"
+	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -17,13 +18,49 @@ var epoch = time.Now()
 type Budget struct {
 	deadline  atomic.Int64 // since epoch
 	shortened chan struct{}
+
+	// The guest's goroutine alone uses these. All are since epoch.
+	spent   time.Duration // on the core, up to resumed
+	resumed time.Duration // when the guest last got the core
+	seen    time.Duration // the last reading of the clock
 }
 
 // NewBudget returns a budget that has run out. One serves many entries.
 func NewBudget() *Budget { return &Budget{shortened: make(chan struct{}, 1)} }
 
 // Reset grants d from now.
-func (b *Budget) Reset(d time.Duration) { b.deadline.Store(int64(time.Since(epoch) + d)) }
+func (b *Budget) Reset(d time.Duration) {
+	b.spent = 0
+	b.resume()
+	b.deadline.Store(int64(b.seen + d))
+}
+
+func (b *Budget) pause() { b.spent += time.Since(epoch) - b.resumed }
+
+func (b *Budget) resume() {
+	b.resumed = time.Since(epoch)
+	b.seen = b.resumed
+}
+
+// Spent is how long the guest has run since Reset, without its waits. Only the
+// guest's goroutine may ask.
+func (b *Budget) Spent() time.Duration { return b.spent + b.seen - b.resumed }
+
+// overrun is for the guest's goroutine.
+func (b *Budget) overrun() bool {
+	b.seen = time.Since(epoch)
+	return b.seen > time.Duration(b.deadline.Load())
+}
+
+// share lets others have the core once the guest has had it for a slice. Go
+// would take it only after 10 ms, for each step of a call that waits behind it.
+func (b *Budget) share(slice time.Duration) {
+	if slice > 0 && b.seen-b.resumed > slice {
+		b.pause()
+		runtime.Gosched()
+		b.resume()
+	}
+}
 
 // Shorten leaves at most d from now.
 func (b *Budget) Shorten(d time.Duration) {
@@ -43,6 +80,8 @@ func (b *Budget) Left() time.Duration { return time.Duration(b.deadline.Load()) 
 // Wait blocks the guest's goroutine until done closes, and reports whether
 // that happened within the budget.
 func (b *Budget) Wait(done <-chan struct{}) bool {
+	b.pause()
+	defer b.resume()
 	timer := time.NewTimer(b.Left())
 	defer timer.Stop()
 	for {

@@ -21,7 +21,7 @@ type Instance struct {
 	env        Env
 	ctx        context.Context // leads imports back to this instance
 	module     api.Module
-	memory     mappedMemory
+	memory     *mappedMemory
 	stackBytes int
 	running    *Function
 }
@@ -33,11 +33,15 @@ func instanceOf(ctx context.Context) *Instance { return ctx.Value(instanceKey{})
 // Instantiate starts an instance, running its start function and _initialize
 // under env.Budget.
 func (m *Module) Instantiate(env Env, owner any) (*Instance, error) {
-	if needed := int(m.compiled.ExportedMemories()[abi.ExportMemory].Min()) * pageBytes; needed > env.MemoryBytes {
+	needed := int(m.compiled.ExportedMemories()[abi.ExportMemory].Min()) * pageBytes
+	if needed > env.MemoryBytes {
 		return nil, fmt.Errorf(`the module starts with %d MiB of memory and may use %d; raise "limits": {"memoryMiB"} in plugin.json`,
 			(needed+1<<20-1)>>20, env.MemoryBytes>>20)
 	}
-	memory, err := mapMemory(env.MemoryBytes)
+	if env.MayGrow != nil && !env.MayGrow(needed) {
+		return nil, errors.New("all plugins together have too little memory left for it to start")
+	}
+	memory, err := mapMemory(env.MemoryBytes, env.MayGrow)
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +71,10 @@ func (in *Instance) Close() {
 
 // CheckDeadline ends the guest if its budget is spent. Imports call it.
 func (in *Instance) CheckDeadline() {
-	if in.env.Budget.Left() < 0 {
+	if in.env.Budget.overrun() {
 		panic(ErrOverrun)
 	}
+	in.env.Budget.share(in.env.Slice)
 }
 
 // Bytes returns a view of guest memory, valid until the guest next runs.
@@ -118,10 +123,10 @@ func (f *Function) Call(parameters ...uint64) (uint64, error) {
 	copy(f.values, parameters)
 	err := f.export.CallWithStack(in.ctx, f.values)
 	in.running = outer
-	switch {
+	switch late := in.env.Budget.overrun(); {
 	case err != nil:
 		return 0, explain(err)
-	case in.env.Budget.Left() < 0:
+	case late:
 		return 0, ErrOverrun
 	}
 	return f.values[0], nil

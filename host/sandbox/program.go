@@ -51,6 +51,11 @@ type Env struct {
 	Budget       *Budget
 	MemoryBytes  int
 	MessageBytes int
+	// MayGrow, if set, says whether the memory may have a size within its cap.
+	// It must not refuse a size that it has allowed.
+	MayGrow func(bytes int) bool
+	// Slice, if set, is how long the guest runs before it lets others have the core.
+	Slice time.Duration
 	// Now is the guest's wall clock.
 	Now func() time.Time
 	// Call runs a host operation, and must return by the budget's end. It owns

@@ -1274,6 +1274,14 @@ type PluginStatus struct {
 	State    string `json:"state"`
 	Reason   string `json:"reason,omitzero"`
 	Required bool   `json:"required,omitzero"`
+	// How long its guest has run since it was loaded.
+	CPUMs int64 `json:"cpuMs,omitzero"`
+	// Its recent use of one core.
+	CPUPercent int64 `json:"cpuPercent,omitzero"`
+	// Whether it has lately had to wait, for using more than its share.
+	Throttled bool `json:"throttled,omitzero"`
+	// What its guest's memory has grown to.
+	MemoryBytes int64 `json:"memoryBytes,omitzero"`
 }
 
 // PluginsDeleteInput: see the function that uses it.

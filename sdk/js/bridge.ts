@@ -41,7 +41,7 @@ export interface Outcome {
 
 const requests = new Map<number, (outcome: Outcome, body?: Uint8Array) => void>();
 
-function request(name: string, input?: unknown, body?: unknown): Promise<unknown> {
+export function request(name: string, input?: unknown, body?: unknown): Promise<unknown> {
   const { stack } = new Error(); // a refusal arrives when the author's frames are gone
   return new Promise((resolve, reject) => {
     const { ticket } = call<Outcome>("call.start", { name, input: input ?? {} }, body);

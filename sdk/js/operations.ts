@@ -1,4 +1,4 @@
-import { bridge, call } from "./bridge";
+import { bridge, call, request } from "./bridge";
 import { Call, isCancellation, isPromise } from "./calls";
 import type { Status } from "./native";
 import { config, exported, role } from "./plugin";
@@ -9,21 +9,27 @@ function isValues(value: unknown): value is Values {
   return typeof value === "object" && value !== null && (Symbol.asyncIterator in value || Symbol.iterator in value);
 }
 
-/** Returns false once nobody reads the stream. */
-function emit(stream: Call, callId: number, value: unknown): boolean {
-  if (!stream.isOpen) return false;
+/** Returns the host's answer, or nothing once nobody reads the stream. */
+function emit(stream: Call, callId: number, value: unknown): { yield?: true } | undefined {
+  if (!stream.isOpen) return undefined;
   try {
-    call("stream.emit", { callId, value: value ?? null });
-    return true;
+    return call("stream.emit", { callId, value: value ?? null });
   } catch (error) {
-    if (isCancellation(error)) return false;
+    if (isCancellation(error)) return undefined;
     throw error;
   }
 }
 
+/** Ends the entry, and goes on in another. A timer would depend on the clock, which tests hold still. */
+async function letOthersIn(): Promise<void> {
+  await request("settings.get").catch(() => {}); // refused only if many other calls are under way
+}
+
 async function emitAll(stream: Call, callId: number, values: Values): Promise<void> {
   for await (const value of values) {
-    if (!emit(stream, callId, value)) return;
+    const answer = emit(stream, callId, value);
+    if (!answer) return;
+    if (answer.yield) await letOthersIn();
   }
 }
 
@@ -43,7 +49,7 @@ export function runOperation(id: string, json: string, body?: Uint8Array): Statu
     body: body && Buffer.from(body.buffer),
     onCancel: (listener: () => void): void => pending.onCancel(listener),
     ...(isStream && {
-      emit: (value: unknown): boolean => emit(pending, callId, value),
+      emit: (value: unknown): boolean => emit(pending, callId, value) !== undefined,
       end: (error?: unknown): void => (error === undefined ? pending.finish() : pending.fail(error)),
     }),
   };

@@ -94,6 +94,12 @@ type Limits struct {
 	ConsoleRefresh time.Duration
 	// How long the console's cookie lasts.
 	ConsoleSession time.Duration
+	// How far a plugin may run ahead of that share.
+	CPUBurst time.Duration
+	// The share of a core that a plugin may use for events, timers and its calls of plugins. Past it, those wait.
+	CPUPercent int
+	// The time over which a plugin's status gives its use of a core.
+	CPUWindow time.Duration
 	// How much of its first instruction titles a session.
 	DefaultTitleCharacters int
 	// The largest answer from a device, other than a file.
@@ -124,6 +130,8 @@ type Limits struct {
 	FilesSnapshotEntries int
 	// How long later pages reuse what the first page learnt of each file.
 	FilesSnapshot time.Duration
+	// How long an overrun in a timer counts towards a suspension, whatever other timers do.
+	Forgive time.Duration
 	// The largest frame on a socket.
 	FrameBytes int
 	// How long the rest of a frame that has begun may keep the host waiting.
@@ -236,7 +244,7 @@ type Limits struct {
 	ProgressCharacters int
 	// The least time between two progress reports of a job.
 	ProgressInterval time.Duration
-	// The events that may wait for one plugin.
+	// The events that may wait for one plugin. Ends of jobs and the like may fill as much again, unless it is suspended.
 	QueueLength int
 	// A verdict's reason is cut to this.
 	ReasonBytes int
@@ -298,6 +306,8 @@ type Limits struct {
 	ShellRuns int
 	// The shell commands that one caller may have running or waiting for the owner.
 	ShellRunsPerCaller int
+	// How long a guest runs before it lets others have the core, and a script's stream before it lets other calls in.
+	Slice time.Duration
 	// What may wait for one connection to read it. Past this its streams fail, and its requests wait.
 	SocketBacklogBytes int
 	// The connections to one socket.
@@ -338,6 +348,8 @@ type Limits struct {
 	TimerMin time.Duration
 	// The timers that one plugin may have set.
 	Timers int
+	// The memory of all guests together, unless the owner says otherwise.
+	TotalMemoryMiB int
 	// How much of each hook's rewrite a job's trace keeps.
 	TraceTextBytes int
 	// The largest answer of a transcriber.
@@ -356,6 +368,8 @@ type Limits struct {
 	TransferQueue int
 	// A folder is listed again before a new file takes its name there, if the last listing is older than this.
 	TransferRelist time.Duration
+	// How long all plugins together may take over an instruction, a prompt, a call, a result or an answer, unless the owner says otherwise.
+	Turn time.Duration
 	// The largest recording.
 	VoiceBytes int
 	// The longest exchange that carries a recording, transcription included.
@@ -410,6 +424,9 @@ func Read(value func(name string) int64) *Limits {
 		ConsoleLink:               time.Duration(value("consoleLinkMs")) * time.Millisecond,
 		ConsoleRefresh:            time.Duration(value("consoleRefreshMs")) * time.Millisecond,
 		ConsoleSession:            time.Duration(value("consoleSessionMs")) * time.Millisecond,
+		CPUBurst:                  time.Duration(value("cpuBurstMs")) * time.Millisecond,
+		CPUPercent:                int(value("cpuPercent")),
+		CPUWindow:                 time.Duration(value("cpuWindowMs")) * time.Millisecond,
 		DefaultTitleCharacters:    int(value("defaultTitleCharacters")),
 		DeviceDatasetBytes:        int(value("deviceDatasetBytes")),
 		DeviceFolderEntries:       int(value("deviceFolderEntries")),
@@ -425,6 +442,7 @@ func Read(value func(name string) int64) *Limits {
 		FilesPage:                 int(value("filesPage")),
 		FilesSnapshotEntries:      int(value("filesSnapshotEntries")),
 		FilesSnapshot:             time.Duration(value("filesSnapshotMs")) * time.Millisecond,
+		Forgive:                   time.Duration(value("forgiveMs")) * time.Millisecond,
 		FrameBytes:                int(value("frameBytes")),
 		FrameStall:                time.Duration(value("frameStallMs")) * time.Millisecond,
 		GithubAnswer:              time.Duration(value("githubAnswerMs")) * time.Millisecond,
@@ -512,6 +530,7 @@ func Read(value func(name string) int64) *Limits {
 		ShellRun:                  time.Duration(value("shellRunMs")) * time.Millisecond,
 		ShellRuns:                 int(value("shellRuns")),
 		ShellRunsPerCaller:        int(value("shellRunsPerCaller")),
+		Slice:                     time.Duration(value("sliceMs")) * time.Millisecond,
 		SocketBacklogBytes:        int(value("socketBacklogBytes")),
 		SocketClients:             int(value("socketClients")),
 		SocketReplyBytes:          int(value("socketReplyBytes")),
@@ -532,6 +551,7 @@ func Read(value func(name string) int64) *Limits {
 		ThemeImagePixels:          int(value("themeImagePixels")),
 		TimerMin:                  time.Duration(value("timerMinMs")) * time.Millisecond,
 		Timers:                    int(value("timers")),
+		TotalMemoryMiB:            int(value("totalMemoryMiB")),
 		TraceTextBytes:            int(value("traceTextBytes")),
 		TranscriptBytes:           int(value("transcriptBytes")),
 		TransferDepth:             int(value("transferDepth")),
@@ -541,6 +561,7 @@ func Read(value func(name string) int64) *Limits {
 		TransferProgress:          time.Duration(value("transferProgressMs")) * time.Millisecond,
 		TransferQueue:             int(value("transferQueue")),
 		TransferRelist:            time.Duration(value("transferRelistMs")) * time.Millisecond,
+		Turn:                      time.Duration(value("turnMs")) * time.Millisecond,
 		VoiceBytes:                int(value("voiceBytes")),
 		VoiceExchange:             time.Duration(value("voiceExchangeMs")) * time.Millisecond,
 		VoiceMin:                  time.Duration(value("voiceMinMs")) * time.Millisecond,

@@ -28,6 +28,8 @@ type Question struct {
 	// LoadWait is how long to wait for plugins that are still loading. Zero
 	// means the catalogue's loadWaitMs.
 	LoadWait time.Duration
+	// Deadline, if set, is when the answer is due, even if the turn's limit is longer.
+	Deadline time.Time
 	// MaxBytes, if set, is the most input and text that any plugin is shown.
 	MaxBytes int
 	// Together asks for verdicts on every core at once. The answer is the same,

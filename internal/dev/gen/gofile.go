@@ -140,7 +140,7 @@ func isEmpty(s *shape.Shape) bool { return s.String() == "{}" }
 var (
 	words = regexp.MustCompile(`IDs|[A-Z]?[a-z0-9]+|[A-Z]+`)
 	// initialisms are the words that Go does not just capitalise.
-	initialisms = []string{"ID", "IDs", "URL", "HTTP", "UI", "CLI", "JSON", "UUID", "PID", "MCP"}
+	initialisms = []string{"CPU", "ID", "IDs", "URL", "HTTP", "UI", "CLI", "JSON", "UUID", "PID", "MCP"}
 )
 
 // exported turns "boot.click" into BootClick, and "deviceId" into DeviceID.

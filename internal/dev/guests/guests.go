@@ -40,6 +40,9 @@ func Catalogue(t testing.TB, limits map[string]int64) *manifests.Catalogue {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if budget := limits["hookBudgetMs"]; 4*budget > catalogue.Limits["turnMs"].Value { // so that a hook can have it
+		catalogue.Limits["turnMs"] = manifests.Limit{Value: 4 * budget}
+	}
 	for name, value := range limits {
 		catalogue.Limit(name) // which panics at a misspelling
 		catalogue.Limits[name] = manifests.Limit{Value: value}

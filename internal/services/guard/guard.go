@@ -83,9 +83,7 @@ type ruling struct {
 // ask bounds a question, so that its answer comes before an assistant's hook gives up.
 func (s *Service) ask(ctx context.Context, question pipeline.Question) ruling {
 	limits, began := s.registry.Limits, time.Now()
-	ctx, cancel := context.WithTimeout(ctx, limits.Guard)
-	defer cancel()
-	question.LoadWait, question.MaxBytes = limits.GuardLoadWait, limits.GuardBytes
+	question.Deadline, question.LoadWait, question.MaxBytes = began.Add(limits.Guard), limits.GuardLoadWait, limits.GuardBytes
 	return ruling{s.config.Plugins.Ask(ctx, question), time.Since(began)}
 }
 

@@ -27,6 +27,9 @@ func (f *File) check() error {
 		require(!seen[table+id], "%s: two have the id %q; rename one", table, id)
 		seen[table+id] = true
 	}
+	const leastMiB, mostMiB = 16, 1 << 20
+	memory := f.Plugins.MemoryMiB
+	require(memory == 0 || leastMiB <= memory && memory <= mostMiB, "plugins.memory_mib: %d is out of range; choose %d to %d", memory, leastMiB, mostMiB)
 	for _, p := range f.Projects {
 		requireID("projects", p.ID)
 		require(p.Path != "", "projects: %q has no path; add its folder", p.ID)

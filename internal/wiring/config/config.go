@@ -32,11 +32,18 @@ var first []byte
 type File struct {
 	LAN         bool        `toml:"lan"`
 	Concurrency int         `toml:"concurrency"`
+	Plugins     Plugins     `toml:"plugins"`
 	Listen      Listen      `toml:"listen"`
 	Boards      Boards      `toml:"boards"`
 	Projects    []Project   `toml:"projects"`
 	Assistants  []Assistant `toml:"assistants"`
 	Transcriber Transcriber `toml:"transcriber"`
+}
+
+// Plugins is what all plugins may take together. Zero means the catalogue's limit.
+type Plugins struct {
+	TurnLimit Duration `toml:"turn_limit"`
+	MemoryMiB int      `toml:"memory_mib"`
 }
 
 // Listen is where the host listens. Console is always set, and on loopback.

@@ -37,18 +37,20 @@ func stationConfig(options Options, file config.File, log *journal.Journal) (sta
 		return station.Config{}, err
 	}
 	return station.Config{
-		Catalogue:    program.Catalogue(),
-		Home:         options.Home,
-		CacheDir:     station.DefaultCacheDir(),
-		ScriptEngine: engine,
-		Log:          log.Logger(),
-		Assistants:   assistants,
-		Projects:     projects,
-		Concurrency:  file.Concurrency,
-		Online:       true, // a real shell and network, which a rehearsal has not
-		Service:      station.ServiceConfig{Version: program.Version(), Journal: log, GitHubAPI: os.Getenv("PATCHBAY_GITHUB_API")},
-		Boards:       station.BoardConfig{Transcriber: transcriber(file.Transcriber)},
-		Devices:      station.DeviceConfig{Buses: buses},
+		Catalogue:      program.Catalogue(),
+		Home:           options.Home,
+		CacheDir:       station.DefaultCacheDir(),
+		ScriptEngine:   engine,
+		Log:            log.Logger(),
+		Assistants:     assistants,
+		Projects:       projects,
+		Concurrency:    file.Concurrency,
+		TurnLimit:      file.Plugins.TurnLimit.Duration,
+		TotalMemoryMiB: file.Plugins.MemoryMiB,
+		Online:         true, // a real shell and network, which a rehearsal has not
+		Service:        station.ServiceConfig{Version: program.Version(), Journal: log, GitHubAPI: os.Getenv("PATCHBAY_GITHUB_API")},
+		Boards:         station.BoardConfig{Transcriber: transcriber(file.Transcriber)},
+		Devices:        station.DeviceConfig{Buses: buses},
 	}, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/registry"
@@ -60,9 +61,16 @@ func statusOf(p install.Plugin) client.PluginStatus {
 }
 
 func (s *Station) status() any {
+	running := map[string]host.Status{}
+	for _, p := range s.Host.Plugins() {
+		running[p.ID] = p
+	}
 	plugins := []client.PluginStatus{}
 	for _, p := range s.plugins.Plugins() {
-		plugins = append(plugins, statusOf(p))
+		status, usage := statusOf(p), running[p.ID]
+		status.CPUMs, status.CPUPercent, status.Throttled = usage.CPUMs, int64(usage.CPUPercent), usage.Throttled
+		status.MemoryBytes = int64(usage.MemoryBytes)
+		plugins = append(plugins, status)
 	}
 	status := s.Facts()
 	status["plugins"], status["approvals"] = plugins, len(s.Approvals.List())

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
@@ -42,6 +43,9 @@ type Config struct {
 	Concurrency int
 	// Online gives plugins a real shell and network, within their grants.
 	Online bool
+	// TurnLimit and TotalMemoryMiB are as in [host.Config].
+	TurnLimit      time.Duration
+	TotalMemoryMiB int
 	// OnHook and OnLog are as in [host.Config].
 	OnHook func(registry.HookRun)
 	OnLog  func(host.LogLine)
@@ -121,7 +125,11 @@ func (s *Station) OnClose(stop func()) {
 }
 
 func (s *Station) openHost(ctx context.Context) (err error) {
-	s.Host, err = host.New(ctx, s.Registry, host.Config{CacheDir: s.Config.CacheDir, ScriptEngine: s.Config.ScriptEngine, OnHook: s.hookEnded, OnLog: s.logged})
+	s.Host, err = host.New(ctx, s.Registry, host.Config{
+		CacheDir: s.Config.CacheDir, ScriptEngine: s.Config.ScriptEngine,
+		TurnLimit: s.Config.TurnLimit, TotalMemoryMiB: s.Config.TotalMemoryMiB,
+		OnHook: s.hookEnded, OnLog: s.logged,
+	})
 	if err == nil {
 		s.OnClose(s.Host.Close)
 		s.OnClose(topics.Listen(s.Registry, func(topics.LateHookEnded) { s.PollBoards() }))

@@ -50,7 +50,22 @@ func printPlugins(w io.Writer, answer json.RawMessage) {
 	var rows []string
 	for _, p := range status.Plugins {
 		state := cmdio.WithReason(cmdio.WithRequired(p.State, p.Required), text.Line(p.Reason))
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s", text.Line(p.ID), p.Version, state))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s%s", text.Line(p.ID), p.Version, state, usageOf(p)))
 	}
 	cmdio.PrintRows(w, "Plugins, in turn order", rows)
+}
+
+// usageOf is "" for a plugin that takes too little to matter.
+func usageOf(p client.PluginStatus) (usage string) {
+	const notableBytes = 32 << 20
+	if p.CPUPercent > 0 || p.Throttled {
+		usage += fmt.Sprintf("; %d%% of a core", p.CPUPercent)
+	}
+	if p.Throttled {
+		usage += ", throttled"
+	}
+	if p.MemoryBytes >= notableBytes {
+		usage += fmt.Sprintf("; %d MiB", p.MemoryBytes>>20)
+	}
+	return usage
 }

@@ -38,21 +38,64 @@ func (p *plugin) ask(ctx context.Context, c *call, emit func([]byte) error) outc
 	return p.enterAndAwait(ctx, c, emit)
 }
 
-// askHook waits for a hook for its budget, time in the queue included.
 func (p *plugin) askHook(ctx context.Context, c *call) outcome {
 	// On a free instance both clocks start together, so the guest's is enough
 	// until the entry returns.
-	entered := p.runner.lock.tryLock()
-	if entered && p.enterAtOnce(ctx, c) {
+	if !p.runner.lock.tryLock() {
+		return p.queueHook(ctx, c)
+	}
+	if p.enterAtOnce(ctx, c) {
 		return c.outcome
 	}
 	ctx, cancel := context.WithDeadlineCause(ctx, c.began.Add(c.budget), errBudgetSpent)
 	defer cancel()
-	if entered {
-		return p.await(ctx, c, nil)
-	}
+	return p.await(ctx, c, nil)
+}
+
+// queueHook is askHook for a busy instance. A hook that may queue gets its
+// budget afresh for each other hook that goes before it, so that many sessions
+// at once lose no verdict.
+func (p *plugin) queueHook(ctx context.Context, c *call) outcome {
 	defer time.AfterFunc(c.budget/2, p.makeWayForHook).Stop()
-	return p.enterAndAwait(ctx, c, nil)
+	if c.mayQueue == 0 {
+		ctx, cancel := context.WithDeadlineCause(ctx, c.began.Add(c.budget), errBudgetSpent)
+		defer cancel()
+		return p.enterAndAwait(ctx, c, nil)
+	}
+	ctx, cancel := context.WithDeadlineCause(ctx, c.began.Add(c.mayQueue), errTurnSpent)
+	defer cancel()
+	moving, stop := p.whileHooksMove(ctx, c.budget)
+	defer stop()
+	if !p.runner.lock.lockWithin(moving, p.tasks.ctx, c.party) {
+		return p.neverEntered(ctx)
+	}
+	ctx, cancel = context.WithTimeoutCause(ctx, c.budget, errBudgetSpent)
+	defer cancel()
+	p.host.entries.Go(func() { p.runner.enter(c) })
+	return p.await(ctx, c, nil)
+}
+
+// whileHooksMove returns a context that ends once no hook has entered for so long.
+func (p *plugin) whileHooksMove(ctx context.Context, patience time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	seen := p.calls.hooksBegun()
+	go func() {
+		defer cancel()
+		ticker := time.NewTicker(patience)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+			}
+			before := seen
+			if seen = p.calls.hooksBegun(); seen == before {
+				return
+			}
+		}
+	}()
+	return ctx, cancel
 }
 
 // makeWayForHook ends a stream that does not return between its values. Any
@@ -102,13 +145,18 @@ func (p *plugin) enterAndAwait(ctx context.Context, c *call, emit func([]byte) e
 		p.host.entries.Go(func() { p.runner.enter(c) })
 		return p.await(ctx, c, emit)
 	}
+	return p.neverEntered(ctx)
+}
+
+// neverEntered is why a call did not get the instance.
+func (p *plugin) neverEntered(ctx context.Context) outcome {
 	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return outcome{err: errTimeout("plugin %s was busy with another call until the deadline", p.id)}
-	case ctx.Err() != nil:
+	case errors.Is(ctx.Err(), context.Canceled):
 		return skip(abi.AsError(ctx.Err()))
+	case ctx.Err() == nil && p.stopped():
+		return skip(errStopped(p.id))
 	}
-	return skip(errStopped(p.id))
+	return outcome{err: errTimeout("plugin %s was busy with another call until the deadline", p.id)}
 }
 
 // await waits for c to finish, passing on a stream's values meanwhile.

@@ -17,8 +17,10 @@ type call struct {
 	budget  time.Duration
 	depth   int
 	began   time.Time
-	party   party   // in whose line it waits
-	payer   *plugin // whose share its entry counts against; nil if no plugin caused it
+	// mayQueue, if set, is how long a hook may take with its wait behind other hooks.
+	mayQueue time.Duration
+	party    party   // in whose line it waits
+	payer    *plugin // whose share its entry counts against; nil if no plugin caused it
 
 	// The mutex of the plugin's calls guards the rest.
 	id       int64

@@ -22,6 +22,7 @@ type calls struct {
 	mu      sync.Mutex
 	running *call
 	pending map[int64]*call
+	hooks   int // how many that someone waits for have begun
 	closed  bool
 }
 
@@ -54,6 +55,9 @@ func (t *calls) begin(c *call, in *instance) bool {
 	}
 	if c.id == 0 {
 		c.id = t.nextID()
+	}
+	if c.kind == pipelineCall {
+		t.hooks++
 	}
 	c.instance = in
 	t.running = c
@@ -141,6 +145,12 @@ func (t *calls) endRunningStream(failure *abi.Error, grace time.Duration) {
 		t.settle(c, outcome{err: failure})
 		t.budget.Shorten(grace)
 	}
+}
+
+func (t *calls) hooksBegun() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.hooks
 }
 
 // hookIsPending reports whether someone waits for a hook that awaits a wake-up.

@@ -107,6 +107,9 @@ func (r *round) ask(c *call, s *seat, now time.Time, later int) outcome {
 	}
 	// Slow plugins use up the round's time, but never what is kept for those after them.
 	allowance := r.deadline.Sub(now) - r.reserve*time.Duration(later)
+	if !r.question.Deadline.IsZero() {
+		c.mayQueue = allowance
+	}
 	if allowance >= c.budget {
 		return s.plugin.ask(r.ctx, c, nil)
 	}
@@ -121,7 +124,7 @@ func (r *round) ask(c *call, s *seat, now time.Time, later int) outcome {
 func (r *round) reasonToSkip(s *seat) *abi.Error {
 	size, limit := len(r.input)+len(r.answer.Text), r.question.MaxBytes
 	switch {
-	case r.answer.Decision == pipeline.Deny:
+	case r.denied():
 		return abi.Errorf(abi.Cancelled, "%s had denied it already", r.answer.Plugin)
 	case s.plugin == nil:
 		return errUnavailable(s.ID, s.absence())
@@ -133,9 +136,11 @@ func (r *round) reasonToSkip(s *seat) *abi.Error {
 	return nil
 }
 
+func (r *round) denied() bool { return r.answer.Decision == pipeline.Deny }
+
 // failClosed has a run that failed deny, if its plugin is required.
 func (r *round) failClosed(s *seat, run *registry.HookRun) {
-	if s.Required && r.answer.Decision != pipeline.Deny {
+	if s.Required && !r.denied() {
 		cause, _, _ := strings.Cut(run.Error, "\n") // the rest is a stack trace
 		r.deny(run, fmt.Sprintf("the required plugin %s could not check this: %s", s.ID, cause))
 	}

@@ -64,7 +64,7 @@ func (r *round) judge(seats []seat) {
 			}
 		}
 	}
-	if r.answer.Decision != pipeline.Deny {
+	if !r.denied() {
 		r.combine(panel)
 	}
 }
@@ -112,36 +112,47 @@ func (r *round) hear(group []*judge, later int) []*hearing {
 // weigh takes in one reply, and reports whether it changed the input. Of an
 // outdated one, which is about an earlier input, only a failure counts.
 func (r *round) weigh(j *judge, h *hearing, outdated bool) (changed bool) {
-	o, denied := h.outcome, r.answer.Decision == pipeline.Deny
 	j.due, j.ruling = false, ruling{}
-	if o.err == nil && !outdated {
-		j.ruling, o.err = r.readRuling(o)
+	if h.outcome.err == nil && !outdated {
+		changed, h.outcome.err = r.adopt(j, h.outcome)
 	}
-	if o.err == nil && j.ruling.changes() && j.ruling.Decision != pipeline.Deny && !denied {
-		changed, o.err = r.applyChange(j)
-	}
-	if j.ruling.Decision == pipeline.Allow && (o.err != nil || !r.mayAllow(j)) {
-		j.ruling.Decision = ""
-	}
-
-	run := j.reporter.describe(&h.call, o)
-	run.Ms = milliseconds(h.took)
-	if changed || j.ruling.Context != "" {
-		run.Outcome = registry.Rewrote
+	run := r.runOf(j, h, changed)
+	if run.Outcome == registry.Rewrote {
 		r.answer.Plugin = j.ID
 	}
-	if j.ruling.Decision != "" {
-		run.Decision, run.Reason = j.ruling.Decision, r.shorten(j.ruling.Reason)
-	}
-	if run.Decision == pipeline.Deny && !denied {
+	if run.Decision == pipeline.Deny && !r.denied() {
 		r.deny(&run, cmp.Or(run.Reason, "it gave no reason"))
-	} else if o.err != nil {
+	} else if h.outcome.err != nil {
 		j.failed = true
 		r.failClosed(j.seat, &run)
 	}
 	j.reporter.hookEnded(run)
 	r.answer.Runs = append(r.answer.Runs, run)
 	return changed
+}
+
+// adopt makes a reply the judge's ruling, as far as its grants go.
+func (r *round) adopt(j *judge, o outcome) (changed bool, err *abi.Error) {
+	j.ruling, err = r.readRuling(o)
+	if err == nil && j.ruling.changes() && j.ruling.Decision != pipeline.Deny && !r.denied() {
+		changed, err = r.applyChange(j)
+	}
+	if j.ruling.Decision == pipeline.Allow && (err != nil || !r.mayAllow(j)) {
+		j.ruling.Decision = ""
+	}
+	return changed, err
+}
+
+func (r *round) runOf(j *judge, h *hearing, changed bool) registry.HookRun {
+	run := j.reporter.describe(&h.call, h.outcome)
+	run.Ms = milliseconds(h.took)
+	if changed || j.ruling.Context != "" {
+		run.Outcome = registry.Rewrote
+	}
+	if j.ruling.Decision != "" {
+		run.Decision, run.Reason = j.ruling.Decision, r.shorten(j.ruling.Reason)
+	}
+	return run
 }
 
 // readRuling checks a reply against the hook's schema. Of one that breaks it,
@@ -167,23 +178,20 @@ func (r *round) readRuling(o outcome) (ruling, *abi.Error) {
 		Next("return nothing, or %s", shape.Of(r.hook.Reply.Source()))
 }
 
-// applyChange reports whether the input is now another.
 func (r *round) applyChange(j *judge) (bool, *abi.Error) {
 	if !j.plugin.principal.Holds(rewriteGrant) {
 		return false, j.plugin.principal.Refusal(rewriteGrant)
 	}
-	if j.changed {
-		// Applying it again could go on for ever. Its allow was for an input that will not run.
-		if j.ruling.Decision == pipeline.Allow {
-			j.ruling.Decision = ""
-		}
-		return false, nil
-	}
-	revised, err := r.question.Revise(j.ruling.Change)
+	revised, apply, err := r.question.Revise(j.ruling.Change)
 	if err != nil || revised == nil {
 		return false, abi.AsError(err)
 	}
+	if j.changed { // applying it again could go on for ever
+		return false, abi.Errorf(abi.InvalidOutput, "it wants a second change, after another plugin's").
+			Next("have it leave alone what it has changed already, or put it last with patchbay plugin order")
+	}
 	j.changed = true
+	apply()
 	r.input = revised.AppendJSON(nil)
 	return true, nil
 }

@@ -27,6 +27,8 @@ func (w *walker) run(words []word, s scope) stream {
 		_, operands := optionSyntax{}.split(args)
 		text := joinWords(operands)
 		out.text = &text
+	case "printf":
+		out.text = printed(withoutDashes(args))
 	case "cat":
 		if len(args) == 0 {
 			out.text = s.stdin.text
@@ -52,12 +54,32 @@ func (w *walker) run(words []word, s scope) stream {
 		s.stdin = stream{from: slices.Clone(out.from)}
 		return out.merge(w.findActions(args, s))
 	default:
+		if runner, ok := runners[program]; ok && len(args) > 0 && args[0].text == runner.verb {
+			return out.merge(w.wrapped(runner.wrapper, args[1:], s))
+		}
 		// Homebrew puts a g before the names of GNU's tools.
 		if wrapper, ok := wrappers[strings.TrimPrefix(program, "g")]; ok {
 			return out.merge(w.wrapped(wrapper, args, s))
 		}
 	}
 	return out
+}
+
+// printed is what printf writes, for the formats that only pass text on.
+func printed(args []word) *word {
+	if len(args) == 0 {
+		return nil
+	}
+	format := strings.ReplaceAll(args[0].text, `\n`, "\n")
+	switch {
+	case len(args) == 1 && !strings.Contains(format, "%"):
+		text := args[0]
+		text.text = format
+		return &text
+	case len(args) == 2 && strings.TrimSpace(format) == "%s":
+		return &args[1]
+	}
+	return nil
 }
 
 func (w *walker) innerCommand(words []word, s scope) stream {

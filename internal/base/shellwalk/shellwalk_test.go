@@ -97,6 +97,8 @@ var tables = map[string][][2]string{
 		{`doas -u me nice -n5 nohup a`, `doas·-u·me·nice·-n5·nohup·a ¦ nice·-n5·nohup·a ¦ nohup·a ¦ a`},
 		{`env -i -u X - A=$B a`, `env·-i·-u·X·-·A=$B·a ? ¦ a`},
 		{`env -S'-i A=1 a "b c"' d`, `env·-S-i A=1 a "b c"·d ¦ a·b c·d`},
+		{`uv run --with x a; uv sync; mise exec node@22 -- b; direnv exec . c`, `uv·run·--with·x·a ¦ a ¦ uv·sync ¦ mise·exec·node@22·--·b ¦ b ¦ direnv·exec·.·c ¦ c`},
+		{`printf 'a\nb' | sh; printf '%s\n' c | sh`, `printf·a\nb ¦ sh [0] ¦ a [0] ¦ b [0] ¦ printf·%s\n·c ¦ sh [4] ¦ c [4]`},
 		{`command -p a; command -v b; sudo -l c; env`, `command·-p·a ¦ a ¦ command·-v·b ¦ sudo·-l·c ¦ env`},
 		{`exec -a x a; builtin b; busybox c`, `exec·-a·x·a ¦ a ¦ builtin·b ¦ b ¦ busybox·c ¦ c`},
 		{`gtimeout -k 1 --sig KILL 5 a`, `gtimeout·-k·1·--sig·KILL·5·a ¦ a`},

@@ -11,6 +11,7 @@ type wrapper struct {
 	operands    int      // how many of its own come before the command
 	assignments bool     // NAME=VALUE words may come before the command
 	sameShell   bool     // it is built in, so that a cd through it lasts
+	afterDashes bool     // any words of its own end at --
 	addsWords   bool     // the command gets arguments that the line does not show
 	inert       []string // options with which it runs nothing
 	chdir       []string // options that name the command's folder
@@ -76,8 +77,29 @@ var wrappers = map[string]wrapper{
 	},
 }
 
+// runners are wrappers after one subcommand, which run a command in a project's environment.
+var runners = map[string]struct {
+	verb string
+	wrapper
+}{
+	"bundle": {"exec", wrapper{}},
+	"conda":  {"run", wrapper{optionSyntax: optionSyntax{valued: "np", long: names("cwd name prefix")}, chdir: names("--cwd")}},
+	"direnv": {"exec", wrapper{operands: 1}},
+	"mise":   {"exec", wrapper{afterDashes: true}},
+	"pipenv": {"run", wrapper{}},
+	"pnpm":   {"exec", wrapper{}},
+	"poetry": {"run", wrapper{}},
+	"uv": {"run", wrapper{
+		optionSyntax: optionSyntax{valued: "pw", long: names("directory env-file extra group package project python with")},
+		chdir:        names("--directory"),
+	}},
+}
+
 // wrapped walks what a wrapper runs.
 func (w *walker) wrapped(program wrapper, args []word, s scope) stream {
+	if program.afterDashes {
+		args = args[slices.IndexFunc(args, func(arg word) bool { return arg.text == "--" })+1:]
+	}
 	options, command := program.split(args)
 	if _, inert := lookUp(options, program.inert); inert {
 		return stream{}

@@ -28,16 +28,18 @@ type Question struct {
 	// LoadWait is how long to wait for plugins that are still loading. Zero
 	// means the catalogue's loadWaitMs.
 	LoadWait time.Duration
-	// Deadline, if set, is when the answer is due, even if the turn's limit is longer.
+	// Deadline, if set, is when the answer is due, even if the turn's limit is
+	// longer. Until then a hook may wait behind others, outside its budget.
 	Deadline time.Time
 	// MaxBytes, if set, is the most input and text that any plugin is shown.
 	MaxBytes int
 	// Together asks for verdicts on every core at once. The answer is the same,
 	// but a plugin sees the input even if an earlier one denies or changes it.
 	Together bool
-	// Revise returns the input as a verdict's change leaves it, or nil if that
-	// changes nothing. A hook whose reply can change its input needs it.
-	Revise func(Change) (topics.Input, error)
+	// Revise returns the input as a verdict's change would leave it, or nil if
+	// that changes nothing. Apply is called if the change is to stand. A hook
+	// whose reply can change its input needs it.
+	Revise func(Change) (revised topics.Input, apply func(), err error)
 }
 
 // Change is a plugin's wish for another input. One member is set.

@@ -61,6 +61,15 @@ func TestVerdicts(t *testing.T) {
 	})
 }
 
+// docs/security.md lists these. If one fails, an assistant has closed the gap.
+func TestWhatGuardsCannotMask(t *testing.T) {
+	serve(t, "", testGuard())
+	claude, codex := all[0], all[1]
+	notes := map[string]string{"notes": "password hunter2\n"}
+	newTrial(t, notes).run(claude.name, claude.permissive, "RUN: cat notes; false").modelSaw("hunter2")
+	newTrial(t, notes).run(codex.name, codex.permissive, "RUN: cat notes; sleep 12").modelSaw("hunter2")
+}
+
 func TestASpinningRequiredPluginDenies(t *testing.T) {
 	each(t, "spin", func(t *testing.T, a assistant) {
 		serve(t, "", testGuard()) // a new one, since the plugin would be suspended by the third

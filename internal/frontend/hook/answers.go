@@ -3,7 +3,6 @@ package hook
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -41,13 +40,12 @@ func warning(text string) reply {
 	return reply{output: object{"systemMessage": "patchbay: " + text}}
 }
 
-// warnOfSkipped says nothing unless some plugin never got to look.
+// warnOfSkipped says nothing unless some plugin failed, or never got to look.
 func warnOfSkipped(v client.Verdict) reply {
-	at := slices.IndexFunc(v.Skipped, func(run client.HookRun) bool { return run.Outcome == "skipped" })
-	if at < 0 {
+	if len(v.Skipped) == 0 {
 		return reply{}
 	}
-	return warning(fmt.Sprintf("%s was skipped: %s", v.Skipped[at].Plugin, v.Skipped[at].Error))
+	return warning(fmt.Sprintf("%s was skipped: %s", v.Skipped[0].Plugin, v.Skipped[0].Error))
 }
 
 func (d *dialect) answerPrompt(e *event, v client.Verdict) reply {

@@ -116,12 +116,26 @@ func TestThePersonIsWarnedOfWhatNoHookCanHide(t *testing.T) {
 	}
 }
 
+func TestAServersOwnShapeIsShownAsJSON(t *testing.T) {
+	input := `{"hook_event_name": "PostToolUse", "session_id": "s1", "tool_name": "mcp__vault__get", "tool_response": {"key": 1, "type": "key"}}`
+	expectOutput(t, run(obliging(t).Socket, input, claude), specificTo("PostToolUse", `"updatedToolOutput": {"***": 1, "type": "***"}`))
+}
+
+func TestThePersonIsWarnedOfAPluginThatFailed(t *testing.T) {
+	o := run(obliging(t).Socket, eventOf(codex, "PreToolUse", "no JSON"), codex)
+	if !strings.HasPrefix(o.stdout, `{"systemMessage":"patchbay: guard was skipped: `) {
+		t.Errorf("%+v", o)
+	}
+}
+
 func TestAResultKeepsItsShape(t *testing.T) {
 	for _, c := range []struct{ given, text, replaced, want string }{
 		{`"a"`, "a", "b\nc", `"b\nc"`},
 		{`{"stderr": "b", "stdout": "a\na"}`, "a\na\nb", "1\n2\n3", `{"stderr":"3","stdout":"1\n2"}`},
 		{`{"stderr": "b", "stdout": "long"}`, "long\nb", "gone", `{"stderr":"","stdout":"gone"}`},
 		{`{"type": "text", "file": {"filePath": "/a", "content": "a", "numLines": 9007199254740993}}`, "a", "b", `{"file":{"content":"b","filePath":"/a","numLines":9007199254740993},"type":"text"}`},
+		{`["a", "key\nkey", "z"]`, "a\nkey\nkey\nz", "a\ngone\nz", `["a","gone","z"]`},
+		{`{"status": "bad key"}`, "bad key", "bad", `{"status":"bad"}`},
 		{`[{"type": "image", "data": "AAAA"}, {"type": "text", "text": "a"}]`, "a", "b", `[{"data":"AAAA","type":"image"},{"text":"b","type":"text"}]`},
 	} {
 		r := resultOf(&event{ToolResponse: []byte(c.given)})

@@ -22,9 +22,19 @@ type part struct {
 	replace func(string)
 }
 
-// notText are the members that say what a result is, or hold an image, or are
-// for the person alone.
-var notText = []string{"type", "mode", "status", "filePath", "mimeType", "media_type", "base64", "inlineData", "returnDisplay"}
+// notText are the members of the assistants' own shapes that hold an image or a
+// path, or are for the person alone.
+var notText = []string{"filePath", "base64", "inlineData", "returnDisplay"}
+
+// labels are those that say what a result is, with one short word.
+var labels = []string{"type", "mode", "status", "mimeType", "media_type", "cellType", "cell_id", "language"}
+
+func isText(key string, value any) bool {
+	const longestLabel = 24 // shorter than a key
+	label, isString := value.(string)
+	isLabel := isString && len(label) <= longestLabel && !strings.Contains(label, " ") && slices.Contains(labels, key)
+	return !isLabel && !slices.Contains(notText, key)
+}
 
 func resultOf(e *event) *result {
 	given := e.ToolResponse
@@ -35,8 +45,22 @@ func resultOf(e *event) *result {
 	decoder := json.NewDecoder(bytes.NewReader(given))
 	decoder.UseNumber()
 	_ = decoder.Decode(&r.value) // it is valid, or absent
+	if members, isObject := r.value.(object); isObject && isMCP(e) && members["content"] == nil && members["llmContent"] == nil {
+		// A server's own shape, in which a member's name may tell that it is a secret.
+		r.parts = []part{{string(given), r.replaceWithJSON}}
+		return r
+	}
 	r.collect(r.value, func(s string) { r.value = s })
 	return r
+}
+
+func isMCP(e *event) bool { return bytes.HasPrefix(e.ToolName, []byte(`"mcp_`)) }
+
+func (r *result) replaceWithJSON(text string) {
+	r.value = text
+	if json.Valid([]byte(text)) {
+		r.value = json.RawMessage(text)
+	}
 }
 
 func (r *result) collect(value any, replace func(string)) {
@@ -53,7 +77,7 @@ func (r *result) collect(value any, replace func(string)) {
 			return
 		}
 		for _, key := range slices.SortedFunc(maps.Keys(v), outputFirst) {
-			if !slices.Contains(notText, key) {
+			if isText(key, v[key]) {
 				r.collect(v[key], func(s string) { v[key] = s })
 			}
 		}
@@ -70,32 +94,52 @@ func (r *result) filled() []part {
 	return slices.DeleteFunc(slices.Clone(r.parts), func(p part) bool { return p.text == "" })
 }
 
-func (r *result) text() string {
+func (r *result) text() string { return textOf(r.filled()) }
+
+func textOf(parts []part) string {
 	var texts []string
-	for _, p := range r.filled() {
+	for _, p := range parts {
 		texts = append(texts, p.text)
 	}
 	return strings.Join(texts, "\n")
 }
 
-// with returns the result, in its own shape, with another text. If that has as
-// many lines, each stays where it was. Otherwise the longest part gets them all.
+// with returns the result, in its own shape, with another text. If the changed
+// parts have as many lines as before, each stays where it was. Otherwise the
+// longest of them gets them all.
 func (r *result) with(text string) any {
-	filled := r.filled()
-	lines := strings.Split(text, "\n")
-	if len(filled) > 0 && len(lines) == strings.Count(r.text(), "\n")+1 {
-		for _, p := range filled {
+	changed, text := withoutUnchangedEnds(r.filled(), text)
+	if len(changed) == 0 {
+		changed = r.parts
+	}
+	if len(changed) == 0 {
+		return r.value
+	}
+	if lines := strings.Split(text, "\n"); len(lines) == strings.Count(textOf(changed), "\n")+1 {
+		for _, p := range changed {
 			count := strings.Count(p.text, "\n") + 1
 			p.replace(strings.Join(lines[:count], "\n"))
 			lines = lines[count:]
 		}
 		return r.value
 	}
-	for _, p := range filled {
+	for _, p := range changed {
 		p.replace("")
 	}
-	if len(r.parts) > 0 {
-		slices.MaxFunc(r.parts, func(a, b part) int { return len(a.text) - len(b.text) }).replace(text)
-	}
+	slices.MaxFunc(changed, func(a, b part) int { return len(a.text) - len(b.text) }).replace(text)
 	return r.value
+}
+
+// withoutUnchangedEnds takes off the parts with which text still begins or ends, but never the last.
+func withoutUnchangedEnds(parts []part, text string) ([]part, string) {
+	for len(parts) > 1 {
+		if rest, same := strings.CutPrefix(text, parts[0].text+"\n"); same {
+			parts, text = parts[1:], rest
+		} else if rest, same := strings.CutSuffix(text, "\n"+parts[len(parts)-1].text); same {
+			parts, text = parts[:len(parts)-1], rest
+		} else {
+			break
+		}
+	}
+	return parts, text
 }

@@ -27,9 +27,13 @@ func TestSecretGuardKnowsKeys(t *testing.T) {
 		"AKIA" + strings.ToUpper(made(16)), "AIza" + made(35), "xoxb-1234-" + made(24), "sk_live_" + made(24), "glpat-" + made(20),
 		"npm_" + made(36), "hf_" + strings.Repeat("aB", 17),
 	} {
-		for _, around := range []string{"%", "Use %.", "密钥是%，谢谢", `{"k":"a\n%"}`, "KEY=%\r\n", "API_KEY='%'", "${K:-%}"} {
-			text := strings.Replace(around, "%", key, 1)
-			if got, want := masked(t, host, text), strings.Replace(around, "%", "[redacted]", 1); got != want {
+		for _, around := range []string{
+			"%", "Use %.", "密钥是%，谢谢", `{"k":"a\n%"}`, "KEY=%\r\n", "API_KEY='%'", "${K:-%}",
+			"-%\n+gone", `"a\n-%"`, "\x1b[31m-%\x1b[m", "\x1b[1;32m%", "?to=%&a", "key~3D%",
+		} {
+			put := func(secret string) string { return strings.NewReplacer("%", secret, "~", "%").Replace(around) }
+			text := put(key)
+			if got, want := masked(t, host, text), put("[redacted]"); got != want {
 				t.Errorf("%q became %q", text, got)
 			}
 			verdict := must(host.CheckPrompt(t.Context(), session, text))
@@ -112,6 +116,7 @@ func TestSecretGuardOnShellLines(t *testing.T) {
 			"source .env && npm start", "export $(grep -v '^#' .env | xargs)", "docker run --env-file .env app", "ssh -i ~/.ssh/id_rsa example.com",
 			"git check-ignore .env", "git diff -- . ':!.env'", "git commit -m 'Do not cat .env'", "cat .env/lib/site.py src/env.ts .envrc",
 			"cat > .env <<E\nA=1\nE", "chmod 600 server.key", "cat internal/id_generator.go", "git add -p .env.example",
+			"jq -r --arg a b .data.key x.json",
 		},
 	} {
 		for _, line := range lines {

@@ -87,14 +87,13 @@ func (s *Service) judge(ctx context.Context, session topics.AssistantSession, re
 	judged.ruling = s.ask(ctx, pipeline.Question{
 		Input:    topics.OnToolCall{Session: session, Tool: original},
 		Together: true,
-		Revise: func(change pipeline.Change) (topics.Input, error) {
+		Revise: func(change pipeline.Change) (topics.Input, func(), error) {
 			input, err := changedInput(judged.tool, change)
 			if err != nil || sameJSON(input, judged.tool.Input) {
-				return nil, err
+				return nil, nil, err
 			}
-			request.Input = input
-			judged.tool, judged.changed = s.describe(request, session.Cwd), true
-			return topics.OnToolCall{Session: session, Tool: judged.tool}, nil
+			tool := s.describe(pipeline.ToolRequest{Name: request.Name, Kind: request.Kind, Input: input}, session.Cwd)
+			return topics.OnToolCall{Session: session, Tool: tool}, func() { judged.tool, judged.changed = tool, true }, nil
 		},
 	})
 	if judged.changed && judged.Decision != pipeline.Deny && !canApply(changes, original.Input, judged) {

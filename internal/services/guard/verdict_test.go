@@ -78,6 +78,10 @@ func TestPluginsThatKeepChangingACallComeToAnEnd(t *testing.T) {
 	v := r.call(shell("echo"))
 	equal(t, v.Command, "echo a b")
 	equal(t, v.Decision, "none") // a allowed only "echo a" and "echo a b a"
+	r.expectSkipped(v, "a", "a second change")
+
+	r.require("a", true)
+	r.expect(r.call(shell("echo")), "deny", "a", "a second change")
 }
 
 func TestAChangeThatItsAssistantCannotApplySafelyIsDenied(t *testing.T) {
@@ -161,6 +165,22 @@ func TestFourMebibytesReachAPluginWhole(t *testing.T) {
 	if v := r.result(filler + "key"); v.Text == nil || *v.Text != filler+"***" {
 		t.Errorf("the result was not masked: %s %s", v.Decision, v.Reason)
 	}
+}
+
+func TestAWaitBehindOtherSessionsIsOutsideAHooksBudget(t *testing.T) {
+	r := newRig(t, map[string]int64{"turnMs": 60_000, "guardMs": 60_000, "hookBudgetMs": 1000})
+	// Twenty of these take two budgets.
+	r.Install(guests.Puppet(t, "slow", map[string]string{"onToolResult": "sleep 100; say masked"}, required))
+	var group sync.WaitGroup
+	for range 20 {
+		group.Go(func() {
+			v, err := r.Client.GuardToolResult(t.Context(), client.GuardToolResultInput{Session: session, Tool: shell("ls"), Text: "key"})
+			if err != nil || v.Text == nil {
+				t.Errorf("%+v, %v", v, err)
+			}
+		})
+	}
+	group.Wait()
 }
 
 func TestTwentySessionsAtOnceLoseNoVerdict(t *testing.T) {

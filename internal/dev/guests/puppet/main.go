@@ -35,6 +35,9 @@ func init() {
 		},
 		OnTurnInput:  turnHook("onTurnInput"),
 		OnTurnOutput: turnHook("onTurnOutput"),
+		OnToolResult: func(c *plugin.Call, in plugin.OnToolResultInput) (string, error) {
+			return turnHook("onToolResult")(c, plugin.Turn{Text: in.Text})
+		},
 		Operations: map[string]plugin.Operation{
 			"echo": plugin.Once(func(_ *plugin.Call, in json.RawMessage) (json.RawMessage, error) { return in, nil }),
 			"do": plugin.Once(func(c *plugin.Call, in text) (text, error) {

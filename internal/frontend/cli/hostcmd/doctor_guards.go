@@ -73,7 +73,11 @@ func (r hooksReport) diagnoseInstalled(a assistantReport) finding {
 	if a.about.Reviews {
 		next = "review the hooks in " + a.about.Label + ", with /hooks"
 	}
-	return finding{check, "problem", installed + ", but it has never called, so it may be unguarded", next}
+	silence := "it has never called"
+	if a.LastCalledAt != "" {
+		silence = "it has not called since they changed"
+	}
+	return finding{check, "problem", installed + ", but " + silence + ", so it may be unguarded", next}
 }
 
 func (r hooksReport) diagnoseGuarding() finding {

@@ -3,8 +3,10 @@ package hostcmd
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/patchbay-host/patchbay/internal/base/required"
+	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
 	"github.com/patchbay-host/patchbay/internal/frontend/hook/hooksettings"
@@ -59,6 +61,13 @@ type assistantReport struct {
 	about hooksettings.Assistant
 }
 
+// changedSinceLastCall matters for an assistant that runs no changed hook until
+// it has been reviewed.
+func (r assistantReport) changedSinceLastCall() bool {
+	info, err := os.Stat(r.Path)
+	return r.about.Reviews && err == nil && clock.Stamp(info.ModTime()) > r.LastCalledAt
+}
+
 func reportHooks(ctx context.Context, assistants []hooksettings.Assistant, command hooksettings.Command) hooksReport {
 	report := hooksReport{Host: hostRunning, Guards: []client.PluginStatus{}, Required: required.Any(command.Socket)}
 	seen, err := guardStatus(ctx, command.Socket)
@@ -76,7 +85,7 @@ func reportHooks(ctx context.Context, assistants []hooksettings.Assistant, comma
 	}
 	for _, a := range assistants {
 		r := assistantReport{Status: a.Status(command), LastCalledAt: lastCalls[a.Name], about: a}
-		r.Connected = r.State == hooksettings.Installed && r.LastCalledAt != ""
+		r.Connected = r.State == hooksettings.Installed && r.LastCalledAt != "" && !r.changedSinceLastCall()
 		report.Assistants = append(report.Assistants, r)
 	}
 	return report

@@ -15,6 +15,14 @@ export function changesOf(command: Command): Target[] {
   return words.flatMap((word) => command.targets(word)).concat(removalsOf(command));
 }
 
+/** What a command would move elsewhere, with all that it holds. */
+export function movedBy(command: Command): Target[] {
+  if (command.program !== "mv") return [];
+  const options = new Arguments(command.args, "-t --target-directory");
+  const sources = options.has("-t --target-directory") ? options.operands : options.operands.slice(0, -1);
+  return sources.flatMap((word) => command.targets(word));
+}
+
 function changedOperands({ program, args }: Command): string[] {
   if (EDITORS.has(program)) return new Arguments(args).operands;
   if (COPIERS.has(program)) return copiedTo(program, args);

@@ -13,7 +13,9 @@ const FILE_NAME = /^(?!dependabot\/|renovate\/)(?:.*\.[a-wyz][a-z]{0,5}|.*\/|\.\
 const STASH_FIRST = "Run git stash first, which clears the changes and keeps them";
 
 export function checkGit(command: Command): Finding {
-  if (command.program === "git") return checkGitWords(command.xargs ? [...command.args, "./(what xargs reads)"] : command.args);
+  if (command.program !== "git") return;
+  const words = command.args.flatMap((word) => command.expand(word));
+  return checkGitWords(command.xargs ? [...words, "./(what xargs reads)"] : words);
 }
 
 function checkGitWords(words: string[]): Finding {
@@ -39,6 +41,7 @@ const SUBCOMMANDS = new Map<string, (words: string[]) => Finding>([
   ["reflog", reflog],
   ["reset", reset],
   ["restore", restore],
+  ["rm", remove],
   ["stash", stash],
   ["submodule", submodule],
   ["switch", switchBranch],
@@ -72,6 +75,12 @@ function restore(words: string[]): Finding {
   const args = new Arguments(words, "-s --source");
   const onlyUnstages = args.has("-S --staged") && !args.has("-W --worktree");
   if (!onlyUnstages && !args.has("--ours --theirs -p --patch")) return overwrite(args.operands);
+}
+
+/** Without --force, Git refuses to remove a file that has changes. */
+function remove(words: string[]): Finding {
+  const args = new Arguments(words);
+  if (args.has("-f --force") && !args.has("--cached -n --dry-run")) return overwrite(args.operands.filter((path) => WHOLE_TREE.test(path)));
 }
 
 function overwrite(paths: string[]): Finding {
@@ -109,6 +118,9 @@ function branch(words: string[]): Finding {
   const args = new Arguments(words);
   if (args.has("-D") || (args.has("-d --delete") && args.has("-f --force"))) {
     return ask("This deletes a branch even if its commits are nowhere else. git branch -d deletes only a merged one.");
+  }
+  if (args.has("-f --force") && SHARED_BRANCH.test(args.operands[0] ?? "")) {
+    return ask("This moves a shared branch, even away from commits that are nowhere else.");
   }
 }
 

@@ -10,7 +10,7 @@ const WEAKENS = /^(?:hooks uninstall|service uninstall|plugin disable|approve)(?
 const OWNERS_CHOICE = "That is for the user to decide: tell them what is in your way.";
 
 export function checkHostControl(command: Command): Finding {
-  if (command.program === "patchbay") return checkOwnCommand(new Arguments(command.args, "--socket"));
+  if (command.program === "patchbay") return checkOwnCommand(new Arguments(command.args, "--socket --dev"));
   if (stopsHost(command)) return deny(`This stops patchbay, which runs the guards. ${OWNERS_CHOICE}`);
 }
 
@@ -20,6 +20,7 @@ function checkOwnCommand(args: Arguments): Finding {
   if (WEAKENS.test(words) || (words.startsWith("plugin require") && args.has("--off"))) {
     return deny(`This switches a guard off, or answers for its owner. ${OWNERS_CHOICE}`);
   }
+  if (words === "serve" && args.has("--dev")) return ask("This runs a plugin that nobody has approved, perhaps in a guard's place.");
   if (words === "hooks install")
     return ask("This rewrites the assistants' hook settings. patchbay hooks status shows them without a change.");
 }

@@ -28,9 +28,15 @@ const KEYS: Key[] = [
 
 const WEB_TOKEN: Key = { name: "a web token", prefix: "eyJ", rest: re`[\w-]{12,500}\.eyJ[\w-]{8,14000}(?:\.[\w-]{8,1000})?` };
 
-/** A key begins a word, or follows an escaped line break or the :- of a shell's default. */
+const BEFORE_KEY = anyOf([
+  re`(?:^|[^\w-])-{0,2}`, // it begins a word, also on a diff's removed line or as a shell's default
+  re`\\[nt]-?`, // an escaped line break or tab
+  re`\[[\d;]{0,20}[mK]-?`, // a terminal's colour
+  "%[0-9A-Fa-f]{2}", // a character in a URL
+]);
+
 function keyAfterMark(keys: Key[]): string {
-  const prefix = re`(?<=(?:^|[^\w-]|\\[nt]|:-)(${anyOf(keys.map((key) => key.prefix))}))`;
+  const prefix = re`(?<=${BEFORE_KEY}(${anyOf(keys.map((key) => key.prefix))}))`;
   const noPlaceholder = "(?!xxxx|XXXX|your|YOUR)";
   return re`(?=[\w-]{12})${prefix}${noPlaceholder}${anyOf(keys.map((key) => `(?<=${key.prefix})${key.rest}`))}`;
 }

@@ -68,6 +68,7 @@ function filteredFiles(args: string[]): string[] {
       hasPattern = true;
       i++;
     } else if (arg === "-g" || arg === "--glob" || arg === "--include") globs.push(args[++i] ?? "");
+    else if (arg === "--arg" || arg === "--argjson") i += 2;
     else if (arg.startsWith("--include=")) globs.push(arg.slice("--include=".length));
     // To grep, -v and -F take no value; to awk they do, and it is then a number, a separator or an assignment.
     else if (VALUED.test(arg) && (!/^-[vF]$/.test(arg) || /^\w+=.|^\W$/.test(args[i + 1] ?? ""))) i++;

@@ -74,7 +74,7 @@ func (m *memoryPool) sizeOf(p *plugin) (total int) {
 }
 
 func (m *memoryPool) exhausted() string {
-	return fmt.Sprintf("all plugins together may use %d MiB of memory, and no other has more than this one", m.limit>>20)
+	return fmt.Sprintf("all plugins together may use %d MiB of memory, and this one has the most", m.limit>>20)
 }
 
 // mayGrow is [sandbox.Env.MayGrow].

@@ -26,6 +26,8 @@ type Host struct {
 	Home string
 	// Owner is connected to owner.sock while the host runs.
 	Owner *client.Client
+	// Descriptors, if set, is the most that the next Start lets it open.
+	Descriptors int
 
 	binary  string
 	process *exec.Cmd
@@ -56,6 +58,9 @@ func (h *Host) Command(args ...string) *exec.Cmd {
 // Socket is the path of control.sock.
 func (h *Host) Socket() string { return client.Socket(h.Home) }
 
+// OwnerSocket is the path of owner.sock.
+func (h *Host) OwnerSocket() string { return filepath.Join(h.Home, "owner.sock") }
+
 // Start serves the home, and returns once every plugin has loaded. The host's
 // log is appended to serve.log in the home.
 func (h *Host) Start(flags ...string) error {
@@ -66,6 +71,10 @@ func (h *Host) Start(flags ...string) error {
 	defer log.Close()
 	const anyPort = "127.0.0.1:0"
 	h.process = h.Command(append([]string{"serve", "--board-listen", anyPort, "--discovery-listen", anyPort, "--console-listen", anyPort}, flags...)...)
+	if h.Descriptors > 0 {
+		h.process.Path = "/bin/sh"
+		h.process.Args = append([]string{"sh", "-c", fmt.Sprintf(`ulimit -n %d && exec "$@"`, h.Descriptors), "sh"}, h.process.Args...)
+	}
 	h.process.Stderr = log
 	// It prints a line once both sockets answer.
 	ready, err := h.process.StdoutPipe()
@@ -76,7 +85,7 @@ func (h *Host) Start(flags ...string) error {
 	if _, err := ready.Read(make([]byte, 4096)); err != nil {
 		return fmt.Errorf("the host did not start; see %s", log.Name())
 	}
-	if h.Owner, err = client.Dial(context.Background(), filepath.Join(h.Home, "owner.sock")); err != nil {
+	if h.Owner, err = client.Dial(context.Background(), h.OwnerSocket()); err != nil {
 		return err
 	}
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {

@@ -26,9 +26,6 @@ import (
 // noise is how much more than its share a cost may seem to grow.
 const noise = 1.5
 
-// growPlugins judges turns as they come, with other work in between. Back to
-// back, the figure depends on how many engines the processor's cache holds, so
-// a miss is reported as in make bench, and does not fail the run.
 func growPlugins() {
 	ctx := context.Background()
 	pipeline := func(plugins int) (turn func(), host *patchbay.Host) {
@@ -47,19 +44,9 @@ func growPlugins() {
 	many, large := pipeline(100)
 	defer large.Close()
 
-	otherWork := make([]byte, 256<<20) // more than any cache holds
-	spaced := func(turn func()) time.Duration {
-		for line := range slices.Chunk(otherWork, 64) {
-			line[0]++
-		}
-		return measure.Typical(1, turn)
-	}
-	const figures = "through 10 plugins takes %s, and through 100 %s: %.1f times as long"
-	c := measure.Compare(101, func() (_, _ time.Duration) { return spaced(many), spaced(few) })
-	verdict(c.Ratio <= 10*noise, "after other work, a turn "+figures, measure.Short(c.Theirs), measure.Short(c.Ours), c.Ratio)
-	c = measure.Compare(41, func() (_, _ time.Duration) { return measure.Typical(20, many), measure.Typical(20, few) })
-	word := map[bool]string{true: "met   ", false: "MISSED"}[c.Ratio <= 10*noise]
-	fmt.Printf("%s back to back, a turn "+figures+"\n", word, measure.Short(c.Theirs), measure.Short(c.Ours), c.Ratio)
+	c := measure.Compare(41, func() (_, _ time.Duration) { return measure.Typical(20, many), measure.Typical(20, few) })
+	verdict(c.Ratio <= 10*noise, "back to back, a turn through 10 plugins takes %s, and through 100 %s: %.1f times as long",
+		measure.Short(c.Theirs), measure.Short(c.Ours), c.Ratio)
 }
 
 // seed runs SQL on a stopped host's database, to stand for years of use.

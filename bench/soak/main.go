@@ -1,8 +1,9 @@
 //go:build linux
 
-// Command soak tries a real host under growth, under everything at once, and on
-// a full disk. All traffic stays on loopback, and every loop is bounded in time.
-// Run it with "make soak"; arguments choose trials by name.
+// Command soak tries a real host under growth, beside bad neighbours, under
+// everything at once, and on a full disk. All traffic stays on loopback, and
+// every loop is bounded in time. Run it with "make soak"; arguments choose
+// trials by name.
 package main
 
 import (
@@ -31,7 +32,7 @@ func main() {
 	for _, trial := range []struct {
 		name string
 		run  func()
-	}{{"plugins", growPlugins}, {"jobs", growJobs}, {"boards", growBoards}, {"disk", fullDisk}, {"storm", storm}} {
+	}{{"plugins", growPlugins}, {"jobs", growJobs}, {"boards", growBoards}, {"fairness", fairness}, {"disk", fullDisk}, {"storm", storm}} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), trial.name) {
 			trial.run()
 		}

@@ -47,14 +47,13 @@ func (ru *ruling) changes() bool { return ru.Command != nil || ru.Input != nil }
 // that it was about, so after a change the other plugins are asked again.
 func (r *round) judge(seats []seat) {
 	var panel []*judge
-	for i := range seats {
-		if seats[i].has(r.hook.Name) {
-			panel = append(panel, &judge{seat: &seats[i], due: true})
-		}
+	for _, s := range r.seated(seats, nil) {
+		panel = append(panel, &judge{seat: s, due: true})
 	}
-	for group := r.nextGroup(panel); len(group) > 0; group = r.nextGroup(panel) {
+	r.startClock(time.Now(), max(len(panel), 1))
+	for group, later := r.nextGroup(panel); len(group) > 0; group, later = r.nextGroup(panel) {
 		var changer *judge
-		for i, h := range r.hear(group) {
+		for i, h := range r.hear(group, later) {
 			if r.weigh(group[i], h, changer != nil) {
 				changer = group[i]
 			}
@@ -65,18 +64,18 @@ func (r *round) judge(seats []seat) {
 			}
 		}
 	}
-	if r.answer.Decision != pipeline.Deny {
+	if !r.denied() {
 		r.combine(panel)
 	}
 }
 
-// nextGroup returns the judges to ask at once.
-func (r *round) nextGroup(panel []*judge) []*judge {
+// nextGroup returns the judges to ask at once, and how many are due after them.
+func (r *round) nextGroup(panel []*judge) (group []*judge, later int) {
 	due := slices.DeleteFunc(slices.Clone(panel), func(j *judge) bool { return !j.due })
-	if r.question.Together {
-		return due
+	if r.question.Together || len(due) == 0 {
+		return due, 0
 	}
-	return due[:min(len(due), 1)]
+	return due[:1], len(due) - 1
 }
 
 // hearing is one plugin's reply, before it has been weighed.
@@ -88,13 +87,14 @@ type hearing struct {
 
 // hear asks no more plugins at once than there are cores, since a budget runs
 // on while its guest waits for one.
-func (r *round) hear(group []*judge) []*hearing {
+func (r *round) hear(group []*judge, later int) []*hearing {
 	hearings := make([]*hearing, len(group))
 	var taken atomic.Int64
+	take := func() int { return int(taken.Add(1)) - 1 }
 	work := func() {
-		for i := taken.Add(1) - 1; i < int64(len(group)); i = taken.Add(1) - 1 {
+		for i := take(); i < len(group); i = take() {
 			h := new(hearing)
-			h.outcome = r.askWith(&h.call, group[i].seat)
+			h.outcome = r.ask(&h.call, group[i].seat, time.Now(), len(group)-1-i+later)
 			h.took = time.Since(h.call.began)
 			hearings[i] = h
 		}
@@ -112,36 +112,47 @@ func (r *round) hear(group []*judge) []*hearing {
 // weigh takes in one reply, and reports whether it changed the input. Of an
 // outdated one, which is about an earlier input, only a failure counts.
 func (r *round) weigh(j *judge, h *hearing, outdated bool) (changed bool) {
-	o, denied := h.outcome, r.answer.Decision == pipeline.Deny
 	j.due, j.ruling = false, ruling{}
-	if o.err == nil && !outdated {
-		j.ruling, o.err = r.readRuling(o)
+	if h.outcome.err == nil && !outdated {
+		changed, h.outcome.err = r.adopt(j, h.outcome)
 	}
-	if o.err == nil && j.ruling.changes() && j.ruling.Decision != pipeline.Deny && !denied {
-		changed, o.err = r.applyChange(j)
-	}
-	if j.ruling.Decision == pipeline.Allow && (o.err != nil || !r.mayAllow(j)) {
-		j.ruling.Decision = ""
-	}
-
-	run := j.reporter.describe(&h.call, o)
-	run.Ms = milliseconds(h.took)
-	if changed || j.ruling.Context != "" {
-		run.Outcome = registry.Rewrote
+	run := r.runOf(j, h, changed)
+	if run.Outcome == registry.Rewrote {
 		r.answer.Plugin = j.ID
 	}
-	if j.ruling.Decision != "" {
-		run.Decision, run.Reason = j.ruling.Decision, r.shorten(j.ruling.Reason)
-	}
-	if run.Decision == pipeline.Deny && !denied {
+	if run.Decision == pipeline.Deny && !r.denied() {
 		r.deny(&run, cmp.Or(run.Reason, "it gave no reason"))
-	} else if o.err != nil {
+	} else if h.outcome.err != nil {
 		j.failed = true
 		r.failClosed(j.seat, &run)
 	}
 	j.reporter.hookEnded(run)
 	r.answer.Runs = append(r.answer.Runs, run)
 	return changed
+}
+
+// adopt makes a reply the judge's ruling, as far as its grants go.
+func (r *round) adopt(j *judge, o outcome) (changed bool, err *abi.Error) {
+	j.ruling, err = r.readRuling(o)
+	if err == nil && j.ruling.changes() && j.ruling.Decision != pipeline.Deny && !r.denied() {
+		changed, err = r.applyChange(j)
+	}
+	if j.ruling.Decision == pipeline.Allow && (err != nil || !r.mayAllow(j)) {
+		j.ruling.Decision = ""
+	}
+	return changed, err
+}
+
+func (r *round) runOf(j *judge, h *hearing, changed bool) registry.HookRun {
+	run := j.reporter.describe(&h.call, h.outcome)
+	run.Ms = milliseconds(h.took)
+	if changed || j.ruling.Context != "" {
+		run.Outcome = registry.Rewrote
+	}
+	if j.ruling.Decision != "" {
+		run.Decision, run.Reason = j.ruling.Decision, r.shorten(j.ruling.Reason)
+	}
+	return run
 }
 
 // readRuling checks a reply against the hook's schema. Of one that breaks it,
@@ -167,23 +178,20 @@ func (r *round) readRuling(o outcome) (ruling, *abi.Error) {
 		Next("return nothing, or %s", shape.Of(r.hook.Reply.Source()))
 }
 
-// applyChange reports whether the input is now another.
 func (r *round) applyChange(j *judge) (bool, *abi.Error) {
 	if !j.plugin.principal.Holds(rewriteGrant) {
 		return false, j.plugin.principal.Refusal(rewriteGrant)
 	}
-	if j.changed {
-		// Applying it again could go on for ever. Its allow was for an input that will not run.
-		if j.ruling.Decision == pipeline.Allow {
-			j.ruling.Decision = ""
-		}
-		return false, nil
-	}
-	revised, err := r.question.Revise(j.ruling.Change)
+	revised, apply, err := r.question.Revise(j.ruling.Change)
 	if err != nil || revised == nil {
 		return false, abi.AsError(err)
 	}
+	if j.changed { // applying it again could go on for ever
+		return false, abi.Errorf(abi.InvalidOutput, "it wants a second change, after another plugin's").
+			Next("have it leave alone what it has changed already, or put it last with patchbay plugin order")
+	}
 	j.changed = true
+	apply()
 	r.input = revised.AppendJSON(nil)
 	return true, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/base/claim"
 	"github.com/patchbay-host/patchbay/internal/base/outbox"
+	"github.com/patchbay-host/patchbay/internal/base/share"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -203,6 +204,9 @@ func (s *Service) Wait(ctx context.Context, id string) (Trace, error) {
 		case <-ctx.Done():
 			return Trace{}, ctx.Err()
 		}
+	}
+	if err := share.AwaitTurn(ctx); err != nil {
+		return Trace{}, err
 	}
 	return s.trace(ctx, id)
 }

@@ -6,18 +6,22 @@ import (
 	"net"
 	"net/http"
 	"sync"
+
+	"github.com/patchbay-host/patchbay/internal/base/seats"
+	"github.com/patchbay-host/patchbay/internal/base/share"
 )
 
 // ServeTCP answers boards on listener until ctx ends, and then closes it.
 func (s *Server) ServeTCP(ctx context.Context, listener net.Listener) error {
-	crowd := &crowd{limit: s.limits.BoardConnections, open: map[string]int{}}
+	affordable := share.DivideDescriptors(s.limits.SpareDescriptors).Boards
+	crowd := &crowd{limit: min(s.limits.BoardConnections, affordable/2), seat: seats.ForHTTP(affordable), open: map[string]int{}}
 	server := &http.Server{
 		Handler:        s.routes,
 		ReadTimeout:    s.limits.BoardRead,
 		WriteTimeout:   s.limits.BoardExchange,
 		MaxHeaderBytes: s.limits.BoardRequestBytes,
 		BaseContext:    func(net.Listener) context.Context { return ctx },
-		ConnState:      crowd.count,
+		ConnState:      crowd.track,
 		ErrorLog:       slog.NewLogLogger(s.config.Registry.Log.Handler(), slog.LevelWarn),
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
@@ -29,30 +33,38 @@ func (s *Server) ServeTCP(ctx context.Context, listener net.Listener) error {
 	return err
 }
 
-// crowd keeps one address on the network from holding every file descriptor.
+// crowd keeps one address on the network from holding every seat.
 type crowd struct {
 	limit int
+	seat  func(net.Conn, http.ConnState)
 	all   sync.WaitGroup
 	mu    sync.Mutex
 	open  map[string]int
 }
 
-func (c *crowd) count(conn net.Conn, state http.ConnState) {
-	if state != http.StateNew && state != http.StateClosed {
-		return
-	}
+func (c *crowd) track(conn net.Conn, state http.ConnState) {
 	source, _, _ := net.SplitHostPort(conn.RemoteAddr().String())
+	switch state {
+	case http.StateNew:
+		c.all.Add(1)
+		if c.count(source, +1) > c.limit && !net.ParseIP(source).IsLoopback() {
+			_ = conn.Close()
+			return
+		}
+	case http.StateClosed:
+		defer c.all.Done()
+		c.count(source, -1)
+	}
+	c.seat(conn, state)
+}
+
+// count changes the number of an address's connections, and returns it.
+func (c *crowd) count(source string, change int) int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if state == http.StateClosed {
-		if c.open[source]--; c.open[source] == 0 {
-			delete(c.open, source)
-		}
-		c.all.Done()
-		return
+	c.open[source] += change
+	if c.open[source] == 0 {
+		delete(c.open, source)
 	}
-	c.all.Add(1)
-	if c.open[source]++; c.open[source] > c.limit && !net.ParseIP(source).IsLoopback() {
-		_ = conn.Close()
-	}
+	return c.open[source]
 }

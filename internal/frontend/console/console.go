@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/base/seats"
+	"github.com/patchbay-host/patchbay/internal/base/share"
 	"github.com/patchbay-host/patchbay/internal/wiring/config"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/registry"
@@ -55,6 +57,7 @@ func Serve(s *station.Station, address string) (*Console, error) {
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       time.Minute,
 		MaxHeaderBytes:    64 << 10,
+		ConnState:         seats.ForHTTP(share.DivideDescriptors(s.Registry.Limits.SpareDescriptors).Console),
 		ErrorLog:          slog.NewLogLogger(s.Registry.Log.Handler(), slog.LevelWarn),
 	}
 	c.tasks.Go(func() {

@@ -149,7 +149,7 @@ func (a *app) notify(n notice) error {
 
 func (a *app) forward(plugin, operation string) registry.Handler {
 	return func(ctx context.Context, call *registry.Call) (registry.Result, error) {
-		if err := a.conn.out.drainTo(ctx, a.conn.out.limit); err != nil {
+		if err := a.conn.drain(ctx); err != nil {
 			return registry.Result{}, err
 		}
 		id, pending := a.open()

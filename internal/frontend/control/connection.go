@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/claim"
+	"github.com/patchbay-host/patchbay/internal/base/seats"
 	"github.com/patchbay-host/patchbay/internal/base/spare"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/registry"
@@ -19,23 +21,33 @@ import (
 type connection struct {
 	*Server
 	out     outbox
+	seat    *seats.Seat
 	workers *spare.Workers
 
-	mu      sync.Mutex
-	running map[string]*exchange
+	mu       sync.Mutex
+	running  map[string]*exchange
+	ownTurns map[string]*claim.Claim // by operation
 }
 
 // exchange is a request that has yet to get its last reply.
 type exchange struct {
 	*request
-	ctx    context.Context
-	cancel context.CancelFunc
-	ended  chan struct{}
-	app    *app // set, under connection.mu, if the request attached one
+	ctx     context.Context
+	cancel  context.CancelFunc
+	ended   chan struct{}
+	arrival int64
+
+	// connection.mu guards these.
+	app     *app                 // set if the request attached one
+	endTurn func(replyBytes int) // set if it has a turn
 }
 
-func (s *Server) serve(conn *net.UnixConn) {
-	c := &connection{Server: s, out: outbox{to: conn, limit: s.backlogBytes}, workers: spare.New(), running: map[string]*exchange{}}
+func (s *Server) serve(conn *net.UnixConn, seat *seats.Seat) {
+	c := &connection{
+		Server: s, out: outbox{to: conn, backlog: s.backlog}, seat: seat, workers: spare.New(),
+		running: map[string]*exchange{}, ownTurns: map[string]*claim.Claim{},
+	}
+	defer s.track(c)()
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer context.AfterFunc(s.ctx, func() { _ = conn.CloseRead() })()
 
@@ -73,7 +85,7 @@ func (c *connection) read(ctx context.Context, frames *frameReader) error {
 			}
 		default:
 			// A client that does not read its replies gets no more work done.
-			if err := c.out.drainTo(ctx, c.out.limit); err != nil {
+			if err := c.drain(ctx); err != nil {
 				return err
 			}
 			c.begin(ctx, q, err)
@@ -102,21 +114,22 @@ func (c *connection) begin(ctx context.Context, q *request, refusal error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if refusal == nil && len(c.running) >= c.requests {
-		refusal = abi.Errorf(abi.RateLimited, "this connection has %d requests running already", len(c.running)).Next("wait for some, or cancel them")
+	if refusal == nil {
+		refusal = c.admit(q)
 	}
 	if refusal != nil {
 		c.out.post(encodeError(q.ID, refusal))
 		return
 	}
-	e := &exchange{request: q, ended: make(chan struct{})}
+	e := &exchange{request: q, ended: make(chan struct{}), arrival: c.arrivals.Add(1)}
 	e.ctx, e.cancel = context.WithCancel(ctx)
 	c.running[q.ID] = e
+	c.allRunning.Add(1)
 	c.workers.Go(func() { c.finish(e, c.lastReply(e)) })
 }
 
 func (c *connection) lastReply(e *exchange) []byte {
-	result, err := c.answer(e)
+	result, err := c.answerInTurn(e)
 	if err != nil {
 		return encodeError(e.ID, err)
 	}
@@ -135,8 +148,16 @@ func (c *connection) lastReply(e *exchange) []byte {
 func (c *connection) finish(e *exchange, frame []byte) {
 	c.mu.Lock()
 	delete(c.running, e.ID)
+	c.allRunning.Add(-1)
+	if len(c.running) == 0 {
+		c.seat.Rest()
+	}
 	mustFlush := c.out.add(frame)
+	endTurn := e.endTurn
 	c.mu.Unlock()
+	if endTurn != nil {
+		endTurn(len(frame))
+	}
 	close(e.ended)
 	if mustFlush {
 		c.out.flush()
@@ -158,7 +179,7 @@ func (c *connection) emit(ctx context.Context, id string, value json.RawMessage)
 	if err := c.fits(frame); err != nil {
 		return err
 	}
-	for progress := c.out.over(c.out.limit); progress != nil; progress = c.out.over(c.out.limit) {
+	for progress := c.out.over(c.allowance()); progress != nil; progress = c.out.over(c.allowance()) {
 		select {
 		case <-progress:
 		case <-ctx.Done():

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 )
 
 // chunkBytes is the step in which a slow peer's progress is noticed.
@@ -14,12 +15,13 @@ const chunkBytes = 64 << 10
 // goroutine of its own: whoever adds the first frame flushes, so a lone reply
 // costs no hand-over and a burst shares one write.
 type outbox struct {
-	to    io.WriteCloser
-	limit int
+	to      io.WriteCloser
+	backlog *backlog
 
 	mu       sync.Mutex
-	waiting  []byte
-	unsent   int // waiting, and what the flusher has taken
+	waiting  [][]byte  // small frames are joined, and large ones are never copied
+	unsent   int       // waiting, and what the flusher has taken
+	lastRead time.Time // when unsent last fell, or rose from 0
 	flushing bool
 	broken   bool
 	progress chan struct{} // if not nil, closed when unsent next falls
@@ -32,10 +34,15 @@ func (o *outbox) add(frame []byte) (mustFlush bool) {
 	if o.broken {
 		return false
 	}
-	if o.unsent += len(frame); o.waiting == nil {
-		o.waiting = frame
+	if o.unsent == 0 {
+		o.lastRead = time.Now()
+	}
+	o.unsent += len(frame)
+	o.backlog.add(len(frame))
+	if last := len(o.waiting) - 1; last >= 0 && len(o.waiting[last])+len(frame) <= chunkBytes {
+		o.waiting[last] = append(o.waiting[last], frame...)
 	} else {
-		o.waiting = append(o.waiting, frame...)
+		o.waiting = append(o.waiting, frame)
 	}
 	mustFlush, o.flushing = !o.flushing, true
 	return mustFlush
@@ -51,32 +58,66 @@ func (o *outbox) post(frame []byte) {
 func (o *outbox) flush() {
 	for batch := o.take(); batch != nil; batch = o.take() {
 		for chunk := range slices.Chunk(batch, chunkBytes) {
-			_, err := o.to.Write(chunk)
-			if o.sent(len(chunk), err); err != nil {
-				_ = o.to.Close() // which ends the connection's reader too
+			if _, err := o.to.Write(chunk); err != nil {
+				o.abandon()
 				return
 			}
+			o.sent(len(chunk))
 		}
 	}
 }
 
-func (o *outbox) take() (batch []byte) {
+func (o *outbox) take() []byte {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	batch, o.waiting, o.flushing = o.waiting, nil, o.waiting != nil
+	o.flushing = len(o.waiting) > 0
+	if !o.flushing {
+		return nil
+	}
+	batch := o.waiting[0]
+	o.waiting = slices.Delete(o.waiting, 0, 1)
 	return batch
 }
 
-func (o *outbox) sent(n int, err error) {
+func (o *outbox) sent(n int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.unsent -= n; err != nil {
-		o.waiting, o.unsent, o.broken = nil, 0, true
+	if o.broken {
+		return
 	}
+	o.shrink(n)
+	if o.unsent > 0 {
+		o.lastRead = time.Now()
+	}
+}
+
+// abandon drops what is unsent, and closes the connection, which ends its reader too.
+func (o *outbox) abandon() {
+	_ = o.to.Close()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.waiting, o.broken = nil, true
+	o.shrink(o.unsent)
+}
+
+// shrink is called with o.mu held.
+func (o *outbox) shrink(n int) {
+	o.unsent -= n
+	o.backlog.add(-n)
 	if o.progress != nil {
 		close(o.progress)
 		o.progress = nil
 	}
+}
+
+// stalledFor returns how long the peer has left all that is unsent unread.
+func (o *outbox) stalledFor() time.Duration {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.unsent == 0 {
+		return 0
+	}
+	return time.Since(o.lastRead)
 }
 
 // over returns nil if at most n bytes are unsent, and otherwise a channel that

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -12,13 +13,13 @@ import (
 )
 
 // answer runs a request. A stream's result is empty.
-func (c *connection) answer(e *exchange) (registry.Result, error) {
+func (c *connection) answer(ctx context.Context, e *exchange) (registry.Result, error) {
 	askHost := func(operation string, input json.RawMessage) (registry.Result, error) {
-		return c.registry.Invoke(e.ctx, c.caller, registry.Request{Operation: operation, Input: input})
+		return c.registry.Invoke(ctx, c.caller, registry.Request{Operation: operation, Input: input})
 	}
 	switch e.Kind {
 	case "invoke", "subscribe":
-		return c.call(e)
+		return c.call(ctx, e)
 	case "plugins":
 		return c.describe(e.request)
 	case "targets":
@@ -46,7 +47,7 @@ func (q *request) target() (registry.Target, error) {
 	return target, abi.Errorf(abi.InvalidInput, "the request needs exactly one scope").Next(`give both "device" and "app", or else "desktop": true`)
 }
 
-func (c *connection) call(e *exchange) (registry.Result, error) {
+func (c *connection) call(ctx context.Context, e *exchange) (registry.Result, error) {
 	target, err := e.target()
 	if err != nil {
 		return registry.Result{}, err
@@ -59,9 +60,9 @@ func (c *connection) call(e *exchange) (registry.Result, error) {
 		call.Plugin = manifests.HostID
 	}
 	if e.Kind == "invoke" {
-		return c.registry.Invoke(e.ctx, c.caller, call)
+		return c.registry.Invoke(ctx, c.caller, call)
 	}
-	return registry.Result{}, c.registry.Subscribe(e.ctx, c.caller, call, func(value json.RawMessage) error { return c.emit(e.ctx, e.ID, value) })
+	return registry.Result{}, c.registry.Subscribe(ctx, c.caller, call, func(value json.RawMessage) error { return c.emit(ctx, e.ID, value) })
 }
 
 type pluginView struct {

@@ -17,6 +17,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/services/journal"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/jobs/assistant"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"go.uber.org/goleak"
 )
@@ -45,7 +46,7 @@ type rig struct {
 	socket string
 }
 
-func newRig(t testing.TB, limits map[string]int64) *rig {
+func newRig(t testing.TB, limits map[string]int64, assistants ...assistant.Assistant) *rig {
 	home, err := os.MkdirTemp("", "pb") // short, for the socket's sake
 	check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
@@ -53,6 +54,7 @@ func newRig(t testing.TB, limits map[string]int64) *rig {
 	log := journal.New(catalogue)
 	s, err := station.Open(t.Context(), station.Config{
 		Catalogue: catalogue, Home: home, Online: true, CacheDir: guests.CacheDir(), Log: log.Logger(), Service: station.ServiceConfig{Journal: log},
+		Assistants: assistants,
 	})
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Close()) })

@@ -8,14 +8,19 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/seats"
+	"github.com/patchbay-host/patchbay/internal/base/share"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -44,14 +49,28 @@ type Server struct {
 	caller   *registry.Principal
 	version  string
 	listener net.Listener
-	seats    chan struct{}
 	ctx      context.Context
 	stop     context.CancelCauseFunc
 	serving  sync.WaitGroup
 
+	seats   *seats.Pool
+	backlog *backlog
+	turns   *turns
+	// arrivals counts the requests that have been read, and allRunning those that run.
+	arrivals, allRunning atomic.Int64
+
+	// places is how many connections may be busy. Hooks and status have the
+	// reserved ones besides.
+	places, reserved                   int
 	frameBytes, requests, backlogBytes int
 	stall                              time.Duration
+
+	connectionsMu sync.Mutex
+	connections   map[*connection]bool
 }
+
+// reservedSeats is the most that Server.reserved can be.
+const reservedSeats = 64
 
 // Listen answers at path as caller, for a host of that version. The home's lock
 // must be held, which is what makes a socket that is there already a stale one.
@@ -60,14 +79,24 @@ func Listen(r *registry.Registry, path string, caller *registry.Principal, versi
 	if err != nil {
 		return nil, err
 	}
-	c := r.Catalogue
+	limits := r.Limits
 	s := &Server{
-		registry: r, caller: caller, version: version, listener: listener, seats: make(chan struct{}, c.Bounds().SocketClients),
-		frameBytes: c.Bounds().FrameBytes, requests: c.Bounds().SocketRequests,
-		backlogBytes: c.Bounds().SocketBacklogBytes, stall: c.Bounds().SocketStall,
+		registry: r, caller: caller, version: version, listener: listener, connections: map[*connection]bool{},
+		frameBytes: limits.FrameBytes, requests: limits.SocketRequests, backlogBytes: limits.SocketBacklogBytes, stall: limits.SocketStall,
 	}
+	descriptors := share.DivideDescriptors(limits.SpareDescriptors)
+	affordable := descriptors.Clients
+	if caller.Kind == manifests.Owner {
+		affordable = descriptors.Owner
+	}
+	s.reserved = min(reservedSeats, affordable/8)
+	s.places = min(limits.SocketClients, affordable-s.reserved)
+	s.seats = seats.New(s.places + s.reserved)
+	s.backlog = &backlog{limit: int64(limits.SocketReplyBytes), crossed: make(chan struct{}, 1)}
+	s.turns = newTurns(s.backlog)
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.serving.Go(s.accept)
+	s.serving.Go(s.keepRoom)
 	return s, nil
 }
 
@@ -112,15 +141,49 @@ func (s *Server) accept() {
 			time.Sleep(acceptPause)
 			continue
 		}
-		select {
-		case s.seats <- struct{}{}:
-			s.serving.Go(func() {
-				s.serve(conn.(*net.UnixConn))
-				<-s.seats
-			})
-		default:
-			_, _ = conn.Write(encodeError("", abi.Errorf(abi.RateLimited, "the socket has %d connections already", cap(s.seats)).Next("close some")))
-			_ = conn.Close()
+		seat := s.seats.Take(func() { turnAway(conn, errDisplaced()) })
+		if seat == nil {
+			turnAway(conn, s.errCrowded())
+			continue
 		}
+		s.serving.Go(func() {
+			defer seat.Leave()
+			s.serve(conn.(*net.UnixConn), seat)
+		})
 	}
+}
+
+// farewell is how long a connection that is turned away may take to hear why.
+const farewell = 10 * time.Millisecond
+
+func turnAway(conn net.Conn, why error) {
+	_ = conn.SetWriteDeadline(time.Now().Add(farewell))
+	_, _ = conn.Write(encodeError("", why))
+	_ = conn.Close()
+}
+
+func (s *Server) errCrowded() error {
+	return abi.Errorf(abi.RateLimited, "the socket has %d connections already", s.places).Next("close some")
+}
+
+func errDisplaced() error {
+	return abi.Errorf(abi.RateLimited, "the socket is full, and this connection had been idle for longest").Next("connect again")
+}
+
+// track lists c among the open connections, until the function that it returns is called.
+func (s *Server) track(c *connection) (untrack func()) {
+	s.connectionsMu.Lock()
+	defer s.connectionsMu.Unlock()
+	s.connections[c] = true
+	return func() {
+		s.connectionsMu.Lock()
+		defer s.connectionsMu.Unlock()
+		delete(s.connections, c)
+	}
+}
+
+func (s *Server) openConnections() []*connection {
+	s.connectionsMu.Lock()
+	defer s.connectionsMu.Unlock()
+	return slices.Collect(maps.Keys(s.connections))
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/share"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -52,6 +53,8 @@ type Request struct {
 	// Details is the same for programs; its shape depends on the kind.
 	Details   json.RawMessage `json:"details,omitempty"`
 	CreatedAt string          `json:"createdAt"` // set by the queue
+	// Asker is whose share of the queue the request counts against.
+	Asker string `json:"-"`
 }
 
 // Fact is one labelled line of a request.
@@ -103,38 +106,72 @@ func (q *Queue) Post(request Request, apply func(Decision) error) (withdraw func
 
 // Submit is Post for one who needs the request's id.
 func (q *Queue) Submit(request Request, apply func(Decision) error) (id string, withdraw func()) {
-	request.ID, request.CreatedAt = strings.ToLower(rand.Text()[:8]), clock.Stamp(q.registry.Clock.Now())
-	e := &entry{request: request, apply: apply}
-	e.open, e.close = context.WithCancel(context.Background())
+	e := q.newEntry(request, apply)
 	q.mu.Lock()
 	q.waiting = append(q.waiting, e)
 	q.mu.Unlock()
 	q.registry.Publish(registry.Event{Topic: Changed})
-	return request.ID, func() { q.remove(e) }
+	return e.request.ID, func() { q.remove(e) }
 }
 
-// Room refuses when too many requests of a kind wait already. Ask checks it;
-// whoever posts on behalf of a stranger should too.
+func (q *Queue) newEntry(request Request, apply func(Decision) error) *entry {
+	request.ID, request.CreatedAt = strings.ToLower(rand.Text()[:8]), clock.Stamp(q.registry.Clock.Now())
+	e := &entry{request: request, apply: apply}
+	e.open, e.close = context.WithCancel(context.Background())
+	return e
+}
+
+// Room refuses when too many requests of a kind wait already. Whoever posts on
+// behalf of a stranger should check it.
 func (q *Queue) Room(kind Kind) error {
-	others := slices.DeleteFunc(q.List(), func(r Request) bool { return r.Kind != kind })
-	if len(others) >= q.registry.Limits.PendingApprovals {
-		return abi.Errorf(abi.RateLimited, "%d %s requests already wait for the owner", len(others), kind).Next("ask again when some are decided")
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if all, _ := q.count(kind, ""); all >= q.registry.Limits.PendingApprovals {
+		return errCrowded(kind, all)
 	}
 	return nil
 }
 
-// Ask posts a request and waits for its decision. It is withdrawn if ctx ends.
+// addIfRoom is fairer than Room: one asker that fills a kind keeps no other out.
+func (q *Queue) addIfRoom(e *entry) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	all, own := q.count(e.request.Kind, e.request.Asker)
+	if !share.Admits(q.registry.Limits.PendingApprovals, all, own) {
+		return errCrowded(e.request.Kind, all)
+	}
+	q.waiting = append(q.waiting, e)
+	return nil
+}
+
+// count is called with q.mu held.
+func (q *Queue) count(kind Kind, asker string) (all, own int) {
+	for _, e := range q.waiting {
+		if e.request.Kind != kind {
+			continue
+		}
+		all++
+		if e.request.Asker == asker {
+			own++
+		}
+	}
+	return all, own
+}
+
+func errCrowded(kind Kind, waiting int) error {
+	return abi.Errorf(abi.RateLimited, "%d %s requests already wait for the owner", waiting, kind).Next("ask again when some are decided")
+}
+
+// Ask posts a request and waits for its decision. It is withdrawn if ctx ends,
+// and refused if its asker has had its share of a queue that is full.
 func (q *Queue) Ask(ctx context.Context, request Request) (Decision, error) {
 	return q.AskAloud(ctx, request, func(string) {})
 }
 
 // AskAloud is Ask that tells posted the request's id before it waits.
 func (q *Queue) AskAloud(ctx context.Context, request Request, posted func(id string)) (Decision, error) {
-	if err := q.Room(request.Kind); err != nil {
-		return Decision{}, err
-	}
 	decided := make(chan Decision)
-	id, withdraw := q.Submit(request, func(d Decision) error {
+	e := q.newEntry(request, func(d Decision) error {
 		select {
 		case decided <- d:
 			return nil
@@ -142,8 +179,12 @@ func (q *Queue) AskAloud(ctx context.Context, request Request, posted func(id st
 			return abi.Errorf(abi.Cancelled, "the request was withdrawn")
 		}
 	})
-	defer withdraw()
-	posted(id)
+	defer q.remove(e)
+	if err := q.addIfRoom(e); err != nil {
+		return Decision{}, err
+	}
+	q.registry.Publish(registry.Event{Topic: Changed})
+	posted(e.request.ID)
 	select {
 	case d := <-decided:
 		return d, nil

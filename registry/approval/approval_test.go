@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/patchbay-host/patchbay/abi"
@@ -84,5 +85,35 @@ func TestAListenerMayCallBack(t *testing.T) {
 	})
 	if !slices.Equal(waiting, []int{1, 0}) {
 		t.Errorf("the queue held %v requests", waiting)
+	}
+}
+
+func TestOneAskerThatFillsAKindKeepsNoOtherOut(t *testing.T) {
+	q := NewQueue(registry.New(guests.Catalogue(t, nil), clock.Real{}, slog.New(slog.DiscardHandler)))
+	admitted := func(asker string, requests int) (count int) {
+		outcomes := make(chan bool, 2*requests)
+		for range requests {
+			go func() {
+				_, err := q.AskAloud(t.Context(), Request{Kind: Tool, Asker: asker}, func(string) { outcomes <- true })
+				if abi.CodeOf(err) == abi.RateLimited {
+					outcomes <- false
+				}
+			}()
+		}
+		for range requests {
+			if <-outcomes {
+				count++
+			}
+		}
+		return count
+	}
+	if greedy, next := admitted("greedy", 200), admitted("next", 200); greedy != 64 || next != 8 {
+		t.Errorf("%d and %d requests were admitted", greedy, next)
+	}
+	for i := range 100 {
+		admitted(strconv.Itoa(i), 1)
+	}
+	if waiting := len(q.List()); waiting != 128 {
+		t.Errorf("%d requests wait", waiting)
 	}
 }

@@ -15,6 +15,7 @@ import (
 func question(caller subject, in request) approval.Request {
 	q := approval.Request{
 		Kind:    approval.Shell,
+		Asker:   caller.principal,
 		Summary: fmt.Sprintf("Let %s run: %s", caller.name, in.Command),
 		Facts:   []approval.Fact{{Label: "Caller", Value: caller.name}, {Label: "Command", Value: in.Command}},
 		Details: registry.MustEncode(map[string]string{"caller": caller.name, "command": in.Command, "stdin": in.Stdin}),

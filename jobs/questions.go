@@ -29,6 +29,7 @@ func (s *Service) askOwner(ctx context.Context, job *activeJob, r *run, request 
 func (s *Service) permissionRequest(job Job, question assistant.Question) approval.Request {
 	request := approval.Request{
 		Kind:    approval.Permission,
+		Asker:   "job " + job.ID,
 		Summary: fmt.Sprintf("Let %s, in job %s: %s", job.AgentID, job.ID, text.CutRunes(text.Line(question.Title), summaryCharacters)),
 		Facts: slices.DeleteFunc([]approval.Fact{
 			{Label: "Tool call", Value: question.Title},

@@ -92,6 +92,7 @@ func (s *Service) request(kind approval.Kind, session topics.AssistantSession, t
 	}
 	request := approval.Request{
 		Kind:    kind,
+		Asker:   session.Assistant + " " + session.ID,
 		Summary: fmt.Sprintf("Let %s, in %s, use %s: %s", session.Assistant, project, tool.Name, what),
 		Details: registry.MustEncode(map[string]any{"session": session, "tool": map[string]string{"name": tool.Name, "kind": tool.Kind}}),
 	}

@@ -18,8 +18,8 @@ import (
 
 // Journal is safe for concurrent use.
 type Journal struct {
-	lines     ring[line]
-	runs      ring[run]
+	lines     *ring[line]
+	runs      *ring[run]
 	lineBytes int
 }
 
@@ -35,14 +35,13 @@ type run struct {
 
 // New returns an empty journal.
 func New(c *manifests.Catalogue) *Journal {
-	j := &Journal{lineBytes: c.Bounds().LogLineBytes}
-	j.lines.items, j.runs.items = make([]line, c.Bounds().KeptLogLines), make([]run, c.Bounds().KeptHookRuns)
-	return j
+	limits := c.Bounds()
+	return &Journal{lines: newRing[line](limits.KeptLogLines), runs: newRing[run](limits.KeptHookRuns), lineBytes: limits.LogLineBytes}
 }
 
 // Log keeps a line.
 func (j *Journal) Log(at time.Time, plugin, level, text string) {
-	j.lines.add(line{at, plugin, level, text})
+	j.lines.add(plugin, line{at, plugin, level, text})
 }
 
 // Ran keeps a call of a plugin, without the text that it wrote.
@@ -50,7 +49,7 @@ func (j *Journal) Ran(at time.Time, r registry.HookRun) {
 	if r.Text = ""; len(r.Error) > j.lineBytes {
 		r.Error = strings.Clone(text.CutBytes(r.Error, j.lineBytes))
 	}
-	j.runs.add(run{at, r})
+	j.runs.add(r.Plugin, run{at, r})
 }
 
 // Provide registers the operations that read the journal.
@@ -88,9 +87,9 @@ func newest[T any](items []T, limit *int) []T {
 func (j *Journal) linesAfter(seen int, f filter) (lines []Line, last int, grown <-chan struct{}) {
 	kept, last, grown := j.lines.after(seen)
 	lines = []Line{}
-	for i, l := range kept {
-		if f.admits(l.plugin) {
-			lines = append(lines, Line{last - len(kept) + i + 1, clock.Stamp(l.at), l.plugin, l.level, l.text})
+	for _, n := range kept {
+		if l := n.item; f.admits(l.plugin) {
+			lines = append(lines, Line{n.number, clock.Stamp(l.at), l.plugin, l.level, l.text})
 		}
 	}
 	return newest(lines, f.Limit), last, grown
@@ -152,7 +151,8 @@ type recent struct {
 func (j *Journal) recentRuns(_ context.Context, _ *registry.Call, f filter) (recent, error) {
 	kept, _, _ := j.runs.after(0)
 	out, groups := recent{[]runView{}, []summary{}}, map[[2]string][]run{}
-	for _, r := range kept {
+	for _, n := range kept {
+		r := n.item
 		if key := [2]string{r.Plugin, r.Hook}; f.admits(r.Plugin) {
 			out.Runs, groups[key] = append(out.Runs, runView{clock.Stamp(r.at), r.HookRun}), append(groups[key], r)
 		}

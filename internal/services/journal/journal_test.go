@@ -51,3 +51,34 @@ func TestKeepingDoesNotAllocate(t *testing.T) {
 		t.Errorf("%v allocations", n)
 	}
 }
+
+func TestANoisyPluginPushesOutOnlyItsOwn(t *testing.T) {
+	j := New(guests.Catalogue(t, map[string]int64{"keptLogLines": 6, "keptHookRuns": 6}))
+	write := func(plugin string, times int) {
+		for range times {
+			j.Log(time.Time{}, plugin, "info", "")
+			j.Ran(time.Time{}, registry.HookRun{Plugin: plugin})
+		}
+	}
+	write("quiet", 1)
+	write("noisy", 100)
+	write("late", 5)
+	write("noisy", 100)
+	var got []string
+	lines, _, _ := j.linesAfter(0, filter{})
+	for _, line := range lines {
+		got = append(got, line.Plugin+" "+strconv.Itoa(line.Sequence))
+	}
+	if diff := cmp.Diff([]string{"quiet 1", "late 105", "late 106", "noisy 204", "noisy 205", "noisy 206"}, got); diff != "" {
+		t.Error(diff)
+	}
+	if quiet, _ := j.recentRuns(t.Context(), nil, filter{Plugin: "quiet"}); len(quiet.Runs) != 1 {
+		t.Errorf("the quiet plugin has %d runs", len(quiet.Runs))
+	}
+	for i := range 20 { // more plugins than lines
+		write(strconv.Itoa(i), 1)
+	}
+	if lines, last, _ := j.linesAfter(0, filter{}); len(lines) != 6 || lines[5].Sequence != last {
+		t.Errorf("got %v", lines)
+	}
+}

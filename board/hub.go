@@ -66,6 +66,7 @@ type Command struct {
 type queued struct {
 	Command
 	wav     []byte
+	sender  string // a principal's key
 	expires time.Time
 }
 

@@ -213,6 +213,30 @@ func TestTheQueue(t *testing.T) {
 	r.expect(r.send(owner, "audio.play", nil, beep), "", "")
 }
 
+func TestOneSenderThatFillsTheQueueKeepsNoOtherOut(t *testing.T) {
+	r := announced(t)
+	caption := fields{"text": "hello"}
+	for range 8 {
+		r.expect(r.send(client, "caption.show", caption, nil), "", "")
+	}
+	r.expect(r.send(client, "caption.show", caption, nil), abi.RateLimited, "full")
+	r.expect(r.send(owner, "lamp.on", nil, nil), "", "")
+	r.expect(r.send(owner, "lamp.on", nil, nil), abi.RateLimited, "full")
+}
+
+func TestOneAddressThatFillsThePairingsKeepsNoOtherOut(t *testing.T) {
+	r := newRosterRig(t)
+	r.expect(r.try(owner, "boards.openPairing", nil), "", "")
+	apply := func(id int, from string) error {
+		return r.roster.Apply(board.Application{DeviceID: strconv.Itoa(id), Code: "123456", Nonce: "n", From: from})
+	}
+	for id := range 8 {
+		r.expect(apply(id, "noisy"), "", "")
+	}
+	r.expect(apply(8, "noisy"), abi.RateLimited, "")
+	r.expect(apply(8, "quiet"), "", "")
+}
+
 func TestCommandIDsDoNotRecurAfterARestart(t *testing.T) {
 	var last int64
 	for restart := range 2 {

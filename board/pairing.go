@@ -7,6 +7,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/outbox"
+	"github.com/patchbay-host/patchbay/internal/base/share"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
@@ -160,17 +161,20 @@ func (r *Roster) Apply(application Application) error {
 		}
 		return abi.Errorf(abi.InvalidInput, "that nonce has been used")
 	}
-	waiting := 0
+	waiting, fromThere := 0, 0
 	for _, other := range r.applicants {
 		switch {
 		case other.status != pending:
 		case other.DeviceID == application.DeviceID && other.From == application.From: // it has started afresh
 			r.dismiss(other)
+		case other.From == application.From:
+			waiting++
+			fromThere++
 		default:
 			waiting++
 		}
 	}
-	if waiting >= r.registry.Limits.PendingPairings {
+	if !share.Admits(r.registry.Limits.PendingPairings, waiting, fromThere) {
 		return abi.Errorf(abi.RateLimited, "%d boards wait to be paired already", waiting)
 	}
 	a := &applicant{Application: application}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/share"
 	"github.com/patchbay-host/patchbay/internal/base/wav"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/manifests"
@@ -35,18 +36,19 @@ func (h *Hub) send(ctx context.Context, call *registry.Call, in sendInput) (Comm
 	}
 	defer h.registry.Busy()() // from the queueing to its event
 	command, err := with(h, in.DeviceID, func(b *state) (Command, error) {
-		switch limit := h.registry.Limits.BoardQueue; {
+		sender := call.Caller.Key()
+		switch {
 		case ctx.Err() != nil:
 			return Command{}, ctx.Err()
 		case !slices.Contains(b.commands, command.Name):
 			return Command{}, abi.Errorf(abi.OperationUnavailable, "board %s does not take %.60s", in.DeviceID, command.Name)
-		case len(b.queue) >= limit:
-			return Command{}, abi.Errorf(abi.RateLimited, "the queue of board %s is full, with %d commands", in.DeviceID, limit).Next("wait for the board to fetch them")
+		case !share.Admits(h.registry.Limits.BoardQueue, len(b.queue), b.queuedBy(sender)):
+			return Command{}, abi.Errorf(abi.RateLimited, "the queue of board %s is full, with %d commands", in.DeviceID, len(b.queue)).Next("wait for the board to fetch them")
 		case command.Audio && slices.ContainsFunc(b.queue, func(q queued) bool { return q.Audio }):
 			return Command{}, abi.Errorf(abi.RateLimited, "a clip already waits for board %s", in.DeviceID).Next("wait for the board to fetch it")
 		}
 		command.ID = h.nextID()
-		b.queue = append(b.queue, queued{command, call.Body, h.registry.Clock.Now().Add(h.registry.Limits.BoardCommand)})
+		b.queue = append(b.queue, queued{command, call.Body, sender, h.registry.Clock.Now().Add(h.registry.Limits.BoardCommand)})
 		return command, nil
 	})
 	if err != nil {
@@ -56,6 +58,15 @@ func (h *Hub) send(ctx context.Context, call *registry.Call, in sendInput) (Comm
 	// ends. A virtual board polls then, and only if it has heard of a command.
 	h.registry.Publish(topics.NewEvent(topics.CommandQueued{DeviceID: in.DeviceID, Sender: call.Caller.Kind}))
 	return command, nil
+}
+
+func (b *state) queuedBy(sender string) (count int) {
+	for _, q := range b.queue {
+		if q.sender == sender {
+			count++
+		}
+	}
+	return count
 }
 
 func permit(caller *registry.Principal, name string, entry *manifests.Command) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/share"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -142,7 +143,7 @@ func (s *Service) admit(ctx context.Context, r rights, tk ticket, p *plan, unpre
 	switch {
 	case p.connection.ending():
 		return nil, fail(NoDevice, "The plan was made on connection %s, which is over", p.ConnectionID)
-	case len(s.unfinished()) >= s.limits.TransferQueue || asks && s.countPending() >= s.limits.PendingApprovals:
+	case !s.hasRoom(r.holder(), asks):
 		return nil, fail(Busy, "Too many transfers are waiting, so this one was not accepted").Next("Commit again when some have ended.")
 	}
 	defer s.registry.Busy()() // from the commit to its event
@@ -160,15 +161,26 @@ func (s *Service) admit(ctx context.Context, r rights, tk ticket, p *plan, unpre
 	return op, nil
 }
 
-// countPending is exact where the approval queue's count is not: a transfer is
-// posted there only after intake has been released.
-func (s *Service) countPending() (count int) {
+// hasRoom reports whether a holder may have one more transfer. It counts the pending
+// ones itself, since they reach the approval queue only after intake has been released.
+func (s *Service) hasRoom(holder string, asks bool) bool {
+	var all, own, pending, ownPending int
 	for _, op := range s.unfinished() {
+		waits := 0
 		if t, _ := op.current(); t.State == Pending {
-			count++
+			waits = 1
+		}
+		all++
+		pending += waits
+		if op.holder == holder {
+			own++
+			ownPending += waits
 		}
 	}
-	return count
+	if asks && !share.Admits(s.limits.PendingApprovals, pending, ownPending) {
+		return false
+	}
+	return share.Admits(s.limits.TransferQueue, all, own)
 }
 
 func (op *operation) ask() {

@@ -107,6 +107,20 @@ func TestPendingTransfersAreLimited(t *testing.T) {
 	d.Commit(second)
 }
 
+func TestAnAgentCannotCrowdOutTheOwner(t *testing.T) {
+	t.Parallel()
+	limits := map[string]int64{"pendingApprovals": 2, "transferQueue": 2, "transferPlans": 3}
+	d := newDesk(t, Tree{"local/a": "a"}, sim.Quirks{}, Options{Limits: limits})
+	owners := d.owner.Plan(d.local+"/a", "/switch/owners")
+	for range 2 {
+		d.Commit(d.Plan(d.local+"/a", "/switch/a"))
+	}
+	for range 5 {
+		d.Refused(transfer.Busy, "transfer.commit", commitOf(d.Plan(d.local+"/a", "/switch/a")))
+	}
+	d.Ends(d.owner.Commit(owners), transfer.Completed, "")
+}
+
 // quietBus reports no changes, so only an operation scans it.
 type quietBus struct{ *sim.Device }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+
+	"github.com/patchbay-host/patchbay/internal/base/share"
 )
 
 // planRequest is the input of transfer.plan. Its JSON, without the id, is what
@@ -108,12 +110,8 @@ func (s *Service) startPlanning(ctx context.Context, r rights, in planRequest, t
 		return nil, found.report, nil
 	}
 	s.dropPlan(held) // one that failed wrote nothing, and may be tried again
-	if len(s.plans) >= s.limits.TransferPlans {
-		oldest := slices.IndexFunc(s.plans, (*planning).finished)
-		if oldest < 0 {
-			return nil, Report{}, fail(Busy, "%d plans are being made already", len(s.plans))
-		}
-		s.dropPlan(s.plans[oldest])
+	if err := s.makeRoomForPlan(tk.holder); err != nil {
+		return nil, Report{}, err
 	}
 	p := &planning{ticket: tk, done: make(chan struct{})}
 	s.holdPlan(p)
@@ -124,6 +122,30 @@ func (s *Service) startPlanning(ctx context.Context, r rights, in planRequest, t
 		}
 	})
 	return p, Report{}, nil
+}
+
+// makeRoomForPlan displaces the oldest finished plan of whoever holds most, if
+// it must. The caller holds intake.
+func (s *Service) makeRoomForPlan(holder string) error {
+	if len(s.plans) < s.limits.TransferPlans {
+		return nil
+	}
+	held := map[string]int{}
+	for _, p := range s.plans {
+		held[p.holder]++
+	}
+	var displaced *planning
+	for _, p := range s.plans {
+		if p.finished() && held[p.holder] >= held[holder] && (displaced == nil || held[p.holder] > held[displaced.holder]) {
+			displaced = p
+		}
+	}
+	if displaced != nil {
+		s.dropPlan(displaced)
+	} else if !share.Admits(s.limits.TransferPlans, len(s.plans), held[holder]) {
+		return fail(Busy, "%d plans are being made already", len(s.plans))
+	}
+	return nil
 }
 
 // holdPlan and dropPlan are called with intake held.

@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/share"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -25,12 +26,15 @@ const maxHeaderBytes = 64 << 10
 type service struct {
 	online               bool
 	bodyBytes, redirects int
+	running              *running
 }
 
 // Provide registers http.request. Unless online, it checks a request and then
 // refuses it.
 func Provide(r *registry.Registry, online bool) {
-	r.Provide("http.request", registry.Typed(service{online, r.Limits.HTTPBodyBytes, r.Limits.HTTPRedirects}.request))
+	affordable := share.DivideDescriptors(r.Limits.SpareDescriptors).Outgoing
+	s := service{online, r.Limits.HTTPBodyBytes, r.Limits.HTTPRedirects, newRunning(affordable)}
+	r.Provide("http.request", registry.Typed(s.request))
 }
 
 type request struct {
@@ -66,6 +70,11 @@ func (s service) request(ctx context.Context, call *registry.Call, in request) (
 	if !s.online {
 		return response{}, abi.Errorf(abi.OperationUnavailable, "this host is a rehearsal, and has no network").Next("run the plugin under patchbay serve")
 	}
+	done, err := s.running.add(call.Caller)
+	if err != nil {
+		return response{}, err
+	}
+	defer done()
 	incoming, err := s.client(allowed).Do(outgoing)
 	if err != nil {
 		return response{}, err

@@ -124,6 +124,37 @@ func TestRequests(t *testing.T) {
 	}
 }
 
+func TestOnePluginsSlowRequestsKeepNoOtherOut(t *testing.T) {
+	arrived := make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/slow" {
+			arrived <- struct{}{}
+			<-r.Context().Done()
+		}
+	}))
+	t.Cleanup(server.Close)
+	r := registry.New(guests.Catalogue(t, nil), clock.Real{}, slog.New(slog.DiscardHandler))
+	r.Provide("http.request", registry.Typed(service{online: true, running: newRunning(4)}.request))
+	get := func(plugin *registry.Principal, path string) error {
+		_, err := registry.Ask[response](t.Context(), r, plugin, "http.request", map[string]string{"url": server.URL + path})
+		return err
+	}
+	greedy, other := pluginWith(server.Listener.Addr().String()), pluginWith(server.Listener.Addr().String())
+	other.ID = "other"
+	for range 2 {
+		go get(greedy, "/slow") //nolint:errcheck // the end of the test cancels it
+		<-arrived
+	}
+	if err := get(greedy, "/"); abi.CodeOf(err) != abi.RateLimited {
+		t.Errorf("a third request: got %v", err)
+	}
+	for range 3 {
+		if err := get(other, "/"); err != nil {
+			t.Errorf("another plugin: got %v", err)
+		}
+	}
+}
+
 func TestAWithheldHostStaysOutOfReach(t *testing.T) {
 	held := []manifests.Capability{{Grant: "host:*.example.com"}, {Grant: "host:api.example.org"}}
 	r := reachOf(registry.NewPlugin("p", "", held, []string{"host:mail.example.com", "host:*.example.org"}))

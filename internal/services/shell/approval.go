@@ -40,8 +40,7 @@ func (s *service) ask(ctx context.Context, caller subject, in request) error {
 	if !decision.Approved {
 		return errDenied()
 	}
-	_, err = s.permitted(ctx, caller, in.Command) // the level may have changed meanwhile
-	return err
+	return nil
 }
 
 // permit is a question on behalf of a guest, which cannot wait for a person.

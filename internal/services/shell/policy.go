@@ -40,6 +40,11 @@ type policy struct {
 	Commands []string `json:"commands"`
 }
 
+// allows reports whether command runs without a question, unless the level is protected.
+func (p policy) allows(command string) bool {
+	return p.Level == fullAccess || slices.Contains(p.Commands, command)
+}
+
 func readPolicy(tx *store.Tx, who subject) (policy, error) {
 	p := policy{who.name, protected, []string{}}
 	rows, err := store.All(tx, func(row *[2]string) []any { return []any{&row[0], &row[1]} },
@@ -116,15 +121,15 @@ func (s *service) configure(ctx context.Context, _ *registry.Call, in change) (p
 		return tx.Exec("INSERT OR REPLACE INTO shell_policies (principal, caller, level, commands) VALUES (?, ?, ?, ?)",
 			who.principal, who.name, p.Level, string(registry.MustEncode(p.Commands)))
 	})
-	if err == nil && p.Level == protected {
-		s.dropPermits(func(other request) bool { return other.principal == who.principal })
+	if err == nil {
+		s.enforce(who.principal, p)
 	}
 	return p, err
 }
 
 // forget revokes all that a deleted plugin was allowed.
 func (s *service) forget(principal string) {
-	s.dropPermits(func(other request) bool { return other.principal == principal })
+	s.enforce(principal, policy{Level: protected})
 	err := s.Store.Do(s.ctx, func(tx *store.Tx) error { return tx.Exec("DELETE FROM shell_policies WHERE principal = ?", principal) })
 	if err != nil {
 		s.registry.Log.Error("a deleted plugin's shell policy could not be removed", "error", err)

@@ -4,7 +4,6 @@ package shell
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync"
 
@@ -31,10 +30,10 @@ type service struct {
 	ctx      context.Context // ends when the host stops
 	calls    sync.WaitGroup
 
-	mu       sync.Mutex
-	running  int
-	inUse    map[string]int // by principal: running, or waiting for the owner
-	deferred map[request]*permit
+	mu         sync.Mutex
+	running    int
+	executions map[*execution]bool // running, or waiting for the owner
+	deferred   map[request]*permit
 }
 
 // request is exactly what an approval covers.
@@ -54,7 +53,7 @@ type result struct {
 // running, and waits for that.
 func Provide(r *registry.Registry, config Config) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &service{Config: config, registry: r, ctx: ctx, inUse: map[string]int{}, deferred: map[request]*permit{}}
+	s := &service{Config: config, registry: r, ctx: ctx, executions: map[*execution]bool{}, deferred: map[request]*permit{}}
 	r.Provide("shell.execute", registry.Typed(s.execute))
 	r.Provide("shell.policies", registry.Typed(s.listPolicies))
 	r.Provide("shell.configure", registry.Typed(s.configure))
@@ -76,12 +75,13 @@ func (s *service) execute(ctx context.Context, call *registry.Call, in request) 
 	if strings.TrimSpace(in.Command) == "" || strings.ContainsRune(in.Command, 0) {
 		return result{}, abi.Errorf(abi.InvalidInput, "the command is blank, or contains a NUL")
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.ctx, cancel)()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer context.AfterFunc(s.ctx, func() { stop(nil) })()
 	caller := subjectOf(call.Caller)
 	in.principal = caller.principal
-	release, err := s.reserve(caller)
+	e := &execution{caller: caller, command: in.Command, stop: stop}
+	release, err := s.reserve(e)
 	if err != nil {
 		return result{}, err
 	}
@@ -89,8 +89,11 @@ func (s *service) execute(ctx context.Context, call *registry.Call, in request) 
 
 	free, err := s.permitted(ctx, caller, in.Command)
 	switch {
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
 	case err != nil:
 	case free:
+		s.runsUnasked(e)
 	case call.Blocking:
 		var approved bool
 		if approved, err = s.usePermit(caller, in); !approved {
@@ -117,31 +120,5 @@ func (s *service) permitted(ctx context.Context, caller subject, command string)
 		err = abi.Errorf(abi.PermissionDenied, "the shell policy of %s is %s", caller.name, protected).
 			Next("the owner can change it with: patchbay shell level %s %s", caller.name, commandApproval)
 	}
-	return p.Level == fullAccess || slices.Contains(p.Commands, command), err
-}
-
-// reserve takes one of the caller's places, until release.
-func (s *service) reserve(caller subject) (release func(), err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ctx.Err() != nil {
-		return nil, abi.Errorf(abi.OperationUnavailable, "the host is stopping")
-	}
-	if s.inUse[caller.principal] >= s.registry.Limits.ShellRunsPerCaller {
-		return nil, errCrowded(caller)
-	}
-	s.inUse[caller.principal]++
-	s.calls.Add(1)
-	return func() {
-		defer s.calls.Done()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.inUse[caller.principal]--; s.inUse[caller.principal] == 0 {
-			delete(s.inUse, caller.principal)
-		}
-	}, nil
-}
-
-func errCrowded(caller subject) error {
-	return abi.Errorf(abi.OperationUnavailable, "%s has too many commands running or waiting for the owner", caller.name).Next("wait for one to end")
+	return p.allows(command), err
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/dev/stuck"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -133,6 +135,44 @@ func TestATimeoutEndsTheWholeProcessGroup(t *testing.T) {
 	}()
 	f.execute(client, "(trap '' TERM; sleep 600 >pipe) & wait", abi.Timeout)
 	f.want(<-ended, "")
+}
+
+func TestTheOwnersWordEndsARunningCommand(t *testing.T) {
+	const command = "cat pipe"
+	for name, c := range map[string]struct {
+		before, change fields
+		want           abi.Code
+	}{
+		"protected":              {fields{"level": fullAccess}, fields{"level": protected}, abi.PermissionDenied},
+		"protected, approved":    {fields{"level": commandApproval}, fields{"level": protected}, abi.PermissionDenied},
+		"revoked":                {fields{"level": commandApproval, "allow": command}, fields{"revoke": command}, abi.PermissionDenied},
+		"no longer full access":  {fields{"level": fullAccess}, fields{"level": commandApproval}, abi.PermissionDenied},
+		"another is revoked":     {fields{"level": commandApproval, "allow": "true"}, fields{"revoke": "true"}, ""},
+		"it is still listed":     {fields{"level": fullAccess, "allow": command}, fields{"level": commandApproval}, ""},
+		"another caller's level": {fields{"level": fullAccess}, fields{"caller": "p", "level": protected}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			defer f.approvals.Delegate(func(context.Context, approval.Request) approval.Decision { return approval.Decision{Approved: true} })()
+			c.before["caller"], c.change["caller"] = "cli", cmp.Or(c.change["caller"], "cli")
+			f.configure(c.before)
+			path := filepath.Join(f.home, "pipe")
+			f.want(syscall.Mkfifo(path, 0o600), "")
+			ended := make(chan error)
+			go func() {
+				_, err := registry.Ask[result](t.Context(), f.registry, client, "shell.execute", fields{"command": command})
+				ended <- err
+			}()
+			pipe, err := os.OpenFile(path, os.O_WRONLY, 0) // which waits for the command
+			f.want(err, "")
+			defer pipe.Close()
+			f.configure(c.change)
+			if c.want == "" {
+				pipe.Close()
+			}
+			stuck.Never(t, func() { f.want(<-ended, c.want) })
+		})
+	}
 }
 
 func TestAGuestNeverWaitsForTheOwner(t *testing.T) {

@@ -85,8 +85,11 @@ func (s *Service) changeAccess(ctx context.Context, _ *registry.Call, change Acc
 		return Access{}, err
 	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.access = next
+	s.mu.Unlock()
+	for _, op := range s.unfinished() {
+		op.stopIfRevoked()
+	}
 	return next, nil
 }
 

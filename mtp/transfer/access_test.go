@@ -2,6 +2,8 @@ package transfer_test
 
 import (
 	"os"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/patchbay-host/patchbay/abi"
@@ -185,6 +187,56 @@ func TestRightsAreCheckedAgain(t *testing.T) {
 			Holds(t, d.card, Tree{"mod/a": "new a"})
 		})
 	}
+}
+
+func TestARevocationStopsAFileInTheMiddle(t *testing.T) {
+	const size = 32 << 20
+	big := strings.Repeat("x", size)
+	off := func(*desk) In { return In{"enabled": false} }
+	push := func(d *desk) transfer.Report { return d.Plan(d.local+"/big", "/switch/old") }
+	pull := func(d *desk) transfer.Report {
+		return d.Plan("/switch/big", d.local+"/old", In{"direction": "download"})
+	}
+	install := func(d *desk) transfer.Report {
+		return d.Plan(d.local+"/big", "/big.nsp", In{"storageId": d.Storage("installer")})
+	}
+	for name, c := range map[string]struct {
+		plan       func(*desk) transfer.Report
+		revocation func(*desk) In
+	}{
+		"upload":       {push, off},
+		"download":     {pull, off},
+		"installer":    {install, off},
+		"source":       {push, func(d *desk) In { return In{"revoke": In{"sourceRoots": []string{d.local}}} }},
+		"destination":  {pull, func(*desk) In { return In{"revoke": In{"destinationRoots": roots("sdCard", "/switch")}} }},
+		"replacements": {push, func(*desk) In { return In{"unattendedReplacements": false} }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := Tree{"big": big, "old": "old"}
+			d := newDesk(t, Tree{"local/big": big, "local/old": "old", "sd/switch/big": big, "sd/switch/old": "old"}, sim.Quirks{}, Options{})
+			d.unattended()
+			d.change(In{"allow": In{"downloadRoots": []string{d.local}, "destinationRoots": roots("installer", "/")}})
+			plan := c.plan(d)
+			revoke := sync.OnceFunc(func() { d.change(c.revocation(d)) })
+			d.device.SetHooks(sim.Hooks{Moved: func(int64) { revoke() }})
+			ended := d.Ends(d.Commit(plan), transfer.Failed, transfer.Unauthorized)
+			if ended.CompletedBytes > size/2 || ended.CompletedFiles != 0 {
+				t.Errorf("it ended as %+v", ended)
+			}
+			Holds(t, d.card, files)
+			Holds(t, d.local, files)
+			d.owner.Send(d.local+"/old", "/switch/next") // the device still works
+		})
+	}
+}
+
+func TestAChangeOfAccessLeavesWhatItStillAllows(t *testing.T) {
+	d := simple(t, Tree{"local/a": "a"})
+	d.unattended()
+	d.before(wire.SendObject, 1, func() { d.change(In{"unattendedReplacements": false}) })
+	d.Send(d.local+"/a", "/switch/agents")
+	d.before(wire.SendObject, 1, func() { d.change(In{"enabled": false}) })
+	d.owner.Send(d.local+"/a", "/switch/owners")
 }
 
 func TestAPluginNeverWaitsAndSeesOnlyItsOwn(t *testing.T) {

@@ -194,7 +194,7 @@ func (d *downloader) receive(e entry, object mtp.Object) error {
 		}
 		d.site = next
 	}
-	if err := d.fetch(object); err != nil {
+	if err := d.fetch(e, object); err != nil {
 		return err
 	}
 	if now, _, err := d.plan.atLocal(d.root, e); err != nil || now != d.plan.existing[e.path] {
@@ -206,7 +206,8 @@ func (d *downloader) receive(e entry, object mtp.Object) error {
 	return d.root.Rename(d.site.localPart(), name)
 }
 
-func (d *downloader) fetch(object mtp.Object) error {
+func (d *downloader) fetch(e entry, object mtp.Object) error {
+	defer d.beginMoving(e)()
 	session := d.plan.connection.session
 	part, err := d.root.OpenFile(d.site.localPart(), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {

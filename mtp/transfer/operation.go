@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/patchbay-host/patchbay/internal/base/claim"
@@ -38,6 +39,9 @@ type operation struct {
 	mu       sync.Mutex
 	transfer Transfer
 	changed  chan struct{} // closed and replaced at each announcement
+
+	// moving is the file whose bytes are on their way, if any are.
+	moving atomic.Pointer[entry]
 }
 
 // newOperation journals a transfer and makes it live. The caller holds intake, and
@@ -143,6 +147,23 @@ func (op *operation) mayWrite(e entry) error {
 		return err
 	}
 	return op.plan.permit(r, e)
+}
+
+// beginMoving has a revocation cut e's bytes short, until done is called.
+func (op *operation) beginMoving(e entry) (done func()) {
+	op.moving.Store(&e)
+	op.stopIfRevoked() // for one that came just before
+	return func() { op.moving.Store(nil) }
+}
+
+// stopIfRevoked stops the transfer in the middle of a file that it may no longer
+// write. At any other time, mayWrite is asked before the next step.
+func (op *operation) stopIfRevoked() {
+	if e := op.moving.Load(); e != nil {
+		if err := op.mayWrite(*e); err != nil {
+			op.abort(err)
+		}
+	}
 }
 
 // write runs the writing of one entry, with its permission and its progress.

@@ -37,6 +37,7 @@ func (op *operation) upload(r rights) (err error) {
 	u := &uploader{operation: op, session: c.session, site: newSite(op.id, p.DeviceID, p.StorageName)}
 	if e := p.entries[0]; p.storage.installs() {
 		return op.write(e, func() error {
+			defer op.beginMoving(e)()
 			_, _, err := u.send(e, mtp.Root, path.Base(p.Destination))
 			return err
 		})
@@ -219,6 +220,7 @@ func (u *uploader) christen(e entry, parent *folder, handle mtp.Handle, name str
 
 // deliver sends a file, and checks what arrived.
 func (u *uploader) deliver(e entry, parent *folder, name string) (mtp.Handle, error) {
+	defer u.beginMoving(e)()
 	handle, sum, err := u.send(e, parent.handle, name)
 	if err != nil {
 		return handle, err

@@ -30,8 +30,10 @@ const RequiredGrant = "required"
 // Capabilities lists what a valid manifest asks for, the riskiest first.
 func (c *Catalogue) Capabilities(m *Manifest) []Capability {
 	var all []Capability
+	listed := map[string]bool{}
 	add := func(grant, description string, risk Risk) {
-		if !slices.ContainsFunc(all, func(other Capability) bool { return other.Grant == grant }) {
+		if !listed[grant] {
+			listed[grant] = true
 			all = append(all, Capability{grant, description, risk})
 		}
 	}

@@ -1,8 +1,6 @@
 package manifests
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,53 +30,27 @@ func countMembers(value any) (count int) {
 }
 
 // repeatedKey finds, in a valid document, the first key that its object already has.
-func repeatedKey(document []byte) string {
-	decoder := json.NewDecoder(bytes.NewReader(document))
-	decoder.UseNumber() // so that no number is too large
-	key, _ := findRepeat(decoder)
-	return key
-}
-
-func findRepeat(decoder *json.Decoder) (key string, found bool) {
-	opening, _ := decoder.Token()
-	if _, isContainer := opening.(json.Delim); !isContainer {
-		return "", false
-	}
-	seen := map[string]bool{}
-	for decoder.More() {
-		if opening == json.Delim('{') {
-			token, _ := decoder.Token()
-			key, _ := token.(string)
-			if seen[key] {
-				return key, true
-			}
-			seen[key] = true
-		}
-		if key, found := findRepeat(decoder); found {
-			return key, true
-		}
-	}
-	_, _ = decoder.Token() // the closing one
-	return "", false
+func (w *work) repeatedKey(document []byte) string {
+	r := &tokenReader{work: w, decoder: newDecoder(document)}
+	r.value()
+	return *r.repeated
 }
 
 // checkSpelling refuses a key that differs only in letter case from one that
-// the schema describes at the same place.
-func checkSpelling(schema *jsonschema.Schema, value any) error {
-	return checkSpellingAt([]*jsonschema.Schema{schema}, value)
-}
-
-func checkSpellingAt(schemas []*jsonschema.Schema, value any) error {
+// the schemas describe at the same place.
+func (w *work) checkSpelling(schemas []*jsonschema.Schema, value any) error {
+	w.spend(1 + len(schemas))
 	if len(schemas) == 0 {
 		return nil
 	}
 	switch v := value.(type) {
 	case map[string]any:
-		return checkObject(withAlternatives(schemas), v)
+		return w.checkKeys(w.withAlternatives(schemas), v)
 	case []any:
-		schemas = withAlternatives(schemas)
+		schemas = w.withAlternatives(schemas)
 		for i, item := range v {
-			if err := checkSpellingAt(schemasOfItem(schemas, i), item); err != nil {
+			w.spend(len(schemas))
+			if err := w.checkSpelling(schemasOfItem(schemas, i), item); err != nil {
 				return err
 			}
 		}
@@ -86,15 +58,16 @@ func checkSpellingAt(schemas []*jsonschema.Schema, value any) error {
 	return nil
 }
 
-func checkObject(schemas []*jsonschema.Schema, object map[string]any) error {
+func (w *work) checkKeys(schemas []*jsonschema.Schema, object map[string]any) error {
 	var named map[string]string // by folded name; made only if some key is not among them
 	var first map[string]string // the same for the object's own keys
-	for _, key := range slices.Sorted(maps.Keys(object)) {
+	for _, key := range w.sortedKeys(object) {
+		w.spend(len(schemas) * (1 + len(key)/bytesPerUnit))
 		if !slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return s.Properties[key] != nil }) {
 			if named == nil {
-				named = foldedNames(schemas)
+				named = w.foldedNames(schemas)
 			}
-			if meant, found := named[fold(key)]; found && !slices.ContainsFunc(schemas, naming(key)) {
+			if meant, found := named[w.fold(key)]; found && !slices.ContainsFunc(schemas, w.naming(key)) {
 				return errSpelling(key, meant)
 			}
 		}
@@ -103,13 +76,13 @@ func checkObject(schemas []*jsonschema.Schema, object map[string]any) error {
 			if first == nil {
 				first = map[string]string{}
 			}
-			twin, found := first[fold(key)]
-			if found && slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return describes(s, key) != describes(s, twin) }) {
+			twin, found := first[w.fold(key)]
+			if found && slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return w.describes(s, key) != w.describes(s, twin) }) {
 				return errSpelling(twin, key)
 			}
-			first[fold(key)] = key
+			first[w.fold(key)] = key
 		}
-		if err := checkSpellingAt(schemasOfMember(schemas, key), object[key]); err != nil {
+		if err := w.checkSpelling(w.schemasOfMember(schemas, key), object[key]); err != nil {
 			return err
 		}
 	}
@@ -121,41 +94,43 @@ func errSpelling(key, meant string) error {
 }
 
 // namesIn lists the keys that s says anything about by name.
-func namesIn(s *jsonschema.Schema) []string {
+func (w *work) namesIn(s *jsonschema.Schema) []string {
 	names := slices.Concat(s.Required, slices.Collect(maps.Keys(s.Properties)), slices.Collect(maps.Keys(s.DependentSchemas)), slices.Collect(maps.Keys(s.Dependencies)))
 	for name, others := range s.DependentRequired {
 		names = append(append(names, name), others...)
 	}
+	w.spend(len(names))
 	return names
 }
 
-func naming(key string) func(*jsonschema.Schema) bool {
-	return func(s *jsonschema.Schema) bool { return slices.Contains(namesIn(s), key) }
+func (w *work) naming(key string) func(*jsonschema.Schema) bool {
+	return func(s *jsonschema.Schema) bool { return slices.Contains(w.namesIn(s), key) }
 }
 
 // describes reports whether s has a schema for key, by name or by pattern.
-func describes(s *jsonschema.Schema, key string) bool {
+func (w *work) describes(s *jsonschema.Schema, key string) bool {
 	for pattern := range s.PatternProperties {
-		if pattern.MatchString(key) {
+		if w.match(pattern, key) {
 			return true
 		}
 	}
 	return s.Properties[key] != nil
 }
 
-func foldedNames(schemas []*jsonschema.Schema) map[string]string {
+func (w *work) foldedNames(schemas []*jsonschema.Schema) map[string]string {
 	folded := map[string]string{}
 	for _, s := range schemas {
-		for _, name := range namesIn(s) {
-			folded[fold(name)] = max(folded[fold(name)], name) // the same one each time
+		for _, name := range w.namesIn(s) {
+			folded[w.fold(name)] = max(folded[w.fold(name)], name) // the same one each time
 		}
 	}
 	return folded
 }
 
 // fold gives the same string for any two that [strings.EqualFold] takes as equal.
-func fold(s string) string {
+func (w *work) fold(s string) string {
 	return strings.Map(func(r rune) rune {
+		w.spend(1)
 		least := r
 		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
 			least = min(least, other)
@@ -166,20 +141,21 @@ func fold(s string) string {
 
 // withAlternatives adds every schema that may apply to the same value. Weighing
 // has shown that no schema leads back to itself.
-func withAlternatives(schemas []*jsonschema.Schema) []*jsonschema.Schema {
+func (w *work) withAlternatives(schemas []*jsonschema.Schema) []*jsonschema.Schema {
 	all := slices.Clip(schemas)
 	for i := 0; i < len(all); i++ { //nolint:intrange // the list grows meanwhile
+		w.spend(4 + len(all[i].Dependencies))
 		all = append(all, sameValue(all[i])...)
 	}
 	return all
 }
 
-func schemasOfMember(schemas []*jsonschema.Schema, key string) (found []*jsonschema.Schema) {
+func (w *work) schemasOfMember(schemas []*jsonschema.Schema, key string) (found []*jsonschema.Schema) {
 	for _, s := range schemas {
 		before := len(found)
 		found = appendSchemas(found, s.Properties[key])
 		for pattern, matching := range s.PatternProperties {
-			if pattern.MatchString(key) {
+			if w.match(pattern, key) {
 				found = append(found, matching)
 			}
 		}

@@ -4,14 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
+	"github.com/patchbay-host/patchbay/internal/base/pattern"
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
-// Validation runs outside the sandbox and cannot be interrupted, so its cost is
-// worked out beforehand. A few references that each use the next twice take
-// exponential time, and a long allOf applies to every item of a list.
+// Checking runs outside the sandbox. It ends by its deadline, but what plainly
+// costs too much is refused beforehand. A few references that each use the next
+// twice take exponential time, and a long allOf applies to every item of a list.
 
 var errRecursiveSchema = errors.New("a schema may not refer to itself; describe the nested part as {}")
 
@@ -29,20 +31,28 @@ func (l load) steps(values, bytes int) int {
 	return l.listed*values + max(l.here, l.below)*(bytes/bytesPerStep)
 }
 
+// weight is what a whole schema costs.
+type weight struct {
+	load
+	patternSizes map[*regexp.Regexp]int
+}
+
 // weigher follows every reference, for as long as nodes last.
 type weigher struct {
 	nodes int
 	open  map[*jsonschema.Schema]bool
 	err   error
+
+	patternSizes map[*regexp.Regexp]int
 }
 
-func weigh(schema *jsonschema.Schema, nodes int) (load, error) {
-	w := &weigher{nodes: nodes, open: map[*jsonschema.Schema]bool{}}
-	l := w.visit(schema)
+func weigh(schema *jsonschema.Schema, nodes int) (weight, error) {
+	w := &weigher{nodes: nodes, open: map[*jsonschema.Schema]bool{}, patternSizes: map[*regexp.Regexp]int{}}
+	whole := weight{w.visit(schema), w.patternSizes}
 	if w.nodes < 0 {
-		return l, fmt.Errorf("with each $ref written out, the schema has more than %d parts; simplify it", nodes)
+		return whole, fmt.Errorf("with each $ref written out, the schema has more than %d parts; simplify it", nodes)
 	}
-	return l, w.err
+	return whole, w.err
 }
 
 func (w *weigher) visit(part any) (l load) {
@@ -59,6 +69,11 @@ func (w *weigher) visit(part any) (l load) {
 	}
 	w.open[s] = true
 	defer delete(w.open, s)
+	for _, p := range append(slices.Collect(maps.Keys(s.PatternProperties)), s.Pattern) {
+		if p != nil && w.patternSizes[p] == 0 {
+			w.patternSizes[p] = pattern.Size(p.String())
+		}
+	}
 
 	tuple, _ := s.Items.([]*jsonschema.Schema)
 	// Each of these has a value to itself, so only the heaviest counts.

@@ -2,6 +2,7 @@ package manifests
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"io/fs"
 	"slices"
@@ -76,20 +77,30 @@ type Limits struct {
 
 // Read parses the manifest at the root of folder.
 func (c *Catalogue) Read(folder fs.FS) (*Manifest, error) {
+	return c.ReadContext(context.Background(), folder)
+}
+
+// ReadContext is Read that fails when ctx ends, if a child process is compiling
+// the manifest's schemas.
+func (c *Catalogue) ReadContext(ctx context.Context, folder fs.FS) (*Manifest, error) {
 	document, err := ReadFile(folder, FileName, c.Bounds().ManifestBytes)
 	if err != nil {
 		return nil, err
 	}
-	return c.Parse(document)
+	return c.parse(ctx, document)
 }
 
 // Parse validates a plugin.json against the catalogue. Its error is [Problems].
 func (c *Catalogue) Parse(document []byte) (*Manifest, error) {
+	return c.parse(context.Background(), document)
+}
+
+func (c *Catalogue) parse(ctx context.Context, document []byte) (*Manifest, error) {
 	m := &Manifest{}
 	if err := c.Decode(FileName, document, m); err != nil {
 		return nil, err
 	}
-	if err := c.Validate(m); err != nil {
+	if err := c.validate(ctx, m); err != nil {
 		return nil, err
 	}
 	return m, nil

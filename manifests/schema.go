@@ -3,6 +3,7 @@ package manifests
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/santhosh-tekuri/jsonschema/v5"
@@ -22,12 +24,13 @@ type Schema struct {
 	types  map[string]*Schema // what "#/types/NAME" refers to, in the catalogue
 	owner  *Catalogue         // sets its bounds
 
-	once     sync.Once
-	compiled *jsonschema.Schema // nil if every value, or every object, is valid
-	err      error
+	once       sync.Once
+	compiled   *jsonschema.Schema // nil if every value, or every object, is valid
+	err        error
+	isCompiled atomic.Bool
 
 	weighed  sync.Once
-	load     load
+	weight   weight
 	tooHeavy error
 }
 
@@ -67,12 +70,18 @@ const (
 	anyObject = `{"type":"object"}`
 )
 
+// takesAnything reports whether every value, or every object, is valid.
+func (s *Schema) takesAnything() bool {
+	return string(s.source) == anyValue || string(s.source) == anyObject
+}
+
 // Compile reports whether the schema is one. Validate calls it.
 func (s *Schema) Compile() error {
 	s.once.Do(func() {
-		if string(s.source) != anyValue && string(s.source) != anyObject {
+		if !s.takesAnything() {
 			s.compiled, s.err = compile(s.JSON())
 		}
+		s.isCompiled.Store(true)
 	})
 	return s.err
 }
@@ -103,19 +112,34 @@ func compile(source []byte) (_ *jsonschema.Schema, err error) {
 
 // weigh refuses a compiled schema whose cost has no bound.
 func (s *Schema) weigh() error {
-	s.weighed.Do(func() { s.load, s.tooHeavy = weigh(s.compiled, s.owner.Bounds().SchemaNodes) })
+	s.weighed.Do(func() { s.weight, s.tooHeavy = weigh(s.compiled, s.owner.Bounds().SchemaNodes) })
 	return s.tooHeavy
 }
 
 // Validate reports the first way in which document breaks the schema.
-func (s *Schema) Validate(document []byte) error { return s.validate(document, false) }
+func (s *Schema) Validate(document []byte) error {
+	return s.ValidateContext(context.Background(), document)
+}
+
+// ValidateContext is Validate that gives up, with ctx's error, when ctx ends. A
+// check that takes less than a millisecond or so finishes regardless.
+func (s *Schema) ValidateContext(ctx context.Context, document []byte) error {
+	return s.validate(ctx, document, false)
+}
 
 // ValidateExact is Validate for a document that encoding/json will then read.
 // It also refuses what that would read otherwise than it was validated: a key
 // that appears twice, and one of the schema's in another letter case.
-func (s *Schema) ValidateExact(document []byte) error { return s.validate(document, true) }
+func (s *Schema) ValidateExact(document []byte) error {
+	return s.ValidateExactContext(context.Background(), document)
+}
 
-func (s *Schema) validate(document []byte, exact bool) error {
+// ValidateExactContext is ValidateExact that gives up as [Schema.ValidateContext] does.
+func (s *Schema) ValidateExactContext(ctx context.Context, document []byte) error {
+	return s.validate(ctx, document, true)
+}
+
+func (s *Schema) validate(ctx context.Context, document []byte, exact bool) (err error) {
 	if err := cmp.Or(s.Compile(), s.weigh()); err != nil {
 		return err
 	}
@@ -124,7 +148,7 @@ func (s *Schema) validate(document []byte, exact bool) error {
 	if err != nil {
 		return err
 	}
-	if s.load.steps(counted.values, len(document)) > limits.SchemaSteps {
+	if s.weight.steps(counted.values, len(document)) > limits.SchemaSteps {
 		return fmt.Errorf("%d values in %d bytes are too many to check against this schema; send fewer, or simplify the schema", counted.values, len(document))
 	}
 	if s.compiled == nil {
@@ -133,23 +157,20 @@ func (s *Schema) validate(document []byte, exact bool) error {
 		}
 		return nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(document))
-	decoder.UseNumber() // 64-bit integers are compared exactly
-	var value any
-	if err := decoder.Decode(&value); err != nil {
-		return err
+
+	defer catch(&err)
+	c := &checker{work: work{ctx: ctx, limit: limits.OperationBudget, patternSizes: s.weight.patternSizes}}
+	value := c.decode(document, counted)
+	if f := c.check(s.compiled, value, nil); f != "" {
+		return errors.New(string(f))
 	}
-	err = s.compiled.Validate(value)
-	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		return describe(invalid)
-	}
-	if err != nil || !exact {
-		return err
+	if !exact {
+		return nil
 	}
 	if countMembers(value) != counted.members {
-		return fmt.Errorf("the key %.80q appears twice; keep one", repeatedKey(document))
+		return fmt.Errorf("the key %.80q appears twice; keep one", c.repeatedKey(document))
 	}
-	return checkSpelling(s.compiled, value)
+	return c.checkSpelling([]*jsonschema.Schema{s.compiled}, value)
 }
 
 // describe picks one cause. The library reports them in map order, so they are
@@ -175,5 +196,5 @@ func describe(invalid *jsonschema.ValidationError) error {
 		causes = append(causes, message)
 	}
 	collect(invalid)
-	return errors.New(text.CutBytes(slices.Min(causes), 500))
+	return errors.New(text.CutBytes(slices.Min(causes), faultBytes))
 }

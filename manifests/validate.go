@@ -1,6 +1,7 @@
 package manifests
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"math"
@@ -47,11 +48,14 @@ func ValidID(id string) bool { return idForm.pattern().MatchString(id) }
 
 // Validate checks m against the catalogue, and fills in its defaults.
 // Its error is [Problems].
-func (c *Catalogue) Validate(m *Manifest) error {
+func (c *Catalogue) Validate(m *Manifest) error { return c.validate(context.Background(), m) }
+
+func (c *Catalogue) validate(ctx context.Context, m *Manifest) error {
 	v := validator{c, &report{file: FileName}}
 	v.identity(m)
 	v.declarations(m)
 	v.operations(m.Operations)
+	v.schemas(ctx, m.Operations)
 	v.settings(m.Settings)
 	if limit := c.Bounds().MaxMemoryMiB; m.Limits.MemoryMiB < 0 || m.Limits.MemoryMiB > limit {
 		v.addf("$.limits.memoryMiB", "%d is out of range; ask for 1 to %d", m.Limits.MemoryMiB, limit)
@@ -65,6 +69,7 @@ func (c *Catalogue) Validate(m *Manifest) error {
 func (c *Catalogue) ValidateOperations(operations []Operation) error {
 	v := validator{c, &report{file: "operations"}}
 	v.operations(operations)
+	v.schemas(context.Background(), operations)
 	return v.err()
 }
 
@@ -113,6 +118,8 @@ func (v validator) entry(m *Manifest) {
 	switch entry := path.Clean(strings.ReplaceAll(m.Entry, `\`, "/")); {
 	case m.Entry == "":
 		v.addf("$.entry", `this is required; name the plugin's code, such as "plugin.wasm"`)
+	case len(entry) > v.Bounds().PackagePathBytes:
+		v.short("$.entry", entry, v.Bounds().PackagePathBytes)
 	case !fs.ValidPath(entry):
 		v.addf("$.entry", "%.80q lies outside the plugin's folder; write a path inside it", m.Entry)
 	case !slices.Contains(entryTypes, strings.ToLower(path.Ext(entry))):
@@ -219,8 +226,6 @@ func (v validator) operations(operations []Operation) {
 			v.addf(place+".timeoutMs", "%d is out of range; write 1 to %d, or 0 for no limit", *t, math.MaxInt32)
 		}
 		v.fillOperationDefaults(op)
-		v.schema(place+".inputSchema", op.InputSchema)
-		v.schema(place+".outputSchema", op.OutputSchema)
 	}
 }
 
@@ -235,6 +240,17 @@ func (v validator) binding(place string, op *Operation) {
 		v.addf(place+".binding.version", "there is no version %d of %q; write %d", op.Binding.Version, bound.Name, v.APIVersion)
 	case op.Kind != bound.Kind:
 		v.addf(place+".kind", "%q is not of this kind; write %q", bound.Name, bound.Kind)
+	}
+}
+
+func (v validator) schemas(ctx context.Context, operations []Operation) {
+	if err := v.rehearse(ctx, operations); err != nil {
+		v.addf("$.operations", "%v", err)
+		return
+	}
+	for i, op := range operations {
+		v.schema(fmt.Sprintf("$.operations[%d].inputSchema", i), op.InputSchema)
+		v.schema(fmt.Sprintf("$.operations[%d].outputSchema", i), op.OutputSchema)
 	}
 }
 

@@ -84,13 +84,7 @@ func (r *Registry) pass(ctx context.Context, caller *Principal, request *Request
 		return Result{}, err
 	}
 	call := &Call{Caller: caller, Input: orEmpty(request.Input), Body: request.Body, Depth: request.Depth, Blocking: request.Blocking}
-	if err := r.admit(op, request, call, emit != nil); err != nil {
-		return Result{}, err
-	}
-	if ctx.Err() != nil {
-		return Result{}, interruption(ctx, op, request)
-	}
-
+	// The deadline covers the checking of the input and the output too.
 	if timeout := op.Timeout(); timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
@@ -108,6 +102,13 @@ func (r *Registry) pass(ctx context.Context, caller *Principal, request *Request
 		}
 	}
 
+	if err := r.admit(ctx, op, request, call, emit != nil); err != nil {
+		return Result{}, err
+	}
+	if ctx.Err() != nil {
+		return Result{}, interruption(ctx, op, request)
+	}
+
 	result, err := r.run(ctx, op, call)
 	switch {
 	case ctx.Err() != nil && (err != nil || emit != nil):
@@ -116,7 +117,7 @@ func (r *Registry) pass(ctx context.Context, caller *Principal, request *Request
 		return Result{}, err
 	}
 	result.JSON = orEmpty(result.JSON)
-	return result, checkOutput(op, result.JSON)
+	return result, checkOutput(ctx, op, result.JSON)
 }
 
 // resolve finds the operation, and checks that caller may use it.
@@ -180,14 +181,17 @@ func audience(callers []manifests.Caller) string {
 }
 
 // admit checks the kind, the input and the rate of a permitted call.
-func (r *Registry) admit(op *Operation, request *Request, call *Call, subscribing bool) error {
+func (r *Registry) admit(ctx context.Context, op *Operation, request *Request, call *Call, subscribing bool) error {
 	switch {
 	case subscribing && op.Kind != manifests.Stream:
 		return abi.Errorf(abi.OperationUnavailable, "%s answers once", request.Name()).Next("invoke it instead of subscribing")
 	case !subscribing && op.Kind == manifests.Stream:
 		return abi.Errorf(abi.OperationUnavailable, "%s is a stream", request.Name()).Next("subscribe to it instead of invoking")
 	}
-	if err := op.InputSchema.ValidateExact(call.Input); err != nil {
+	if err := op.InputSchema.ValidateExactContext(ctx, call.Input); err != nil {
+		if errors.Is(err, ctx.Err()) {
+			return checkInterrupted(ctx, op, "input")
+		}
 		return abi.Errorf(abi.InvalidInput, "input of %s: %v", request.Name(), err)
 	}
 	if !manifests.IsObject(call.Input) {
@@ -245,8 +249,22 @@ func interruption(ctx context.Context, op *Operation, request *Request) error {
 	return cause
 }
 
-func checkOutput(op *Operation, output json.RawMessage) error {
-	if err := op.OutputSchema.Validate(output); err != nil {
+// checkInterrupted is interruption for a call that ended while its input or its
+// output was being checked.
+func checkInterrupted(ctx context.Context, op *Operation, what string) error {
+	cause := context.Cause(ctx)
+	if errors.Is(cause, context.DeadlineExceeded) {
+		return abi.Errorf(abi.Timeout, "checking the %s of %s against its schema did not finish in time", what, op.ID).
+			With("timeoutMs", *op.TimeoutMs).Next("send less, or simplify the schema").Because(cause)
+	}
+	return cause
+}
+
+func checkOutput(ctx context.Context, op *Operation, output json.RawMessage) error {
+	if err := op.OutputSchema.ValidateContext(ctx, output); err != nil {
+		if errors.Is(err, ctx.Err()) {
+			return checkInterrupted(ctx, op, "output")
+		}
 		return abi.Errorf(abi.InvalidOutput, "output of %s: %v", op.ID, err)
 	}
 	return nil
@@ -267,7 +285,7 @@ func (s *stream) send(value json.RawMessage) error {
 	if s.ctx.Err() != nil {
 		return context.Cause(s.ctx)
 	}
-	err := checkOutput(s.op, value)
+	err := checkOutput(s.ctx, s.op, value)
 	if err == nil {
 		err = s.emit(value)
 	}

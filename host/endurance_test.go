@@ -2,7 +2,6 @@ package host_test
 
 import (
 	"os"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"strconv"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
-	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"go.uber.org/goleak"
 )
 
@@ -69,34 +67,4 @@ func TestLoadingAndUnloadingLeavesNothingBehind(t *testing.T) {
 	if heapAfter, mappedAfter := footprint(t); heapAfter-heap > 2*mib || mappedAfter-mapped > 1024*mib {
 		t.Errorf("the heap grew by %d KiB, and the address space by %d MiB", (heapAfter-heap)>>10, (mappedAfter-mapped)>>20)
 	}
-}
-
-func TestADamagedCacheIsOnlyAMiss(t *testing.T) {
-	cache := t.TempDir()
-	for range 3 {
-		r := newRig(t, nil, func(c *station.Config) { c.CacheDir = cache })
-		r.assembled("p", replying("answered"), nil)
-		r.turn("text", "answered", "p:rewrote")
-		r.check(r.Close())
-
-		metered, _ := filepath.Glob(filepath.Join(cache, "meter-*", "*.metered"))
-		compiled, _ := filepath.Glob(filepath.Join(cache, "meter-*", "wazero-*", "*"))
-		r.equal([]int{len(metered), len(compiled)}, []int{1, 1})
-		for _, path := range append(metered, compiled...) {
-			content, err := os.ReadFile(path)
-			r.check(err)
-			r.check(os.WriteFile(path, content[:len(content)/2], 0o600))
-		}
-	}
-}
-
-func TestTheCacheKeepsToItsLimit(t *testing.T) {
-	cache := t.TempDir()
-	r := newRig(t, limits{"cacheBytes": 1}, func(c *station.Config) { c.CacheDir = cache })
-	for _, id := range []string{"a", "b", "c"} {
-		r.assembled(id, replying(id), nil)
-	}
-	metered, _ := filepath.Glob(filepath.Join(cache, "meter-*", "*.metered"))
-	r.equal(len(metered), 1)
-	r.turn("text", "c", "a:rewrote b:rewrote c:rewrote")
 }

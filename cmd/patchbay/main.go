@@ -4,7 +4,11 @@ package main
 import (
 	"os"
 
+	"github.com/patchbay-host/patchbay"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	patchbay.UseChildProcesses()
+	os.Exit(cli.Main())
+}

@@ -51,9 +51,10 @@ type Engine struct {
 }
 
 // NewEngine compiles binary, or the built-in engine if that is empty. A runtime
-// can have only one.
+// needs only one. After a failure it may be called again.
 func NewEngine(ctx context.Context, runtime *sandbox.Runtime, c *manifests.Catalogue, binary []byte) (*Engine, error) {
-	if len(binary) == 0 {
+	builtIn := len(binary) == 0
+	if builtIn {
 		if binary = BuiltIn(); binary == nil {
 			return nil, ErrNoEngine
 		}
@@ -65,19 +66,25 @@ func NewEngine(ctx context.Context, runtime *sandbox.Runtime, c *manifests.Catal
 	var library *bundle.Bundle
 	var bundleErr error
 	var bundling sync.WaitGroup
-	bundling.Go(func() { library, bundleErr = bundle.Build(ctx, c, sdk.Sources, "js/index.ts") })
+	bundling.Go(func() { library, bundleErr = bundle.BuildTrusted(c, sdk.Sources, "js/index.ts") })
 	err := runtime.Link(ctx, importModule, imports())
-	if err == nil {
+	if err == nil || errors.Is(err, sandbox.ErrLinked) {
 		e.module, err = runtime.CompileModule(ctx, binary, importModule)
 	}
 	bundling.Wait()
 	if err = errors.Join(err, bundleErr); err == nil {
 		err = e.boot(library)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("start the JavaScript engine, which must be quickjs.wasm of quickjs-wasi@3.7.1: %w", err)
+	if err == nil {
+		return e, nil
 	}
-	return e, nil
+	if e.module != nil {
+		e.module.Close()
+	}
+	if builtIn {
+		return nil, fmt.Errorf("start the JavaScript engine: %w", err)
+	}
+	return nil, fmt.Errorf("start the JavaScript engine, which must be quickjs.wasm of quickjs-wasi@3.7.1: %w", err)
 }
 
 // boot evaluates the runtime in one instance, and keeps the image of its memory.

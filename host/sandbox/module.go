@@ -3,14 +3,12 @@ package sandbox
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/meter"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
-	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 )
 
@@ -28,26 +26,9 @@ func (r *Runtime) CompileModule(ctx context.Context, binary []byte, host string)
 	if len(binary) > r.config.ModuleBytes {
 		return nil, fmt.Errorf("the module has %d bytes and the limit is %d MiB; build a smaller one", len(binary), r.config.ModuleBytes>>20)
 	}
-	path := r.files.path(binary, r.config.TableEntries)
-	metered, cached := r.files.get(path)
-	if !cached {
-		var err error
-		if metered, err = meter.Rewrite(ctx, binary, r.config.TableEntries); err != nil {
-			return nil, fmt.Errorf("%w; rebuild it as WebAssembly 2.0 for WASI preview 1", err)
-		}
-		r.files.trim(r.config.CacheBytes)
-		r.files.put(path, metered)
-	}
-	ctx = experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
-	compiled, err := r.wazero.CompileModule(ctx, metered)
-	if err != nil && strings.Contains(err.Error(), "compilationcache") {
-		// wazero fails on a damaged entry for good, and does not say which it is.
-		r.files.trim(0)
-		r.files.put(path, metered)
-		compiled, err = r.wazero.CompileModule(ctx, metered)
-	}
+	compiled, err := r.load(ctx, binary)
 	if err != nil {
-		return nil, fmt.Errorf("compile: %w", err)
+		return nil, err
 	}
 	m := &Module{runtime: r, compiled: compiled}
 	if err := m.checkLinkage(host); err != nil {

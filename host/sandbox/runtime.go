@@ -6,12 +6,16 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 	"strconv"
+	"time"
 
+	"github.com/patchbay-host/patchbay/host/internal/native"
 	"github.com/patchbay-host/patchbay/host/meter"
-	"github.com/tetratelabs/wazero"
+	"github.com/patchbay-host/patchbay/internal/base/cache"
 	"github.com/tetratelabs/wazero/api"
 )
 
@@ -23,30 +27,28 @@ type Config struct {
 	ModuleBytes  int
 	TableEntries int
 	StackBytes   int
+	// CompileTime and CompileMemoryMiB bound the child process that compiles a
+	// module, in a program that uses those. Zero means no limit.
+	CompileTime      time.Duration
+	CompileMemoryMiB int
+	// Log, if set, gets one warning if the cache has a fault.
+	Log *slog.Logger
 }
 
 // Runtime compiles and instantiates guests. It is safe for concurrent use.
 type Runtime struct {
 	config Config
-	wazero wazero.Runtime
-	cache  wazero.CompilationCache
-	files  fileCache
+	wazero *native.Engine
+	cache  *cache.Cache
 }
 
 // NewRuntime returns a runtime with WASI and the ABI's imports linked.
 func NewRuntime(ctx context.Context, config Config) (*Runtime, error) {
-	r := &Runtime{config: config, cache: wazero.NewCompilationCache()}
+	r := &Runtime{config: config, wazero: native.NewEngine(ctx)}
 	if config.CacheDir != "" {
 		dir := filepath.Join(config.CacheDir, "meter-"+strconv.Itoa(meter.Version))
-		cache, err := wazero.NewCompilationCacheWithDir(dir)
-		if err != nil {
-			return nil, fmt.Errorf("open the compile cache: %w", err)
-		}
-		r.cache, r.files = cache, fileCache(dir)
+		r.cache = cache.Open(dir, config.CacheBytes, config.Log)
 	}
-	r.wazero = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().
-		WithCoreFeatures(meter.Features).WithCompilationCache(r.cache).WithDebugInfoEnabled(false))
-
 	for _, link := range []func(context.Context) error{r.linkMeter, r.linkWASI, r.linkABI} {
 		if err := link(ctx); err != nil {
 			r.Close()
@@ -58,9 +60,7 @@ func NewRuntime(ctx context.Context, config Config) (*Runtime, error) {
 
 // Close frees compiled code. Every instance must be closed first.
 func (r *Runtime) Close() {
-	// Neither can fail: no guest holds a file, and the cache only frees memory.
-	_ = r.wazero.Close(context.Background())
-	_ = r.cache.Close(context.Background())
+	_ = r.wazero.Close(context.Background()) // it cannot fail, since no guest holds a file
 }
 
 // Import is a host function that guests can import.
@@ -72,9 +72,15 @@ type Import struct {
 	Call func(guest *Instance, stack []uint64)
 }
 
+// ErrLinked is behind the error of a second Link under one name.
+var ErrLinked = errors.New("the module has already been instantiated")
+
 // Link offers imports under a module name. Each one tests the deadline before
 // it runs, so that a loop of slow host calls cannot outlast it.
 func (r *Runtime) Link(ctx context.Context, module string, imports []Import) error {
+	if r.wazero.Module(module) != nil {
+		return fmt.Errorf("link %s: %w", module, ErrLinked)
+	}
 	builder := r.wazero.NewHostModuleBuilder(module)
 	for _, imp := range imports {
 		builder.NewFunctionBuilder().WithGoFunction(api.GoFunc(func(ctx context.Context, stack []uint64) {

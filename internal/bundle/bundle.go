@@ -3,10 +3,8 @@
 package bundle
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -26,6 +24,9 @@ const Exported = "__patchbayDefault"
 const (
 	namespace   = "plugin"
 	maxProblems = 20
+	// maxGrowth bounds a bundle with its map, which the host keeps, as a multiple
+	// of what the sources may have. Indentation can make it fifty times as large.
+	maxGrowth = 8
 
 	noDefaultExport = "there is no default export; write export default { ... } around the hooks"
 )
@@ -39,38 +40,42 @@ type Bundle struct {
 	positions func() sourceMap
 }
 
-// Build bundles entry. A fault in its files is reported as [manifests.Problems].
-func Build(ctx context.Context, c *manifests.Catalogue, folder fs.FS, entry string) (*Bundle, error) {
-	s := &sources{catalogue: c, folder: folder, entry: entry, read: map[string]bool{}}
-	built := make(chan api.BuildResult, 1)
-	go func() { built <- api.Build(s.options()) }()
+// output is what bundling gives: problems, or the rest.
+type output struct {
+	Problems  manifests.Problems
+	Code, Map []byte
+	Files     []string
+}
 
-	// esbuild cannot be interrupted, but nobody need wait for it.
-	limited, cancel := context.WithTimeout(ctx, c.Bounds().Bundle)
-	defer cancel()
-	select {
-	case <-limited.Done():
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return nil, manifests.Problems{{File: entry, Message: fmt.Sprintf("bundling takes more than %s; simplify the script", c.Bounds().Bundle)}}
-	case result := <-built:
-		if len(result.Errors) > 0 {
-			return nil, problems(entry, result.Errors)
-		}
-		if !exportsAnything(result.Metafile, entry) {
-			return nil, problem(entry, noDefaultExport)
-		}
-		b := &Bundle{Files: slices.Sorted(maps.Keys(s.read))}
-		for _, file := range result.OutputFiles {
-			if strings.HasSuffix(file.Path, ".map") {
-				b.positions = sync.OnceValue(func() sourceMap { return parseSourceMap(file.Contents) })
-			} else {
-				b.Code = file.Contents
-			}
-		}
-		return b, nil
+func (o output) bundle() (*Bundle, error) {
+	if o.Problems != nil {
+		return nil, o.Problems
 	}
+	return &Bundle{Code: o.Code, Files: o.Files, positions: sync.OnceValue(func() sourceMap { return parseSourceMap(o.Map) })}, nil
+}
+
+// run calls esbuild, which nothing can interrupt.
+func run(j job, folder fs.FS) output {
+	s := &sources{job: j, folder: folder, read: map[string]bool{}}
+	result := api.Build(s.options())
+	if len(result.Errors) > 0 {
+		return output{Problems: problems(j.Entry, result.Errors)}
+	}
+	if !exportsAnything(result.Metafile, j.Entry) {
+		return output{Problems: problem(j.Entry, noDefaultExport)}
+	}
+	o := output{Files: slices.Sorted(maps.Keys(s.read))}
+	for _, file := range result.OutputFiles {
+		if strings.HasSuffix(file.Path, ".map") {
+			o.Map = file.Contents
+		} else {
+			o.Code = file.Contents
+		}
+	}
+	if limit := maxGrowth * j.ScriptBytes; len(o.Code)+len(o.Map) > limit {
+		return output{Problems: problem(j.Entry, "the bundled script has more than %d bytes (%d times scriptBytes); simplify it", limit, maxGrowth)}
+	}
+	return o
 }
 
 // exportsAnything is false for a file that is neither an ES module nor CommonJS,

@@ -13,7 +13,7 @@ import (
 )
 
 func build(t *testing.T, folder fs.FS) (*bundle.Bundle, error) {
-	return bundle.Build(t.Context(), guests.Catalogue(t, map[string]int64{"scriptBytes": 1 << 20, "scriptTokens": 1000}), folder, "plugin.ts")
+	return bundle.Build(t.Context(), guests.Catalogue(t, map[string]int64{"scriptBytes": 1 << 20, "scriptTokens": 1000}), nil, folder, "plugin.ts")
 }
 
 func TestImportsResolveAsAuthorsWriteThem(t *testing.T) {

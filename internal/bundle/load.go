@@ -17,9 +17,8 @@ import (
 
 // sources serves a plugin's files to esbuild, which asks from many goroutines.
 type sources struct {
-	catalogue *manifests.Catalogue
-	folder    fs.FS
-	entry     string
+	job
+	folder fs.FS
 
 	mu    sync.Mutex
 	read  map[string]bool
@@ -33,14 +32,14 @@ var loaders = map[string]api.Loader{
 	".wav": api.LoaderBinary, ".bin": api.LoaderBinary,
 }
 
-func problem(file, format string, args ...any) error {
+func problem(file, format string, args ...any) manifests.Problems {
 	return manifests.Problems{{File: file, Message: fmt.Sprintf(format, args...)}}
 }
 
 func (s *sources) load(args api.OnLoadArgs) (none api.OnLoadResult, err error) {
 	loader, known := loaders[strings.ToLower(path.Ext(args.Path))]
 	if args.Namespace != namespace {
-		return none, problem(s.entry, "an import leads out of the plugin's folder; name each file in a plain string")
+		return none, problem(s.Entry, "an import leads out of the plugin's folder; name each file in a plain string")
 	} else if !known {
 		return none, problem(args.Path, "this kind of file cannot be imported; import scripts, .json, .txt, .md, .wav or .bin")
 	}
@@ -56,7 +55,7 @@ func (s *sources) load(args api.OnLoadArgs) (none api.OnLoadResult, err error) {
 	}
 	source := string(content)
 	if loader != api.LoaderText {
-		if limit := s.catalogue.Bounds().ScriptTokens; nestingBound(content) > limit {
+		if limit := s.ScriptTokens; nestingBound(content) > limit {
 			return none, problem(args.Path, "the file has more than %d tokens; split it into several", limit)
 		}
 		// esbuild would open the file that such a comment names, wherever it
@@ -103,7 +102,7 @@ func (s *sources) readFile(name string) ([]byte, error) {
 	if !staysInside(s.folder, name) {
 		return nil, problem(name, "this is a link that leads out of the plugin's folder; copy the file in")
 	}
-	limit := s.catalogue.Bounds().ScriptBytes
+	limit := s.ScriptBytes
 	content, err := manifests.ReadFile(s.folder, name, limit)
 	if err != nil {
 		return nil, err
@@ -114,7 +113,7 @@ func (s *sources) readFile(name string) ([]byte, error) {
 		s.read[name], s.bytes = true, s.bytes+len(content)
 	}
 	if s.bytes > limit {
-		return nil, problem(s.entry, "the script and its imports have more than %d bytes; import less", limit)
+		return nil, problem(s.Entry, "the script and its imports have more than %d bytes; import less", limit)
 	}
 	return content, nil
 }

@@ -16,7 +16,7 @@ func (s *sources) resolve(args api.OnResolveArgs) (result api.OnResolveResult, e
 	result.Namespace = namespace
 	switch name := args.Path; {
 	case args.Namespace != namespace:
-		result.Path = s.entry
+		result.Path = s.Entry
 	case path.IsAbs(name) || strings.HasPrefix(name, "file:"):
 		err = errOutside(name)
 	case name == "." || name == ".." || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../"):

@@ -8,36 +8,44 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/patchbay-host/patchbay/host/js"
 	"github.com/patchbay-host/patchbay/host/sandbox"
-	"github.com/patchbay-host/patchbay/internal/catalogue/settings"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
 // Loader compiles plugins for one runtime. It is safe for concurrent use.
 type Loader struct {
-	// Settings checks values against patterns as a script would read them.
-	Settings settings.Validator
-
 	catalogue *manifests.Catalogue
 	runtime   *sandbox.Runtime
-	// engine starts the JavaScript engine when a plugin first needs it.
-	engine func() (*js.Engine, error)
+
+	scriptEngine []byte
+	// started holds the JavaScript engine, or nil before it has started. Whoever
+	// has taken that out may start it.
+	started chan *js.Engine
 }
 
 // New returns a loader. An empty scriptEngine means the built-in one.
 func New(catalogue *manifests.Catalogue, runtime *sandbox.Runtime, scriptEngine []byte) *Loader {
-	l := &Loader{catalogue: catalogue, runtime: runtime}
-	l.Settings = settings.Validator{Limits: catalogue.Bounds(), Match: l.match}
-	l.engine = sync.OnceValues(func() (*js.Engine, error) {
-		// No caller's context bounds this, since all later callers get the same outcome.
-		return js.NewEngine(context.Background(), runtime, catalogue, scriptEngine)
-	})
+	l := &Loader{catalogue: catalogue, runtime: runtime, scriptEngine: scriptEngine, started: make(chan *js.Engine, 1)}
+	l.started <- nil
 	return l
+}
+
+// engine starts the JavaScript engine when a plugin first needs it. If that is
+// cancelled or fails, the next one to need it tries again.
+func (l *Loader) engine(ctx context.Context) (engine *js.Engine, err error) {
+	select {
+	case engine = <-l.started:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if engine == nil {
+		engine, err = js.NewEngine(ctx, l.runtime, l.catalogue, l.scriptEngine)
+	}
+	l.started <- engine
+	return engine, err
 }
 
 // Package is one plugin, compiled.
@@ -52,7 +60,7 @@ type Package struct {
 // Load reads and compiles the plugins in folder. A fault in its files is
 // reported as [manifests.Problems].
 func (l *Loader) Load(ctx context.Context, folder fs.FS) ([]*Package, error) {
-	manifest, err := l.catalogue.Read(folder)
+	manifest, err := l.catalogue.ReadContext(ctx, folder)
 	switch {
 	case err != nil:
 		return l.loadWithoutManifest(ctx, folder, err)
@@ -91,17 +99,4 @@ func (l *Loader) loadModule(ctx context.Context, folder fs.FS, manifest *manifes
 // EntryProblem blames a plugin's code for err.
 func EntryProblem(m *manifests.Manifest, err error) error {
 	return manifests.Problems{{File: m.Entry, Message: err.Error()}}
-}
-
-// match applies a JavaScript regular expression. A build without the engine
-// still runs WebAssembly plugins, whose patterns Go's syntax nearly always covers.
-func (l *Loader) match(pattern, value string) (bool, error) {
-	engine, err := l.engine()
-	if errors.Is(err, js.ErrNoEngine) {
-		return regexp.MatchString(pattern, value)
-	}
-	if err != nil {
-		return false, err
-	}
-	return engine.Match(pattern, value)
 }

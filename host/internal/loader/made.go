@@ -108,8 +108,7 @@ func madeManifest(c *manifests.Catalogue, m manifests.Manifest, export js.Export
 	if err := c.Validate(&m); err != nil {
 		return nil, nil, inExport(err, m.Entry, "apiVersion", "id", "name", "commands")
 	}
-	const maxWarnings = 20
-	return &m, warnings[:min(len(warnings), maxWarnings)], nil
+	return &m, warnings[:min(len(warnings), maxReported)], nil
 }
 
 // noID makes a problem match errNoID.

@@ -18,7 +18,7 @@ const madeSettingsFile = "settings.json"
 // become defaults, so that they hold until the owner sets others. What is
 // invalid costs only its values, and a warning.
 func (l *Loader) addMadeSettings(folder fs.FS, packages []*Package) {
-	c := l.catalogue
+	c, validator := l.catalogue, l.Settings()
 	warn := func(err error) {
 		packages[0].Warnings = append(packages[0].Warnings, "ignored "+strings.ReplaceAll(err.Error(), "\n", " | "))
 	}
@@ -39,7 +39,7 @@ func (l *Loader) addMadeSettings(folder fs.FS, packages []*Package) {
 		err := c.Validate(&trial)
 		for _, s := range settings {
 			if err == nil {
-				err = l.Settings.Check(&trial, s.Key, s.Default)
+				err = validator.Check(&trial, s.Key, s.Default)
 			}
 		}
 		if err != nil {

@@ -15,13 +15,16 @@ import (
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
+// maxReported bounds the warnings, and the problems, of one kind in one plugin.
+const maxReported = 20
+
 // inspect bundles m's entry, and learns what it exports.
 func (l *Loader) inspect(ctx context.Context, folder fs.FS, m *manifests.Manifest) (js.Script, js.Exports, error) {
-	source, err := bundle.Build(ctx, l.catalogue, folder, m.Entry)
+	source, err := bundle.Build(ctx, l.catalogue, l.runtime.Cache(), folder, m.Entry)
 	if err != nil {
 		return js.Script{}, js.Exports{}, err
 	}
-	engine, err := l.engine()
+	engine, err := l.engine(ctx)
 	if err != nil {
 		return js.Script{}, js.Exports{}, EntryProblem(m, err)
 	}
@@ -75,7 +78,11 @@ func (l *Loader) loadScript(ctx context.Context, folder fs.FS, m *manifests.Mani
 }
 
 func missingFrom(list, names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(list, name) })
+	sorted := slices.Sorted(slices.Values(list))
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, found := slices.BinarySearch(sorted, name)
+		return found
+	})
 }
 
 // exportedHooks also warns of functions that only look like hooks.
@@ -90,7 +97,7 @@ func exportedHooks(c *manifests.Catalogue, export js.Export) (hooks, warnings []
 		rest, hookLike := strings.CutPrefix(name, "on")
 		if slices.Contains(known, name) {
 			hooks = append(hooks, name)
-		} else if hookLike && strings.IndexFunc(rest, unicode.IsUpper) == 0 {
+		} else if hookLike && strings.IndexFunc(rest, unicode.IsUpper) == 0 && len(warnings) < maxReported {
 			warnings = append(warnings, fmt.Sprintf("the host never calls %.80s, which is not a hook; did you mean %s?", name, text.Nearest(name, known)))
 		}
 	}
@@ -120,13 +127,17 @@ func checkAnswers(c *manifests.Catalogue, m *manifests.Manifest, export js.Expor
 			lacks("plugin.json declares the hook %s, and the default export has no such function; add one", hook)
 		}
 	}
+	var unbound []string
 	for _, op := range m.Operations {
-		if op.Binding == nil && !slices.Contains(export.Operations, op.ID) {
-			lacks("plugin.json declares the operation %q, and the default export has no such function in its operations; add one", op.ID)
+		if op.Binding == nil {
+			unbound = append(unbound, op.ID)
 		}
+	}
+	for _, id := range missingFrom(export.Operations, unbound) {
+		lacks("plugin.json declares the operation %q, and the default export has no such function in its operations; add one", id)
 	}
 	if problems == nil {
 		return nil
 	}
-	return problems
+	return problems[:min(len(problems), maxReported)]
 }

@@ -7,11 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/patchbay-host/patchbay"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 func TestMain(m *testing.M) {
+	patchbay.UseChildProcesses()
 	testscript.Main(m, map[string]func(){"patchbay": func() { os.Exit(Main()) }})
 }
 

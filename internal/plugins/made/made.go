@@ -37,7 +37,7 @@ func hasEnding(file string, endings ...string) bool {
 // Open reads a .mjs, .js or .tgz file into memory, within the catalogue's
 // limits. The folder holds only regular files: an archive's, or a script with
 // those that it imports from beside it.
-func Open(file string, c *manifests.Catalogue) (fs.FS, error) {
+func Open(ctx context.Context, file string, c *manifests.Catalogue) (fs.FS, error) {
 	switch info, err := os.Stat(file); {
 	case err != nil:
 		return nil, err
@@ -46,10 +46,10 @@ func Open(file string, c *manifests.Catalogue) (fs.FS, error) {
 	case isArchive(file):
 		return openArchive(file, c)
 	}
-	return openScript(file, c)
+	return openScript(ctx, file, c)
 }
 
-func openScript(file string, c *manifests.Catalogue) (fs.FS, error) {
+func openScript(ctx context.Context, file string, c *manifests.Catalogue) (fs.FS, error) {
 	file, err := filepath.EvalSymlinks(file)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func openScript(file string, c *manifests.Catalogue) (fs.FS, error) {
 	}
 	defer root.Close()
 	name := filepath.Base(file)
-	script, err := bundle.Build(context.Background(), c, root.FS(), name)
+	script, err := bundle.Build(ctx, c, nil, root.FS(), name)
 	if err != nil {
 		return nil, err
 	}

@@ -159,7 +159,7 @@ func (d *demo) loadNamed(ctx context.Context, name string) error {
 }
 
 func (d *demo) loadPath(ctx context.Context, path string) error {
-	folder, closeFolder, err := openPlugin(path)
+	folder, closeFolder, err := openPlugin(ctx, path)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package authorcmd
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -30,7 +31,7 @@ capabilities.json and contracts.d.ts. The same files always give the same bytes.
 		if err != nil {
 			return err
 		}
-		files, err := packageFiles(path, pkg)
+		files, err := packageFiles(cmd.Context(), path, pkg)
 		if err != nil {
 			return err
 		}
@@ -65,8 +66,8 @@ func archivePlace(path string, pkg *host.Package, output string) (dir, name stri
 	return dir, "dist/" + pkg.Manifest.ID + "-" + pkg.Manifest.Version + ".zip"
 }
 
-func packageFiles(path string, pkg *host.Package) (project.Files, error) {
-	folder, closeFolder, err := openPlugin(path)
+func packageFiles(ctx context.Context, path string, pkg *host.Package) (project.Files, error) {
+	folder, closeFolder, err := openPlugin(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func dirArgument(args []string) string {
 
 // prepare compiles the plugin at path; see openPlugin.
 func prepare(ctx context.Context, h *host.Host, path string) ([]*host.Package, error) {
-	folder, closeFolder, err := openPlugin(path)
+	folder, closeFolder, err := openPlugin(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func prepare(ctx context.Context, h *host.Host, path string) ([]*host.Package, e
 }
 
 // openPlugin opens a plugin's folder, its ZIP, a file in the made format, or builtin:NAME.
-func openPlugin(path string) (_ fs.FS, closeFolder func(), _ error) {
+func openPlugin(ctx context.Context, path string) (_ fs.FS, closeFolder func(), _ error) {
 	if name, isBuiltin := strings.CutPrefix(path, builtin.Prefix); isBuiltin {
 		folder, err := builtin.Open(name)
 		return folder, func() {}, err
@@ -47,7 +47,7 @@ func openPlugin(path string) (_ fs.FS, closeFolder func(), _ error) {
 	dir := pluginDir(path)
 	switch {
 	case dir == path && isFile(path) && made.Is(path):
-		folder, err := made.Open(path, program.Catalogue())
+		folder, err := made.Open(ctx, path, program.Catalogue())
 		return folder, func() {}, locate(path, err)
 	case isFile(path) && strings.EqualFold(filepath.Ext(path), ".zip"):
 		archive, err := zip.OpenReader(path)

@@ -94,7 +94,7 @@ func playScenario(ctx context.Context, s *scenario.Scenario, path string) (*scen
 	if err != nil {
 		return nil, err
 	}
-	folder, closeFolder, err := openPlugin(path)
+	folder, closeFolder, err := openPlugin(ctx, path)
 	if err != nil {
 		return nil, err
 	}

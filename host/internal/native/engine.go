@@ -1,0 +1,110 @@
+package native
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"reflect"
+	"sync"
+
+	"github.com/patchbay-host/patchbay/host/meter"
+	"github.com/tetratelabs/wazero"
+)
+
+// ErrUnfit means that code was compiled for another processor, or by another
+// version of wazero.
+var ErrUnfit = errors.New("the compiled code does not fit this process")
+
+// Engine is a wazero runtime that gets its native code from [Engine.Load], and
+// compiles none.
+type Engine struct {
+	wazero.Runtime
+	cache wazero.CompilationCache
+	shelf *shelf
+}
+
+// NewEngine returns an engine with nothing linked.
+func NewEngine(ctx context.Context) *Engine { return newEngine(ctx, false) }
+
+func newEngine(ctx context.Context, compiles bool) *Engine {
+	e := &Engine{cache: wazero.NewCompilationCache(), shelf: &shelf{compiles: compiles, offered: map[*Code]bool{}}}
+	e.shelf.attach(e.cache)
+	config := wazero.NewRuntimeConfig().WithCoreFeatures(meter.Features).WithCompilationCache(e.cache).WithDebugInfoEnabled(false)
+	e.Runtime = wazero.NewRuntimeWithConfig(ctx, config)
+	return e
+}
+
+// Load makes code ready to instantiate.
+func (e *Engine) Load(ctx context.Context, code Code) (wazero.CompiledModule, error) {
+	withdraw := e.shelf.offer(&code)
+	defer withdraw()
+	return e.CompileModule(ctx, code.Metered)
+}
+
+// Close frees all code. Every instance must be closed first.
+func (e *Engine) Close(ctx context.Context) error {
+	return errors.Join(e.Runtime.Close(ctx), e.cache.Close(ctx))
+}
+
+// shelf takes the place of wazero's folder of native code, which is the only
+// way for such code to enter or leave it. A real folder would not do: wazero
+// fails if it cannot write there, checks only part of what it reads, and
+// compiles whatever it does not find.
+type shelf struct {
+	compiles bool // whether wazero may compile what is not here
+
+	mu      sync.Mutex
+	offered map[*Code]bool
+	added   Code // what wazero compiled last, without its Metered
+}
+
+// attach sets an unexported field, since wazero has no option for this; a test
+// notices if that moves. Without the field no native code leaves a child, and
+// the parent compiles again what the child has shown to be within the limits.
+func (s *shelf) attach(cache wazero.CompilationCache) {
+	field := reflect.ValueOf(cache).Elem().FieldByName("fileCache")
+	if field.IsValid() && reflect.TypeOf(s).AssignableTo(field.Type()) {
+		reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Set(reflect.ValueOf(s))
+	}
+}
+
+func (s *shelf) offer(code *Code) (withdraw func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.offered[code] = true
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.offered, code)
+	}
+}
+
+// Get is asked before wazero compiles. An error keeps it from doing so.
+func (s *shelf) Get(key [sha256.Size]byte) (io.ReadCloser, bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for code := range s.offered {
+		if bytes.Equal(code.Key, key[:]) {
+			return io.NopCloser(bytes.NewReader(code.Native)), true, nil
+		}
+	}
+	if s.compiles {
+		return nil, false, nil
+	}
+	return nil, false, ErrUnfit
+}
+
+// Add is given what wazero has compiled.
+func (s *shelf) Add(key [sha256.Size]byte, content io.Reader) error {
+	var native bytes.Buffer
+	_, err := io.Copy(&native, content)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.added = Code{Key: key[:], Native: native.Bytes()}
+	return err
+}
+
+// Delete is told of code from another version, which wazero would then compile.
+func (*shelf) Delete([sha256.Size]byte) error { return ErrUnfit }

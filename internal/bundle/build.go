@@ -1,0 +1,112 @@
+package bundle
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/patchbay-host/patchbay/internal/base/cache"
+	"github.com/patchbay-host/patchbay/internal/base/child"
+	"github.com/patchbay-host/patchbay/internal/base/remotefs"
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+// job is all that bundling depends on, besides the folder.
+type job struct {
+	Entry                     string
+	ScriptBytes, ScriptTokens int
+}
+
+func newJob(c *manifests.Catalogue, entry string) job {
+	return job{Entry: entry, ScriptBytes: c.Bounds().ScriptBytes, ScriptTokens: c.Bounds().ScriptTokens}
+}
+
+// A child sees the whole of the plugin's folder, through its parent.
+var task = child.Define("bundle", func(_ context.Context, j job, folder remotefs.Source) (output, error) {
+	return run(j, folder), nil
+})
+
+// Build bundles entry: in a child, if the program has enabled those, and then
+// only if kept, which may be nil, has no bundle of the same files. A fault in
+// them is reported as [manifests.Problems].
+func Build(ctx context.Context, c *manifests.Catalogue, kept *cache.Cache, folder fs.FS, entry string) (*Bundle, error) {
+	j := newJob(c, entry)
+	limits := child.Limits{Time: c.Bounds().Bundle, MemoryMiB: c.Bounds().ChildMemoryMiB}
+	files := remotefs.Serve(folder, j.ScriptBytes+1) // one more shows that a file is too large
+	var o output
+	var err error
+	if child.Enabled() {
+		o, err = runInChild(ctx, j, limits, kept, files)
+	} else {
+		o, err = runHere(ctx, j, limits, files)
+	}
+	switch {
+	case err == nil:
+		return o.bundle()
+	case errors.Is(err, child.ErrTime):
+		return nil, problem(entry, "bundling takes more than %s (bundleMs); simplify the script", limits.Time)
+	case errors.Is(err, child.ErrMemory):
+		return nil, problem(entry, "bundling takes more than %d MiB of memory (childMemoryMiB); simplify the script", limits.MemoryMiB)
+	case errors.Is(err, child.ErrFailed):
+		return nil, problem(entry, "bundle: %v", err)
+	}
+	return nil, err
+}
+
+// BuildTrusted bundles patchbay's own code, which needs no child.
+func BuildTrusted(c *manifests.Catalogue, folder fs.FS, entry string) (*Bundle, error) {
+	return run(newJob(c, entry), folder).bundle()
+}
+
+// runHere cannot stop esbuild, but it can stop waiting for it.
+func runHere(ctx context.Context, j job, limits child.Limits, files remotefs.Source) (output, error) {
+	built := make(chan output, 1)
+	go func() { built <- run(j, files) }()
+	limited, cancel := context.WithTimeout(ctx, limits.Time)
+	defer cancel()
+	select {
+	case o := <-built:
+		return o, nil
+	case <-limited.Done():
+		if ctx.Err() != nil {
+			return output{}, ctx.Err()
+		}
+		return output{}, child.ErrTime
+	}
+}
+
+// cached is a bundle, with what had to be learnt from the folder to make it.
+type cached struct {
+	Output output
+	Record *remotefs.Record
+}
+
+func runInChild(ctx context.Context, j job, limits child.Limits, kept *cache.Cache, files remotefs.Source) (output, error) {
+	key := cacheKey(j, files)
+	if parts := kept.Get(key); parts != nil {
+		var found cached
+		err := gob.NewDecoder(bytes.NewReader(parts[0])).Decode(&found)
+		if err == nil && found.Record.Holds(ctx, files) {
+			return found.Output, nil
+		}
+	}
+	files, record := files.Recorded()
+	o, err := task.Run(ctx, limits, j, files)
+	if err == nil && o.Problems == nil {
+		var encoded bytes.Buffer
+		_ = gob.NewEncoder(&encoded).Encode(cached{o, record}) // these types always encode
+		kept.Put(key, encoded.Bytes())
+	}
+	return o, err
+}
+
+// cacheKey need only keep plugins from taking each other's place. Whether an
+// entry is right for the files is for its record to say.
+func cacheKey(j job, files fs.FS) string {
+	manifest, _ := fs.ReadFile(files, manifests.FileName) // the made format needs none
+	entry, _ := fs.ReadFile(files, j.Entry)               // bundling reports what is wrong with it
+	return cache.Key("bundle", fmt.Append(nil, child.Build(), j), manifest, entry)
+}

@@ -61,6 +61,10 @@ func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error
 		ModuleBytes:  r.Limits.ModuleBytes,
 		TableEntries: r.Limits.TableEntries,
 		StackBytes:   r.Limits.StackBytes,
+
+		CompileTime:      r.Limits.Compile,
+		CompileMemoryMiB: r.Limits.ChildMemoryMiB,
+		Log:              r.Log,
 	})
 	if err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ func (h *Host) SetSettings(id string, values map[string]string) error {
 }
 
 func (p *plugin) configure(given map[string]string) error {
-	validator := p.host.loader.Settings
+	validator := p.host.loader.Settings()
 	validator.EmptyMustMatch = p.made
 	resolved, err := validator.Resolve(p.manifest, given)
 	if err != nil {

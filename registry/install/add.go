@@ -129,7 +129,7 @@ func (m *Manager) fetch(ctx context.Context, from Source, report func(Step) erro
 	if err != nil {
 		return nil, err
 	}
-	files, err := m.readPackage(path)
+	files, err := m.readPackage(ctx, path)
 	if err != nil {
 		return nil, invalid(fmt.Errorf("%s: %w", path, err))
 	}

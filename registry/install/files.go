@@ -1,6 +1,7 @@
 package install
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ const (
 )
 
 // readPackage takes a snapshot of a folder, a ZIP, a .tgz or a script.
-func (m *Manager) readPackage(path string) (*snapshot, error) {
+func (m *Manager) readPackage(ctx context.Context, path string) (*snapshot, error) {
 	info, err := os.Stat(path)
 	switch limit := int64(m.catalogue.Bounds().PackageBytes); {
 	case err != nil:
@@ -36,7 +37,7 @@ func (m *Manager) readPackage(path string) (*snapshot, error) {
 	case !made.Is(path):
 		return unzip(m.catalogue, path)
 	}
-	folder, err := made.Open(path, m.catalogue)
+	folder, err := made.Open(ctx, path, m.catalogue)
 	if err != nil {
 		return nil, err
 	}

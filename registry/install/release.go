@@ -55,7 +55,7 @@ func (m *Manager) fetchRelease(ctx context.Context, address string, report func(
 	default:
 		c.facts[0].Value += ", which matches its published digest"
 	}
-	if c.files, err = m.readPackage(file); err != nil {
+	if c.files, err = m.readPackage(ctx, file); err != nil {
 		return nil, invalid(fmt.Errorf("%.200s: %w", asset.GetName(), err))
 	}
 	return c, nil

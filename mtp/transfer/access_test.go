@@ -191,14 +191,14 @@ func TestRightsAreCheckedAgain(t *testing.T) {
 
 func TestARevocationStopsAFileInTheMiddle(t *testing.T) {
 	const size = 32 << 20
-	big := strings.Repeat("x", size)
+	here, there := strings.Repeat("h", size), strings.Repeat("t", size)
 	off := func(*desk) In { return In{"enabled": false} }
-	push := func(d *desk) transfer.Report { return d.Plan(d.local+"/big", "/switch/old") }
+	push := func(d *desk) transfer.Report { return d.Plan(d.local+"/big", "/switch/big") }
 	pull := func(d *desk) transfer.Report {
-		return d.Plan("/switch/big", d.local+"/old", In{"direction": "download"})
+		return d.Plan("/switch/big", d.local+"/big", In{"direction": "download"})
 	}
 	install := func(d *desk) transfer.Report {
-		return d.Plan(d.local+"/big", "/big.nsp", In{"storageId": d.Storage("installer")})
+		return d.Plan(d.local+"/big.nsp", "/big.nsp", In{"storageId": d.Storage("installer")})
 	}
 	for name, c := range map[string]struct {
 		plan       func(*desk) transfer.Report
@@ -212,8 +212,7 @@ func TestARevocationStopsAFileInTheMiddle(t *testing.T) {
 		"replacements": {push, func(*desk) In { return In{"unattendedReplacements": false} }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			files := Tree{"big": big, "old": "old"}
-			d := newDesk(t, Tree{"local/big": big, "local/old": "old", "sd/switch/big": big, "sd/switch/old": "old"}, sim.Quirks{}, Options{})
+			d := newDesk(t, Tree{"local/big": here, "local/big.nsp": here, "local/next": "next", "sd/switch/big": there}, sim.Quirks{}, Options{})
 			d.unattended()
 			d.change(In{"allow": In{"downloadRoots": []string{d.local}, "destinationRoots": roots("installer", "/")}})
 			plan := c.plan(d)
@@ -223,20 +222,20 @@ func TestARevocationStopsAFileInTheMiddle(t *testing.T) {
 			if ended.CompletedBytes > size/2 || ended.CompletedFiles != 0 {
 				t.Errorf("it ended as %+v", ended)
 			}
-			Holds(t, d.card, files)
-			Holds(t, d.local, files)
-			d.owner.Send(d.local+"/old", "/switch/next") // the device still works
+			Holds(t, d.card, Tree{"big": there})
+			Holds(t, d.local, Tree{"big": here, "big.nsp": here, "next": "next"})
+			d.owner.Send(d.local+"/next", "/switch/next") // the device still works
 		})
 	}
 }
 
 func TestAChangeOfAccessLeavesWhatItStillAllows(t *testing.T) {
-	d := simple(t, Tree{"local/a": "a"})
+	d := simple(t, Tree{"local/agents": "a", "local/owners": "o"})
 	d.unattended()
 	d.before(wire.SendObject, 1, func() { d.change(In{"unattendedReplacements": false}) })
-	d.Send(d.local+"/a", "/switch/agents")
+	d.Send(d.local+"/agents", "/switch/agents")
 	d.before(wire.SendObject, 1, func() { d.change(In{"enabled": false}) })
-	d.owner.Send(d.local+"/a", "/switch/owners")
+	d.owner.Send(d.local+"/owners", "/switch/owners")
 }
 
 func TestAPluginNeverWaitsAndSeesOnlyItsOwn(t *testing.T) {

@@ -110,8 +110,8 @@ func TestPendingTransfersAreLimited(t *testing.T) {
 func TestAnAgentCannotCrowdOutTheOwner(t *testing.T) {
 	t.Parallel()
 	limits := map[string]int64{"pendingApprovals": 2, "transferQueue": 2, "transferPlans": 3}
-	d := newDesk(t, Tree{"local/a": "a"}, sim.Quirks{}, Options{Limits: limits})
-	owners := d.owner.Plan(d.local+"/a", "/switch/owners")
+	d := newDesk(t, Tree{"local/a": "a", "local/owners": "o"}, sim.Quirks{}, Options{Limits: limits})
+	owners := d.owner.Plan(d.local+"/owners", "/switch/owners")
 	for range 2 {
 		d.Commit(d.Plan(d.local+"/a", "/switch/a"))
 	}

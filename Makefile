@@ -113,7 +113,7 @@ vet: build $(NPM_TOOLS)
 	cd bench && go vet ./...
 	node_modules/.bin/tsc -p sdk/js
 	node_modules/.bin/tsc -p internal/frontend/console
-	rm -rf bin/builtin && cp -R internal/plugins/builtin bin/builtin
+	rm -rf bin/builtin && cp -R internal/plugins/builtin bin/builtin && rm bin/builtin/*.go
 	for example in $(SCRIPT_EXAMPLES) bin/builtin/*/; do bin/patchbay build $$example >/dev/null || exit; done
 	node_modules/.bin/tsc -p examples
 

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/internal/base/child"
+	"github.com/patchbay-host/patchbay/internal/base/fair"
 	"github.com/patchbay-host/patchbay/internal/base/remotefs"
 	"go.uber.org/goleak"
 )
@@ -45,7 +46,7 @@ var task = child.Define("test", func(_ context.Context, what string, files remot
 			clear(memory)
 		}
 	case "recurse":
-		recurse(0)
+		return strconv.Itoa(recurse(0)), nil
 	case "panic":
 		panic("a bug")
 	case "vanish":
@@ -144,6 +145,29 @@ func TestCancellingKillsChildrenAndThoseWhoWaitNeverStart(t *testing.T) {
 		if syscall.Kill(pid, 0) == nil {
 			t.Errorf("child %d outlived its task", pid)
 		}
+	}
+}
+
+func TestOthersLeaveTheOwnerAChild(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var runs sync.WaitGroup
+	defer runs.Wait()
+	defer cancel()
+	started := make(chan int, child.MaxRunning)
+	for n := range child.MaxRunning {
+		theirs := fair.WithParty(ctx, fair.Party{Lane: fair.Background, Name: strconv.Itoa(n)})
+		runs.Go(func() { _ = spinning(theirs, func(pid int) { started <- pid }) })
+	}
+	for range child.MaxRunning / 2 {
+		<-started
+	}
+	owners, stop := context.WithTimeout(ctx, time.Minute)
+	defer stop()
+	if err := spinning(owners, func(int) { stop() }); !errors.Is(err, context.Canceled) {
+		t.Errorf("the owner's child never started: %v", err)
+	}
+	if len(started) > 0 {
+		t.Error("the others have more than half of the children")
 	}
 }
 

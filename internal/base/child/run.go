@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/base/fair"
 	"github.com/patchbay-host/patchbay/internal/base/procgroup"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 )
@@ -21,11 +22,21 @@ const MaxRunning = 4
 
 var running = make(chan struct{}, MaxRunning)
 
+// others keeps half of those places for the owner and the host.
+var others = fair.NewGate(MaxRunning / 2)
+
 // conversation is the parent's side of a task.
 type conversation func(requests *gob.Encoder, replies *gob.Decoder) error
 
 // run waits for a turn, has a child do the task, and explains how that ended.
 func run(ctx context.Context, task string, limits Limits, talk conversation) error {
+	if fair.PartyOf(ctx).Lane != fair.Owner {
+		leave, err := others.Enter(ctx)
+		if err != nil {
+			return err
+		}
+		defer leave()
+	}
 	select {
 	case running <- struct{}{}:
 		defer func() { <-running }()

@@ -36,7 +36,7 @@ func (g *Gate) Enter(ctx context.Context) (leave func(), err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	party := partyOf(ctx)
+	party := PartyOf(ctx)
 	r := g.add(party)
 	select {
 	case <-r.admitted:

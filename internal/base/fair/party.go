@@ -28,7 +28,8 @@ func WithParty(ctx context.Context, party Party) context.Context {
 	return context.WithValue(ctx, partyKey{}, party)
 }
 
-func partyOf(ctx context.Context) Party {
+// PartyOf returns the party that WithParty gave ctx, or else the host itself.
+func PartyOf(ctx context.Context) Party {
 	party, _ := ctx.Value(partyKey{}).(Party)
 	return party
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/author/scenario"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
 	"github.com/spf13/cobra"
 )
 
@@ -42,6 +44,9 @@ with a virtual board, the echo assistant and a virtual clock. DIR may also be on
 		}
 		if len(files) == 0 {
 			files = findScenarios(path)
+		}
+		if len(files) == 0 && strings.HasPrefix(path, builtin.Prefix) {
+			return fmt.Errorf("%s is no folder; name the scenarios to run on it with --scenario FILE", path)
 		}
 		if len(files) == 0 {
 			return fmt.Errorf("%s has no scenarios; write one as tests/NAME%s", path, scenario.Suffix)

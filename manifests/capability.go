@@ -68,6 +68,9 @@ func (c *Catalogue) Capabilities(m *Manifest) []Capability {
 	for _, host := range m.Hosts {
 		add(HostGrant+strings.ToLower(host), "Exchange data with "+host+".", Medium)
 	}
+	for _, asked := range slices.Concat(fileCapabilities(m.Files), settingCapabilities(m.Settings)) {
+		add(asked.Grant, asked.Description, asked.Risk)
+	}
 	if m.Required {
 		add(RequiredGrant, "Be required: while it cannot answer, all that its hooks would see is denied, and only the owner can remove it.", Medium)
 	}

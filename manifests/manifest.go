@@ -32,6 +32,8 @@ type Manifest struct {
 	Commands   []string    `json:"commands,omitzero"`
 	Uses       []string    `json:"uses,omitempty"`
 	Hosts      []string    `json:"hosts,omitempty"`
+	Files      []string    `json:"files,omitempty"`
+	Schedules  []Schedule  `json:"schedules,omitempty"`
 	Operations []Operation `json:"operations,omitempty"`
 	Settings   []Setting   `json:"settings,omitempty"`
 	Limits     Limits      `json:"limits,omitzero"`
@@ -43,6 +45,8 @@ type Operation struct {
 	Title       string `json:"title,omitempty"`
 	Description string `json:"description,omitempty"`
 	Kind        Kind   `json:"kind"`
+	// Effect, if stated, tells agents what a call does: one of the catalogue's effects.
+	Effect string `json:"effect,omitempty"`
 	// TimeoutMs is never nil after parsing; 0 means no limit.
 	TimeoutMs    *int64   `json:"timeoutMs,omitempty"`
 	InputSchema  *Schema  `json:"inputSchema,omitempty"`
@@ -57,17 +61,6 @@ func (op *Operation) Timeout() time.Duration { return time.Duration(*op.TimeoutM
 type Binding struct {
 	Name    string `json:"name"`
 	Version int    `json:"version"`
-}
-
-// Setting is a value that the owner gives a plugin.
-type Setting struct {
-	Key      string `json:"key"`
-	Label    string `json:"label"`
-	Type     string `json:"type"`
-	Required bool   `json:"required,omitempty"`
-	Default  string `json:"default,omitempty"`
-	Help     string `json:"help,omitempty"`
-	Pattern  string `json:"pattern,omitempty"`
 }
 
 // Limits is what a plugin asks for beyond the defaults.
@@ -113,6 +106,9 @@ func (c *Catalogue) fillDefaults(m *Manifest) {
 	for i := range m.Settings {
 		s := &m.Settings[i]
 		s.Label, s.Type = cmp.Or(s.Label, s.Key), cmp.Or(s.Type, "text")
+	}
+	for i := range m.Schedules {
+		m.Schedules[i].Missed = cmp.Or(m.Schedules[i].Missed, "skip")
 	}
 }
 

@@ -33,6 +33,8 @@ var (
 		`a host name such as "api.example.com", without a scheme or a path`)
 )
 
+var effects = []string{"read", "plan", "write", "cancel"}
+
 var entryTypes = []string{".wasm", ".js", ".mjs", ".ts"}
 
 // Lengths of the text that the owner reads, in bytes.
@@ -56,7 +58,9 @@ func (c *Catalogue) validate(ctx context.Context, m *Manifest) error {
 	v.declarations(m)
 	v.operations(m.Operations)
 	v.schemas(ctx, m.Operations)
-	v.settings(m.Settings)
+	v.settings(m)
+	v.files(m)
+	v.schedules(m.Schedules)
 	if limit := c.Bounds().MaxMemoryMiB; m.Limits.MemoryMiB < 0 || m.Limits.MemoryMiB > limit {
 		v.addf("$.limits.memoryMiB", "%d is out of range; ask for 1 to %d", m.Limits.MemoryMiB, limit)
 	}
@@ -222,6 +226,9 @@ func (v validator) operations(operations []Operation) {
 		} else if op.Binding != nil {
 			v.binding(place, op)
 		}
+		if op.Effect != "" && !slices.Contains(effects, op.Effect) {
+			v.unknown(place+".effect", "effect", op.Effect, effects)
+		}
 		if t := op.TimeoutMs; t != nil && (*t < 0 || *t > math.MaxInt32) {
 			v.addf(place+".timeoutMs", "%d is out of range; write 1 to %d, or 0 for no limit", *t, math.MaxInt32)
 		}
@@ -259,24 +266,5 @@ func (v validator) schema(place string, s *Schema) {
 		v.addf(place, "invalid JSON Schema: %v", err)
 	} else if err := s.weigh(); err != nil {
 		v.addf(place, "%v", err)
-	}
-}
-
-func (v validator) settings(settings []Setting) {
-	if limit := v.Bounds().Settings; len(settings) > limit {
-		v.addf("$.settings", "there are %d settings; keep at most %d", len(settings), limit)
-		return
-	}
-	for i, s := range settings {
-		place := fmt.Sprintf("$.settings[%d]", i)
-		if v.match(place+".key", s.Key, settingForm) && slices.ContainsFunc(settings[:i], func(other Setting) bool { return other.Key == s.Key }) {
-			v.addf(place+".key", "%q is defined twice; rename one", s.Key)
-		}
-		if s.Type != "" && s.Type != "text" {
-			v.unknown(place+".type", "type", s.Type, []string{"text"})
-		}
-		v.short(place+".label", s.Label, labelBytes)
-		v.short(place+".help", s.Help, helpBytes)
-		v.short(place+".default", s.Default, v.Bounds().SettingBytes)
 	}
 }

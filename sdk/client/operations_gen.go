@@ -439,6 +439,13 @@ func (c *Client) JobsCancelWaiting(ctx context.Context) (JobsCancelWaitingOutput
 	return askHost[JobsCancelWaitingOutput](ctx, c, "jobs.cancelWaiting", nil, nil)
 }
 
+// JobsDelete calls jobs.delete. Delete a job that has ended.
+// Only the owner's socket answers it.
+func (c *Client) JobsDelete(ctx context.Context, input JobsDeleteInput) error {
+	_, err := askHost[struct{}](ctx, c, "jobs.delete", input, nil)
+	return err
+}
+
 // AccessChangeInput: see the function that uses it.
 type AccessChangeInput struct {
 	Enabled                *bool        `json:"enabled,omitzero"`
@@ -1059,8 +1066,11 @@ type Job struct {
 	// As submitted; hooks never change it.
 	Instruction string `json:"instruction"`
 	// The assistant's id.
-	Provider  string `json:"provider"`
-	ProjectID string `json:"projectId"`
+	Provider     string `json:"provider"`
+	ProjectID    string `json:"projectId"`
+	ProjectLabel string `json:"projectLabel,omitzero"`
+	// The plugin that made it, if one did.
+	PluginID string `json:"pluginId,omitzero"`
 	// One of ["plugin" "device_voice" "device_text" "desktop"].
 	Source string `json:"source"`
 	// One of ["waiting_confirmation" "queued" "running" "completed" "handed_off" "failed" "cancelled"].
@@ -1108,6 +1118,12 @@ type JobsCreateInput struct {
 type JobsCreateOutput struct {
 	Job     Job     `json:"job"`
 	Session Session `json:"session"`
+}
+
+// JobsDeleteInput: see the function that uses it.
+type JobsDeleteInput struct {
+	// The job.
+	ID string `json:"id"`
 }
 
 // JobsGetInput: see the function that uses it.
@@ -1253,13 +1269,18 @@ type PairingWindow struct {
 
 // PluginSetting: A setting's definition and value.
 type PluginSetting struct {
-	Key      string `json:"key"`
-	Label    string `json:"label"`
-	Type     string `json:"type"`
-	Required bool   `json:"required,omitzero"`
-	Default  string `json:"default,omitzero"`
-	Help     string `json:"help,omitzero"`
-	Pattern  string `json:"pattern,omitzero"`
+	Key      string   `json:"key"`
+	Label    string   `json:"label"`
+	Type     string   `json:"type"`
+	Required bool     `json:"required,omitzero"`
+	Default  string   `json:"default,omitzero"`
+	Help     string   `json:"help,omitzero"`
+	Pattern  string   `json:"pattern,omitzero"`
+	Choices  []string `json:"choices,omitzero"`
+	// Where a secret may be sent.
+	Hosts []string `json:"hosts,omitzero"`
+	// Whether the plugin itself may read a secret.
+	Reveal bool `json:"reveal,omitzero"`
 	// What the owner gave it.
 	Value string `json:"value"`
 	// Whether the owner gave it a value.

@@ -75,6 +75,10 @@ type Plugin struct {
 	OnToolResult func(*Call, OnToolResultInput) (string, error)
 	// OnSession: Follow whether each assistant's session works, waits or has finished.
 	OnSession func(*Call, OnSessionInput) error
+	// OnStart: Learn that it has started, whether or not there is a board. Repeated for each fresh instance.
+	OnStart func(*Call, json.RawMessage) error
+	// OnSchedule: Run at the times of its schedules.
+	OnSchedule func(*Call, OnScheduleInput) error
 	// Operations answers the manifest's operations, by id.
 	Operations map[string]Operation
 }
@@ -107,6 +111,10 @@ func (p *Plugin) runHook(c *Call) (*abi.Message, error) {
 		return rewrite(c, p.OnToolResult, readOnToolResultInput)
 	case "onSession":
 		return notify(c, p.OnSession)
+	case "onStart":
+		return notify(c, p.OnStart)
+	case "onSchedule":
+		return notify(c, p.OnSchedule)
 	}
 	return nil, errUnhandled(c)
 }
@@ -261,6 +269,41 @@ func (b *Bridge) PathsGet() (PathsGetOutput, error) {
 	return call[PathsGetOutput](b, "paths.get", nil, nil)
 }
 
+// SchedulesSet calls schedules.set. Make or change a schedule of its own, which outlasts restarts.
+func (b *Bridge) SchedulesSet(input SchedulesSetInput) (Schedule, error) {
+	return call[Schedule](b, "schedules.set", input, nil)
+}
+
+// SchedulesRemove calls schedules.remove. Remove a schedule that it made.
+func (b *Bridge) SchedulesRemove(input SchedulesRemoveInput) (SchedulesRemoveOutput, error) {
+	return call[SchedulesRemoveOutput](b, "schedules.remove", input, nil)
+}
+
+// SchedulesList calls schedules.list. List its own schedules.
+func (b *Bridge) SchedulesList() (SchedulesListOutput, error) {
+	return call[SchedulesListOutput](b, "schedules.list", nil, nil)
+}
+
+// NotifyShow calls notify.show. Show desktop notifications, under its own name.
+func (b *Bridge) NotifyShow(input NotifyShowInput) (NotifyShowOutput, error) {
+	return call[NotifyShowOutput](b, "notify.show", input, nil)
+}
+
+// ProjectRead calls project.read. Read the files of your projects that the manifest lists.
+func (b *Bridge) ProjectRead(input ProjectReadInput) (ProjectReadOutput, error) {
+	return call[ProjectReadOutput](b, "project.read", input, nil)
+}
+
+// ProjectList calls project.list. List the files of your projects that the manifest lists.
+func (b *Bridge) ProjectList(input ProjectListInput) (ProjectListOutput, error) {
+	return call[ProjectListOutput](b, "project.list", input, nil)
+}
+
+// ProjectGit calls project.git. Read the Git branch of your projects, and the names of their changed files.
+func (b *Bridge) ProjectGit(input ProjectGitInput) (ProjectGitOutput, error) {
+	return call[ProjectGitOutput](b, "project.git", input, nil)
+}
+
 // Agent: An assistant, and what its probe last said.
 type Agent struct {
 	ID        string `json:"id"`
@@ -327,6 +370,13 @@ type AssistantSession struct {
 type CancelJobInput struct {
 	// The newest job if absent.
 	ID string `json:"id,omitzero"`
+}
+
+// ChangedFile: A file that differs from the last commit.
+type ChangedFile struct {
+	Path string `json:"path"`
+	// One of ["added" "modified" "deleted" "untracked" "conflicted"].
+	Status string `json:"status"`
 }
 
 // Command: Something for a board to do.
@@ -516,18 +566,23 @@ type HTTPRequestInput struct {
 	// GET if absent. One of ["GET" "HEAD" "POST" "PUT" "PATCH" "DELETE" "OPTIONS"].
 	Method  string            `json:"method,omitzero"`
 	Headers map[string]string `json:"headers,omitzero"`
+	// follow if absent; manual returns the redirect itself. One of ["follow" "manual" "error"].
+	Redirect string `json:"redirect,omitzero"`
 	// Text. Send bytes as the call's body instead.
 	Body string `json:"body,omitzero"`
 }
 
 // HTTPRequestOutput: see the function that uses it.
 type HTTPRequestOutput struct {
-	Status int64 `json:"status"`
+	Status     int64  `json:"status"`
+	StatusText string `json:"statusText,omitzero"`
 	// After redirects.
 	URL string `json:"url"`
 	// By lower-case name.
 	Headers map[string]string `json:"headers"`
-	Body    string            `json:"body"`
+	// Each Set-Cookie header. In headers, they are joined by line feeds.
+	Cookies []string `json:"cookies,omitzero"`
+	Body    string   `json:"body"`
 	// Whether body is in base64, because it is not UTF-8.
 	Base64 bool `json:"base64,omitzero"`
 }
@@ -542,8 +597,11 @@ type Job struct {
 	// As submitted; hooks never change it.
 	Instruction string `json:"instruction"`
 	// The assistant's id.
-	Provider  string `json:"provider"`
-	ProjectID string `json:"projectId"`
+	Provider     string `json:"provider"`
+	ProjectID    string `json:"projectId"`
+	ProjectLabel string `json:"projectLabel,omitzero"`
+	// The plugin that made it, if one did.
+	PluginID string `json:"pluginId,omitzero"`
 	// One of ["plugin" "device_voice" "device_text" "desktop"].
 	Source string `json:"source"`
 	// One of ["waiting_confirmation" "queued" "running" "completed" "handed_off" "failed" "cancelled"].
@@ -600,6 +658,18 @@ type MediaDevice struct {
 	Problem string `json:"problem,omitzero"`
 }
 
+// NotifyShowInput: see the function that uses it.
+type NotifyShowInput struct {
+	Title string `json:"title"`
+	Text  string `json:"text,omitzero"`
+}
+
+// NotifyShowOutput: see the function that uses it.
+type NotifyShowOutput struct {
+	// False where there is no desktop.
+	Shown bool `json:"shown"`
+}
+
 // OnConnectInput: see the function that uses it.
 type OnConnectInput struct {
 	// The board.
@@ -653,6 +723,14 @@ type OnPromptReply struct {
 	Reason   string `json:"reason,omitzero"`
 	// Text for the model, beside the prompt.
 	Context string `json:"context,omitzero"`
+}
+
+// OnScheduleInput: see the function that uses it.
+type OnScheduleInput struct {
+	// The schedule.
+	ID string `json:"id"`
+	// When it fell due.
+	Due string `json:"due"`
 }
 
 // OnSessionInput: see the function that uses it.
@@ -729,6 +807,64 @@ type PendingOutput struct {
 	Commands []QueuedCommand `json:"commands"`
 }
 
+// ProjectEntry: A file or folder of a project.
+type ProjectEntry struct {
+	// From the project's folder, with slashes.
+	Path string `json:"path"`
+	// One of ["file" "folder"].
+	Type string `json:"type"`
+	Size int64  `json:"size"`
+}
+
+// ProjectGitInput: see the function that uses it.
+type ProjectGitInput struct {
+	// The default project if absent.
+	ProjectID string `json:"projectId,omitzero"`
+}
+
+// ProjectGitOutput: see the function that uses it.
+type ProjectGitOutput struct {
+	// Whether the project is in one.
+	Repository bool `json:"repository"`
+	// Empty if none is checked out.
+	Branch string `json:"branch"`
+	// Empty before the first.
+	Commit  string        `json:"commit"`
+	Changed []ChangedFile `json:"changed"`
+	// Whether more have changed.
+	Truncated bool `json:"truncated"`
+}
+
+// ProjectListInput: see the function that uses it.
+type ProjectListInput struct {
+	// A folder; the project's own if absent.
+	Path string `json:"path,omitzero"`
+	// The default project if absent.
+	ProjectID string `json:"projectId,omitzero"`
+}
+
+// ProjectListOutput: see the function that uses it.
+type ProjectListOutput struct {
+	Entries []ProjectEntry `json:"entries"`
+	// Whether there are more.
+	Truncated bool `json:"truncated"`
+}
+
+// ProjectReadInput: see the function that uses it.
+type ProjectReadInput struct {
+	// From the project's folder.
+	Path string `json:"path"`
+	// The default project if absent.
+	ProjectID string `json:"projectId,omitzero"`
+}
+
+// ProjectReadOutput: see the function that uses it.
+type ProjectReadOutput struct {
+	Text string `json:"text"`
+	// Whether text is in base64, because the file is not UTF-8.
+	Base64 bool `json:"base64,omitzero"`
+}
+
 // QueuedCommand: A command that waits for its board.
 type QueuedCommand struct {
 	ID     string `json:"id"`
@@ -736,6 +872,40 @@ type QueuedCommand struct {
 	Fields Fields `json:"fields"`
 	// Whether a WAV comes with it.
 	Audio bool `json:"audio"`
+}
+
+// Schedule: Times at which a plugin gets onSchedule.
+type Schedule struct {
+	ID   string `json:"id"`
+	Cron string `json:"cron"`
+	// One of ["skip" "once"].
+	Missed string `json:"missed"`
+	// When it is next due.
+	Next string `json:"next"`
+}
+
+// SchedulesListOutput: see the function that uses it.
+type SchedulesListOutput struct {
+	Schedules []Schedule `json:"schedules"`
+}
+
+// SchedulesRemoveInput: see the function that uses it.
+type SchedulesRemoveInput struct {
+	ID string `json:"id"`
+}
+
+// SchedulesRemoveOutput: see the function that uses it.
+type SchedulesRemoveOutput struct {
+	Removed bool `json:"removed"`
+}
+
+// SchedulesSetInput: see the function that uses it.
+type SchedulesSetInput struct {
+	ID string `json:"id"`
+	// Five fields, in the host's time zone.
+	Cron string `json:"cron"`
+	// What to do about times that pass while the host is down or asleep; skip if absent. One of ["skip" "once"].
+	Missed string `json:"missed,omitzero"`
 }
 
 // SendInput: see the function that uses it.

@@ -124,6 +124,8 @@ type Limits struct {
 	Favorites int
 	// The value of one field of a board command or event.
 	FieldBytes int
+	// The entries of "files" in one manifest.
+	FilePatterns int
 	// The files in a page or a search result, unless the call asks otherwise.
 	FilesPage int
 	// Later pages of a folder with this many entries come wholly from the first page's listing.
@@ -160,6 +162,8 @@ type Limits struct {
 	HTTPBodyBytes int
 	// The redirects that one HTTP request follows.
 	HTTPRedirects int
+	// An instruction, unless it comes from a board or a plugin in the made format.
+	InstructionBytes int
 	// The longest instruction, trimmed, in UTF-16 units.
 	InstructionMaxUnits int
 	// The shortest instruction, trimmed, in UTF-16 units.
@@ -244,6 +248,10 @@ type Limits struct {
 	ProgressCharacters int
 	// The least time between two progress reports of a job.
 	ProgressInterval time.Duration
+	// The entries that project.list returns, and the changed files that project.git does.
+	ProjectEntries int
+	// A file that project.read returns.
+	ProjectFileBytes int
 	// The events that may wait for one plugin. Ends of jobs and the like may fill as much again, unless it is suspended.
 	QueueLength int
 	// A verdict's reason is cut to this.
@@ -256,6 +264,12 @@ type Limits struct {
 	ScenarioBytes int
 	// The real time that one step of a scenario may take.
 	ScenarioStep time.Duration
+	// How often the time of day is read while a schedule waits, so that sleep and a change of the clock are noticed.
+	ScheduleCheck time.Duration
+	// How late a schedule may be before it counts as missed.
+	ScheduleLate time.Duration
+	// The schedules of one plugin.
+	Schedules int
 	// The values in one schema of a manifest, with every $ref written out.
 	SchemaNodes int
 	// The work of checking one document: its values, times the parts of the schema that can apply to one item of a list or map.
@@ -272,6 +286,8 @@ type Limits struct {
 	Search time.Duration
 	// The folders that may wait in one search.
 	SearchQueue int
+	// The value of one secret setting.
+	SecretBytes int
 	// How long a board on a serial port may take to acknowledge a chunk.
 	SerialAck time.Duration
 	// A port found by its USB id is released if no board says hello on it for this long.
@@ -286,6 +302,8 @@ type Limits struct {
 	SessionPatience time.Duration
 	// The value of one setting.
 	SettingBytes int
+	// The choices of one setting.
+	SettingChoices int
 	// The settings in one manifest.
 	Settings int
 	// The same for what follows this many commands of a line.
@@ -439,6 +457,7 @@ func Read(value func(name string) int64) *Limits {
 		Download:                  time.Duration(value("downloadMs")) * time.Millisecond,
 		Favorites:                 int(value("favorites")),
 		FieldBytes:                int(value("fieldBytes")),
+		FilePatterns:              int(value("filePatterns")),
 		FilesPage:                 int(value("filesPage")),
 		FilesSnapshotEntries:      int(value("filesSnapshotEntries")),
 		FilesSnapshot:             time.Duration(value("filesSnapshotMs")) * time.Millisecond,
@@ -457,6 +476,7 @@ func Read(value func(name string) int64) *Limits {
 		HookReplyBytes:            int(value("hookReplyBytes")),
 		HTTPBodyBytes:             int(value("httpBodyBytes")),
 		HTTPRedirects:             int(value("httpRedirects")),
+		InstructionBytes:          int(value("instructionBytes")),
 		InstructionMaxUnits:       int(value("instructionMaxUnits")),
 		InstructionMinUnits:       int(value("instructionMinUnits")),
 		IntervalMin:               time.Duration(value("intervalMinMs")) * time.Millisecond,
@@ -499,12 +519,17 @@ func Read(value func(name string) int64) *Limits {
 		ProbeInterval:             time.Duration(value("probeIntervalMs")) * time.Millisecond,
 		ProgressCharacters:        int(value("progressCharacters")),
 		ProgressInterval:          time.Duration(value("progressIntervalMs")) * time.Millisecond,
+		ProjectEntries:            int(value("projectEntries")),
+		ProjectFileBytes:          int(value("projectFileBytes")),
 		QueueLength:               int(value("queueLength")),
 		ReasonBytes:               int(value("reasonBytes")),
 		ResultBytes:               int(value("resultBytes")),
 		ResultPreviewCharacters:   int(value("resultPreviewCharacters")),
 		ScenarioBytes:             int(value("scenarioBytes")),
 		ScenarioStep:              time.Duration(value("scenarioStepMs")) * time.Millisecond,
+		ScheduleCheck:             time.Duration(value("scheduleCheckMs")) * time.Millisecond,
+		ScheduleLate:              time.Duration(value("scheduleLateMs")) * time.Millisecond,
+		Schedules:                 int(value("schedules")),
 		SchemaNodes:               int(value("schemaNodes")),
 		SchemaSteps:               int(value("schemaSteps")),
 		ScriptBytes:               int(value("scriptBytes")),
@@ -513,6 +538,7 @@ func Read(value func(name string) int64) *Limits {
 		SearchFolders:             int(value("searchFolders")),
 		Search:                    time.Duration(value("searchMs")) * time.Millisecond,
 		SearchQueue:               int(value("searchQueue")),
+		SecretBytes:               int(value("secretBytes")),
 		SerialAck:                 time.Duration(value("serialAckMs")) * time.Millisecond,
 		SerialHello:               time.Duration(value("serialHelloMs")) * time.Millisecond,
 		SerialIdle:                time.Duration(value("serialIdleMs")) * time.Millisecond,
@@ -520,6 +546,7 @@ func Read(value func(name string) int64) *Limits {
 		SerialScan:                time.Duration(value("serialScanMs")) * time.Millisecond,
 		SessionPatience:           time.Duration(value("sessionPatienceMs")) * time.Millisecond,
 		SettingBytes:              int(value("settingBytes")),
+		SettingChoices:            int(value("settingChoices")),
 		Settings:                  int(value("settings")),
 		ShellCommands:             int(value("shellCommands")),
 		ShellDepth:                int(value("shellDepth")),

@@ -191,6 +191,24 @@ type OnSession struct {
 // Topic is the hook's name.
 func (OnSession) Topic() string { return "onSession" }
 
+// OnStart is the input of onStart: Learn that it has started, whether or not there is a board. Repeated for each fresh instance.
+type OnStart struct {
+}
+
+// Topic is the hook's name.
+func (OnStart) Topic() string { return "onStart" }
+
+// OnSchedule is the input of onSchedule: Run at the times of its schedules.
+type OnSchedule struct {
+	// The schedule.
+	ID string `json:"id"`
+	// When it fell due.
+	Due string `json:"due"`
+}
+
+// Topic is the hook's name.
+func (OnSchedule) Topic() string { return "onSchedule" }
+
 // AssistantSession: A conversation with an assistant, whoever started it.
 type AssistantSession struct {
 	ID string `json:"id"`

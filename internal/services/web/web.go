@@ -38,16 +38,18 @@ func Provide(r *registry.Registry, online bool) {
 }
 
 type request struct {
-	URL, Method, Body string
-	Headers           map[string]string
+	URL, Method, Body, Redirect string
+	Headers                     map[string]string
 }
 
 type response struct {
-	Status  int               `json:"status"`
-	URL     string            `json:"url"`
-	Headers map[string]string `json:"headers"`
-	Body    string            `json:"body"`
-	Base64  bool              `json:"base64,omitempty"`
+	Status     int               `json:"status"`
+	StatusText string            `json:"statusText"`
+	URL        string            `json:"url"`
+	Headers    map[string]string `json:"headers"`
+	Cookies    []string          `json:"cookies,omitempty"`
+	Body       string            `json:"body"`
+	Base64     bool              `json:"base64,omitempty"`
 }
 
 func (s service) request(ctx context.Context, call *registry.Call, in request) (response, error) {
@@ -75,7 +77,7 @@ func (s service) request(ctx context.Context, call *registry.Call, in request) (
 		return response{}, err
 	}
 	defer done()
-	incoming, err := s.client(allowed).Do(outgoing)
+	incoming, err := s.client(allowed, in.Redirect).Do(outgoing)
 	if err != nil {
 		return response{}, err
 	}
@@ -85,7 +87,7 @@ func (s service) request(ctx context.Context, call *registry.Call, in request) (
 
 // client serves one request. A pooled connection, or a proxy, would skip the
 // check on the address.
-func (s service) client(allowed reach) *http.Client {
+func (s service) client(allowed reach, redirect string) *http.Client {
 	dial := func(ctx context.Context, network, hostPort string) (net.Conn, error) {
 		name, _, _ := net.SplitHostPort(hostPort)
 		// Control sees the address that is about to be used, so a name that
@@ -102,7 +104,12 @@ func (s service) client(allowed reach) *http.Client {
 	return &http.Client{
 		Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true, MaxResponseHeaderBytes: maxHeaderBytes},
 		CheckRedirect: func(next *http.Request, before []*http.Request) error {
-			if len(before) > s.redirects {
+			switch {
+			case redirect == "manual":
+				return http.ErrUseLastResponse
+			case redirect == "error":
+				return abi.Errorf(abi.ProviderFailed, "the server redirected, and the request allows no redirect")
+			case len(before) > s.redirects:
 				return abi.Errorf(abi.ProviderFailed, "the server redirected more than %d times", s.redirects)
 			}
 			return allowed.checkURL(next.URL)
@@ -124,6 +131,11 @@ func (s service) read(incoming *http.Response) (response, error) {
 	}
 	for name, values := range incoming.Header {
 		out.Headers[strings.ToLower(name)] = strings.Join(values, ", ")
+	}
+	_, out.StatusText, _ = strings.Cut(incoming.Status, " ")
+	// A cookie's date has a comma, but no header has a line feed.
+	if out.Cookies = incoming.Header.Values("Set-Cookie"); out.Cookies != nil {
+		out.Headers["set-cookie"] = strings.Join(out.Cookies, "\n")
 	}
 	return out, nil
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -59,6 +60,7 @@ func TestTheAddressRule(t *testing.T) {
 }
 
 func TestRequests(t *testing.T) {
+	cookies := []string{"a=1; Expires=Wed, 21 Oct 2037 07:28:00 GMT", "b=2"}
 	var reached atomic.Int32
 	unlisted := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Add(1) }))
 	defer unlisted.Close()
@@ -71,6 +73,8 @@ func TestRequests(t *testing.T) {
 			_, _ = w.Write(body)
 		case "/bytes":
 			_, _ = w.Write([]byte{0xff, 0})
+		case "/cookies":
+			w.Header()["Set-Cookie"] = cookies
 		case "/bomb":
 			w.Header().Set("Content-Encoding", "gzip")
 			zip := gzip.NewWriter(w)
@@ -98,6 +102,17 @@ func TestRequests(t *testing.T) {
 	if got, err := ask(true, map[string]any{"url": server.URL + "/bytes"}); err != nil || !got.Base64 || got.Body != "/wA=" {
 		t.Errorf("got %+v, %v", got, err)
 	}
+	got, err = ask(true, map[string]any{"url": server.URL + "/cookies"})
+	if err != nil || !slices.Equal(got.Cookies, cookies) || got.Headers["set-cookie"] != cookies[0]+"\n"+cookies[1] {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	got, err = ask(true, map[string]any{"url": server.URL + "/?to=/echo", "redirect": "manual"})
+	if err != nil || got.StatusText != "Temporary Redirect" || got.Headers["location"] != "/echo" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if _, err := ask(true, map[string]any{"url": server.URL + "/?to=/echo", "redirect": "error"}); abi.CodeOf(err) != abi.ProviderFailed {
+		t.Errorf("a redirect that is not allowed: got %v", err)
+	}
 	if _, err := ask(false, map[string]any{"url": server.URL + "/echo"}); abi.CodeOf(err) != abi.OperationUnavailable {
 		t.Errorf("in a rehearsal: got %v", err)
 	}
@@ -115,7 +130,7 @@ func TestRequests(t *testing.T) {
 		}
 	}
 	// The dialer applies the rule even when the name has passed.
-	if response, err := (service{}).client(reachOf(pluginWith("api.example.com"))).Get(unlisted.URL); err == nil {
+	if response, err := (service{}).client(reachOf(pluginWith("api.example.com")), "").Get(unlisted.URL); err == nil {
 		response.Body.Close()
 		t.Error("the dialer connected to a loopback address that is not listed")
 	}

@@ -41,7 +41,7 @@ demo: build examples
 
 # Without PATCHBAY_TEST_ALL, tests skip what needs the engine or the npm tools.
 test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules
-	scripts/need cc chromium
+	scripts/need cc chromium dbus
 	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m ./...
 
 # The conformance suite again, against umtprd in QEMU: through usbfs, as on

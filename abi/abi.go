@@ -26,6 +26,7 @@ const (
 
 // Hooks, which a guest receives only if its manifest declares them.
 const (
+	OnStart      = "onStart"
 	OnConnect    = "onConnect"
 	OnDisconnect = "onDisconnect"
 	OnEvent      = "onEvent"

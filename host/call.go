@@ -33,6 +33,7 @@ type call struct {
 	// that entry then returns.
 	completed *outcome
 	changed   chan struct{} // nil until someone waits; signals the end, or a value
+	whenDone  func()        // nil unless it carries on with nobody waiting
 	backlog   *backlog      // nil unless a stream
 }
 

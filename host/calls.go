@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -201,6 +202,35 @@ func (t *calls) settle(c *call, o outcome) {
 		delete(t.pending, c.id)
 	}
 	c.signal()
+	if c.whenDone != nil {
+		c.whenDone()
+	}
+}
+
+// finishes waits for c, and reports whether it finished before ctx ended.
+func (t *calls) finishes(ctx context.Context, c *call) bool {
+	for {
+		if _, finished := t.poll(c); finished {
+			return true
+		}
+		select {
+		case <-c.changed:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// detach has whenDone called, under t.mu, as the pending c finishes. It leaves
+// half of the table to the calls that someone waits for.
+func (t *calls) detach(c *call, whenDone func()) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c.finished || t.closed || len(t.pending) > t.limits.PendingCalls/2 {
+		return false
+	}
+	c.whenDone = whenDone
+	return true
 }
 
 // poll returns a stream's new values, and whether c has finished. Afterwards,
@@ -273,14 +303,14 @@ func (t *calls) depth() int {
 	return t.running.depth
 }
 
-// census counts the pending streams, and finds the newest other pending call.
+// census counts the pending streams, and finds the newest other call that someone waits for.
 func (t *calls) census() (streams int, newestID int64, itsBudget time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for id, c := range t.pending {
 		if c.backlog != nil {
 			streams++
-		} else if id > newestID {
+		} else if id > newestID && c.whenDone == nil {
 			newestID, itsBudget = id, c.budget
 		}
 	}

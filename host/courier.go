@@ -31,6 +31,16 @@ func (co *courier) offer(n news) {
 	}
 }
 
+// greet posts onStart, once for each instance, as soon as the plugin can work.
+func (co *courier) greet() {
+	p := co.plugin
+	if p.hooks[abi.OnStart] && p.health.unable() == "" && p.ungreeted.Swap(false) {
+		event := topics.NewEvent(topics.OnStart{})
+		event.Coalesce, event.Keep = abi.OnStart, true
+		co.post(&delivery{news: news{Event: event}})
+	}
+}
+
 func (co *courier) post(d *delivery) {
 	co.plugin.mailbox.post(d)
 	co.wake()
@@ -147,13 +157,44 @@ func admitWakeUp(d *delivery, c *call) bool {
 	return true
 }
 
-// conclude waits out the rest of a pending hook's budget, and acts on the reply
-// as the hook's entry says.
+// conclude waits out the rest of a pending hook's budget. An event's hook may
+// then carry on, with nobody waiting for it.
 func (co *courier) conclude(d *delivery, c *call) {
 	p := co.plugin
 	ctx, cancel := context.WithDeadline(p.tasks.ctx, c.began.Add(c.budget))
 	defer cancel()
-	o := p.await(ctx, c, nil)
+	if c.kind == eventCall && d.Topic != abi.Probe && !p.calls.finishes(ctx, c) && co.carryOn(d, c) {
+		return
+	}
+	co.act(d, c, p.await(ctx, c, nil))
+}
+
+// carryOn has c concluded whenever it finishes, and reports false if it cannot.
+func (co *courier) carryOn(d *delivery, c *call) bool {
+	p, r := co.plugin, co.plugin.host.registry
+	limit := r.Clock.AfterFunc(r.Limits.OperationBudget-c.budget, func() {
+		p.abandon(c, errTimeout("plugin %s did not finish %s within %s", p.id, d.Topic, r.Limits.OperationBudget))
+	})
+	detached := p.calls.detach(c, func() {
+		limit.Stop()
+		idle := r.Busy()
+		acting := p.tasks.start(func() {
+			defer idle()
+			co.act(d, c, c.outcome)
+		})
+		if !acting {
+			idle()
+		}
+	})
+	if !detached {
+		limit.Stop()
+	}
+	return detached
+}
+
+// act does with a hook's reply what its entry says.
+func (co *courier) act(d *delivery, c *call, o outcome) {
+	p := co.plugin
 	switch p.host.registry.Catalogue.Hook(d.Topic).Combine {
 	case manifests.Availability:
 		p.prober.record(o)

@@ -71,7 +71,8 @@ func (m *mailbox) post(d *delivery) {
 	if d.Coalesce != "" {
 		m.discard(func(older *delivery) bool { return older.Topic == d.Topic && older.Coalesce == d.Coalesce })
 	}
-	if d.Topic == abi.Probe { // for which the owner may be waiting
+	// The owner may be waiting for the one, and the other comes before any event.
+	if d.Topic == abi.Probe || d.Topic == abi.OnStart {
 		m.waiting = slices.Insert(m.waiting, 0, d)
 	} else {
 		m.waiting = append(m.waiting, d)

@@ -21,7 +21,8 @@ type plugin struct {
 	// messageBytes is the largest message, in either direction.
 	messageBytes int
 	settings     atomic.Pointer[map[string]string]
-	required     bool // guarded by Host.mu; the lineup has the last word
+	ungreeted    atomic.Bool // its instance has yet to be told that it has started
+	required     bool        // guarded by Host.mu; the lineup has the last word
 
 	// These hold state, and call no other part. The one exception is health,
 	// which closes and opens the mailbox.
@@ -79,7 +80,7 @@ func (p *plugin) handOver(successor *plugin) <-chan struct{} {
 	waiting := p.mailbox.takeEvents()
 	drained := p.traffic.redirect(successor)
 	for _, d := range waiting {
-		if d.Topic != abi.Probe {
+		if d.Topic != abi.Probe && d.Topic != abi.OnStart {
 			successor.courier.offer(d.news)
 		}
 		d.release()

@@ -45,6 +45,7 @@ func (h *Host) route(event registry.Event) {
 // replayConnections tells a plugin that has lost its state, or never had any,
 // which boards are there.
 func (h *Host) replayConnections(p *plugin) {
+	p.courier.greet() // if it could not work until now
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, board := range slices.Sorted(maps.Keys(h.boards)) {

@@ -95,8 +95,9 @@ func (r *runner) crashed(c *call, cause error) {
 	case overran:
 		failure = errTimeout("cut off after %d ms: %v", c.budget.Milliseconds(), cause)
 	}
-	// A crash in a wake-up counts too: onConnect may set the same timer again.
-	suspended := (overran || c.kind == wakeUpCall) && p.health.countOverrun(c)
+	// A crash that a fresh instance may repeat counts too, or restarts would never end.
+	repeats := c.kind == wakeUpCall || c.message.Name == abi.OnStart
+	suspended := (overran || repeats) && p.health.countOverrun(c)
 	reconnect := c.message.Name != abi.OnConnect // or it would fail for ever
 	r.discard(r.instance, cause)
 	p.calls.fail(c, outcome{err: failure})
@@ -177,6 +178,7 @@ func (r *runner) instantiate() error {
 		return err
 	}
 	r.instance = in
+	r.plugin.ungreeted.Store(true)
 	return nil
 }
 
@@ -186,6 +188,7 @@ func (r *runner) restart() bool {
 	if err != nil && r.plugin.health.suspend("it failed to restart: "+err.Error()) {
 		r.plugin.announceSuspension()
 	}
+	r.plugin.courier.greet()
 	return err == nil
 }
 

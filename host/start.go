@@ -49,6 +49,7 @@ func (h *Host) start(p *plugin, options Options) error {
 		return loader.EntryProblem(p.manifest, err)
 	}
 	p.prober.probe()
+	p.courier.greet()
 	if err := h.insert(p, options.Replace); err != nil {
 		return err
 	}

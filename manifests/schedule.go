@@ -2,7 +2,9 @@ package manifests
 
 import (
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/crontab"
 )
@@ -16,7 +18,12 @@ type Schedule struct {
 	Missed string `json:"missed,omitempty"`
 }
 
-func (v validator) schedules(schedules []Schedule) {
+func (v validator) schedules(m *Manifest) {
+	schedules := m.Schedules
+	hooksAreKnown := m.Hooks != nil || strings.EqualFold(path.Ext(m.Entry), ".wasm") // a script's may be read later
+	if len(schedules) > 0 && hooksAreKnown && !m.Declares("onSchedule") {
+		v.addf("$.schedules", "nothing would run at these times; add the hook onSchedule")
+	}
 	if limit := v.Bounds().Schedules; len(schedules) > limit {
 		v.addf("$.schedules", "there are %d schedules; keep at most %d", len(schedules), limit)
 		return

@@ -60,7 +60,7 @@ func (c *Catalogue) validate(ctx context.Context, m *Manifest) error {
 	v.schemas(ctx, m.Operations)
 	v.settings(m)
 	v.files(m)
-	v.schedules(m.Schedules)
+	v.schedules(m)
 	if limit := c.Bounds().MaxMemoryMiB; m.Limits.MemoryMiB < 0 || m.Limits.MemoryMiB > limit {
 		v.addf("$.limits.memoryMiB", "%d is out of range; ask for 1 to %d", m.Limits.MemoryMiB, limit)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/patchbay-host/patchbay/board/voice"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/services/journal"
+	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/internal/wiring/config"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
@@ -48,6 +49,7 @@ func stationConfig(options Options, file config.File, log *journal.Journal) (sta
 		TurnLimit:      file.Plugins.TurnLimit.Duration,
 		TotalMemoryMiB: file.Plugins.MemoryMiB,
 		Online:         true, // a real shell and network, which a rehearsal has not
+		Notify:         notify.OnDesktop,
 		Service:        station.ServiceConfig{Version: program.Version(), Journal: log, GitHubAPI: os.Getenv("PATCHBAY_GITHUB_API")},
 		Boards:         station.BoardConfig{Transcriber: transcriber(file.Transcriber)},
 		Devices:        station.DeviceConfig{Buses: buses},

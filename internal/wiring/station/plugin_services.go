@@ -3,14 +3,16 @@ package station
 import (
 	"context"
 
+	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/internal/services/shell"
 	"github.com/patchbay-host/patchbay/internal/services/storage"
 	"github.com/patchbay-host/patchbay/internal/services/web"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
-// provideServices gives plugins their storage, the shell and HTTP.
+// provideServices gives plugins their storage, the shell, HTTP and notifications.
 func (s *Station) provideServices(context.Context) error {
+	notify.Provide(s.Registry, s.Config.Notify)
 	storage.Provide(s.Registry, s.Store)
 	web.Provide(s.Registry, s.Config.Online)
 	s.OnClose(shell.Provide(s.Registry, shell.Config{Store: s.Store, Approvals: s.Approvals, Online: s.Config.Online, Plugins: s.principals}))

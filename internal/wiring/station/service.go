@@ -2,6 +2,7 @@ package station
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/patchbay-host/patchbay/host/watch"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/services/journal"
+	"github.com/patchbay-host/patchbay/internal/services/schedule"
 	"github.com/patchbay-host/patchbay/internal/services/storage"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/registry"
@@ -44,7 +46,7 @@ func (s *Station) openService(ctx context.Context) (err error) {
 		Watch: watch.Folder, GitHubAPI: s.Config.Service.GitHubAPI,
 		Expect: s.Host.Expect, MarkRequired: s.markRequired,
 		Erase: func(tx *store.Tx, plugin *registry.Principal) error {
-			return storage.Erase(tx, plugin, s.Path("trash"))
+			return errors.Join(schedule.Erase(tx, plugin), storage.Erase(tx, plugin, s.Path("trash")))
 		},
 	})
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/services/guard"
+	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
@@ -43,6 +44,8 @@ type Config struct {
 	Concurrency int
 	// Online gives plugins a real shell and network, within their grants.
 	Online bool
+	// Notify shows a notification. Nil means that there is no desktop.
+	Notify func(context.Context, notify.Notice) error
 	// TurnLimit and TotalMemoryMiB are as in [host.Config].
 	TurnLimit      time.Duration
 	TotalMemoryMiB int
@@ -97,6 +100,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		s.openStore,
 		s.openHost,
 		s.provideServices,
+		s.openSchedules,
 		s.openGuard,
 		s.openJobs,
 		s.openBoards,

@@ -62,7 +62,9 @@ func (r repository) api() string {
 }
 
 // token returns the owner's gh login for a host, or "".
-func token(ctx context.Context, host string) string {
+func (m *Manager) token(ctx context.Context, host string) string {
+	ctx, cancel := context.WithTimeout(ctx, m.registry.Limits.GithubAnswer)
+	defer cancel()
 	gh := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", host)
 	gh.WaitDelay = time.Second
 	// From these variables gh answers for any host at all, and a caller may name one.
@@ -77,23 +79,6 @@ func token(ctx context.Context, host string) string {
 	return strings.TrimSpace(string(printed))
 }
 
-// transport gives the token to the API alone, and never to where it redirects.
-type transport struct {
-	api   *url.URL
-	token string
-}
-
-func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Scheme != "https" && request.URL.Scheme != t.api.Scheme {
-		return nil, errors.New("a redirect leads away from HTTPS")
-	}
-	if t.token != "" && request.URL.Scheme == t.api.Scheme && request.URL.Host == t.api.Host {
-		request = request.Clone(request.Context())
-		request.Header.Set("Authorization", "Bearer "+t.token)
-	}
-	return http.DefaultTransport.RoundTrip(request)
-}
-
 // hub is a connection to one repository.
 type hub struct {
 	repository
@@ -106,7 +91,7 @@ func (m *Manager) connect(r repository, token string) (*hub, error) {
 	if err != nil {
 		return nil, err
 	}
-	through := transport{api, token}
+	through := transport{api, token, m.registry.Clock, m.registry.Limits.GithubAnswer}
 	c, err := github.NewClient(github.WithTransport(through), github.WithURLs(new(api.String()), nil), github.WithUserAgent("patchbay"))
 	if err != nil {
 		return nil, err
@@ -135,7 +120,7 @@ func (m *Manager) findRelease(ctx context.Context, r repository) (*hub, *github.
 		}
 		refusal = err
 	}
-	if login := token(ctx, r.host); login != "" {
+	if login := m.token(ctx, r.host); login != "" {
 		return try(login)
 	}
 	return nil, nil, refusal

@@ -87,6 +87,12 @@ func (p *plugin) handOver(successor *plugin) <-chan struct{} {
 	return drained
 }
 
+// interrupt ends the code that the plugin runs, and does not wait. Stop must follow.
+func (p *plugin) interrupt() {
+	p.tasks.cancel()
+	p.calls.close()
+}
+
 // stop ends the plugin, and waits for that. It may be called again.
 func (p *plugin) stop() {
 	p.stopping.Do(func() {

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"io/fs"
+	"sync"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/sandbox"
@@ -20,10 +21,45 @@ type Package struct {
 	// Made says that it is in the made format, so that no file holds its manifest.
 	Made    bool
 	program sandbox.Program
+
+	mu sync.Mutex
+	// taken says that the program has been closed, or has gone to a plugin.
+	taken    bool
+	starting *plugin
 }
 
-// Close releases a package that will not be started.
-func (p *Package) Close() { p.program.Close() }
+// Close releases a package that will not be started. It interrupts a
+// [Host.Start] that is under way, and does nothing after one.
+func (p *Package) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.starting != nil {
+		p.starting.interrupt()
+	}
+	if !p.taken {
+		p.program.Close()
+	}
+	p.taken = true
+}
+
+// beginStart gives the program to a plugin, unless it has been taken.
+func (p *Package) beginStart(newPlugin func() (*plugin, error)) (_ *plugin, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.taken {
+		return nil, errStopped(p.Manifest.ID)
+	}
+	p.starting, err = newPlugin()
+	p.taken = err == nil
+	return p.starting, err
+}
+
+// endStart puts the plugin out of Close's reach.
+func (p *Package) endStart() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.starting = nil
+}
 
 // Prepare reads and compiles the plugins in folder, granting them nothing.
 // A fault in its files is reported as [manifests.Problems].

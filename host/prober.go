@@ -40,6 +40,7 @@ func (pr *prober) probe() {
 	select {
 	case <-answered:
 	case <-patience.C:
+	case <-p.tasks.ctx.Done():
 	}
 }
 

@@ -26,6 +26,15 @@ func (h *Host) SetSettings(id string, values map[string]string) error {
 func (p *plugin) configure(given map[string]string) error {
 	validator := p.host.loader.Settings()
 	validator.EmptyMustMatch = p.made
+	if match := validator.Match; match != nil {
+		// Each pattern has a budget of its own, and there may be many.
+		validator.Match = func(pattern, value string) (bool, error) {
+			if p.stopped() {
+				return false, errStopped(p.id)
+			}
+			return match(pattern, value)
+		}
+	}
 	resolved, err := validator.Resolve(p.manifest, given)
 	if err != nil {
 		return err

@@ -26,18 +26,26 @@ type Options struct {
 // Start runs a package, last in the turn pipeline, and takes it over whether
 // or not that succeeds. When Start returns, the plugin has been probed.
 func (h *Host) Start(pkg *Package, options Options) error {
-	p, err := h.newPlugin(pkg, options)
+	p, err := pkg.beginStart(func() (*plugin, error) { return h.newPlugin(pkg, options) })
 	if err != nil {
 		return err
 	}
-	if err := h.start(p, options); err != nil {
-		p.stop()
-		return err
+	err = h.warmUp(p, options)
+	pkg.endStart()
+	if p.stopped() {
+		err = errStopped(p.id)
 	}
-	return nil
+	if err == nil {
+		err = h.admit(p, options.Replace)
+	}
+	if err != nil {
+		p.stop()
+	}
+	return err
 }
 
-func (h *Host) start(p *plugin, options Options) error {
+// warmUp is the part of a start that runs the plugin's code, and may be slow.
+func (h *Host) warmUp(p *plugin, options Options) error {
 	// Checked here too, because starting runs the plugin with its grants.
 	if _, err := h.find(p.id); err == nil && !options.Replace {
 		return errDuplicate(p.id)
@@ -49,7 +57,12 @@ func (h *Host) start(p *plugin, options Options) error {
 		return loader.EntryProblem(p.manifest, err)
 	}
 	p.prober.probe()
-	if err := h.insert(p, options.Replace); err != nil {
+	return nil
+}
+
+// admit gives a started plugin its place, and its work.
+func (h *Host) admit(p *plugin, replace bool) error {
+	if err := h.insert(p, replace); err != nil {
 		return err
 	}
 	for _, old := range h.olderVersions(p.id) {

@@ -75,11 +75,15 @@ func (m *Manager) install(ctx context.Context, caller *registry.Principal, from 
 	case m.config.Dir == "":
 		return result, abi.Errorf(abi.OperationUnavailable, "this host has no home to install into")
 	}
-	endTurn, err := m.takeTurn(ctx, "install", false)
-	if err != nil {
-		return result, err
+	if caller.Kind != manifests.Owner { // each may hold a package in memory, and a compiler
+		defer m.installs.Add(-1)
+		if limit := m.registry.Limits.InstallsAtOnce; m.installs.Add(1) > int64(limit) {
+			return result, abi.Errorf(abi.RateLimited, "%d installs are in progress, or wait for the owner", limit).Next("try again when one has ended")
+		}
 	}
-	defer endTurn()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(m.open, func() { cancel(context.Cause(m.open)) })()
 
 	c, err := m.fetch(ctx, from, report)
 	if err != nil {
@@ -93,29 +97,53 @@ func (m *Manager) install(ctx context.Context, caller *registry.Principal, from 
 	}
 	defer closeAll(c.packages)
 	c.identify()
-	for _, pkg := range c.packages {
-		if err := refuseDeveloped(m.current().find(pkg.Manifest.ID)); err != nil {
-			return result, err
-		}
-	}
 
-	if err := c.refuseReplacing(caller, m.current()); err != nil {
-		return result, err
-	}
-
-	decision, err := m.ask(ctx, m.question(c, caller), report)
+	t := task{what: "install", ids: append(idsOf(c.packages), c.displaced(m.current()).ids()...)}
+	turn, err := m.takeTurn(ctx, t)
 	if err != nil {
 		return result, err
 	}
+	defer m.replacing.leave(turn)
+	if err := c.refuse(caller, m.current(), turn); err != nil {
+		return result, err
+	}
+	stillWithheld := m.stillWithheld(c, m.current())
+	decision, err := m.ask(turn.ctx, m.question(c, caller), report)
+	if err != nil {
+		return result, err
+	}
+
 	// From here on it is the owner's install, and finishes without its caller.
-	err = m.change(context.WithoutCancel(ctx), func(next records) (err error) {
-		if err := c.refuseReplacing(caller, next); err != nil { // one may have become required meanwhile
+	t.stops = len(m.current().holders(c.source, t.ids, decision.Withhold)) > 0
+	err = m.hold(context.WithoutCancel(ctx), t, func(ctx context.Context) (err error) {
+		if err := m.revoke(c.source, t.ids, decision.Withhold); err != nil {
 			return err
 		}
-		result, err = m.commit(next, c, decision.Withhold)
+		allowed := func(rs records) error { return c.refuse(caller, rs, turn) }
+		result, err = m.commit(ctx, c, union(decision.Withhold, stillWithheld), allowed)
 		return err
 	})
 	return result, err
+}
+
+func idsOf(packages []Package) (ids []string) {
+	for _, pkg := range packages {
+		ids = append(ids, pkg.Manifest.ID)
+	}
+	return ids
+}
+
+// refuse says why the candidate cannot be installed over rs, within its turn.
+func (c *candidate) refuse(caller *registry.Principal, rs records, turn *place) error {
+	for _, id := range append(idsOf(c.packages), c.displaced(rs).ids()...) {
+		if !turn.concerns(id) {
+			return abi.Errorf(abi.OperationUnavailable, "plugin %s changed during this install", id).Next("try again")
+		}
+		if err := refuseDeveloped(rs.find(id)); err != nil {
+			return err
+		}
+	}
+	return c.refuseReplacing(caller, rs)
 }
 
 func (m *Manager) fetch(ctx context.Context, from Source, report func(Step) error) (*candidate, error) {
@@ -237,23 +265,11 @@ func (m *Manager) stillWithheld(c *candidate, rs records) (withheld []string) {
 	return union(withheld, nil)
 }
 
-func (m *Manager) commit(next records, c *candidate, withhold []string) (Installed, error) {
-	before, first := m.current(), c.packages[0].Manifest
-	folder, err := m.keep(c.files, first)
-	if folder != "" {
-		defer m.discard(folder)
-	}
-	if err != nil {
-		return Installed{}, err
-	}
-	u := update{packages: c.packages, removed: c.displaced(before)}
-	withheld := union(withhold, m.stillWithheld(c, before))
+// enter gives the candidate's plugins their records. Their files are in folder.
+func (m *Manager) enter(next records, c *candidate, folder string, withheld []string) records {
 	for _, pkg := range c.packages {
 		id := pkg.Manifest.ID
 		r := next.find(id)
-		if err := refuseDeveloped(r); err != nil {
-			return Installed{}, err
-		}
 		switch {
 		case r == nil:
 			next = append(next, record{Source: c.source, Enabled: true})
@@ -269,24 +285,46 @@ func (m *Manager) commit(next records, c *candidate, withhold []string) (Install
 			Manifest: pkg.Manifest, Granted: without(m.asks(pkg.Manifest), withheld), Withheld: withheld,
 		}
 		r.Required = r.Required || r.Current.proposesRequired() && !proposedBefore
-		u.starting = append(u.starting, id)
 	}
-	u.next = slices.DeleteFunc(next, func(r record) bool {
-		return slices.ContainsFunc(u.removed, func(gone record) bool { return gone.Current == r.Current })
-	})
-	if err := m.apply(u); err != nil {
+	return next
+}
+
+// commit installs an approved candidate. Allowed is asked again at each step,
+// since a plugin may become required meanwhile. The caller holds the plugins.
+func (m *Manager) commit(ctx context.Context, c *candidate, withheld []string, allowed func(records) error) (Installed, error) {
+	first := c.packages[0].Manifest
+	folder, err := m.keep(c.files, first)
+	if folder != "" {
+		defer m.discard(folder)
+	}
+	if err != nil {
+		return Installed{}, err
+	}
+	var before records
+	u := update{packages: c.packages, starting: idsOf(c.packages), removed: c.displaced(m.current())}
+	u.edit = func(next records) (records, error) {
+		if err := allowed(next); err != nil {
+			return nil, err
+		}
+		before = slices.Clone(next)
+		return m.enter(next, c, folder, withheld).except(u.removed), nil
+	}
+	recorded, err := m.apply(ctx, u)
+	if err != nil {
 		return Installed{}, err
 	}
 
 	for _, r := range before {
 		for _, old := range r.folders() {
-			if r.Source == c.source {
+			switch {
+			case recorded.usesFolder(old):
+			case r.Source == c.source:
 				m.discard(old)
-			} else {
-				m.trash(u.next, old)
+			default:
+				m.trash(recorded, old)
 			}
 		}
 	}
 	m.registry.Log.Info("installed a plugin", "plugin", first.ID, "version", first.Version, "source", c.origin)
-	return Installed{true, first.ID, first.Name, first.Version, u.next.find(first.ID).Enabled, u.starting, withheld}, nil
+	return Installed{true, first.ID, first.Name, first.Version, recorded.find(first.ID).Enabled, u.starting, withheld}, nil
 }

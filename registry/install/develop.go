@@ -87,63 +87,66 @@ func (s *session) open(ctx context.Context) error {
 		manifest = &manifests.Manifest{ID: filepath.Base(s.dir), Name: filepath.Base(s.dir)}
 	}
 	s.decided = s.asks(manifest)
-	return s.change(ctx, func(next records) error {
+	enter := func(next records) (records, error) {
 		for _, r := range next.active() {
 			if r.Source == s.source {
-				return refuseDeveloped(&r)
+				return nil, refuseDeveloped(&r)
 			}
 		}
-		next, _, err := s.enter(next, []*manifests.Manifest{manifest})
+		return s.enter(next, []*manifests.Manifest{manifest})
+	}
+	if _, err := enter(slices.Clone(s.current())); err != nil { // before anything is interrupted
+		return err
+	}
+	return s.hold(ctx, task{what: "dev", ids: []string{manifest.ID}, stops: true, brief: true}, func(ctx context.Context) error {
+		err := s.change(ctx, enter)
 		if err == nil {
-			_ = s.config.Loader.Unload(manifest.ID) // an installed namesake, if one runs
-			s.show(next)
+			s.unload(manifest.ID) // an installed namesake, if one runs
 		}
 		return err
 	})
 }
 
-// enter makes the folder's records those of plugins, and returns the ids that
-// it held before and no longer does.
-func (s *session) enter(next records, plugins []*manifests.Manifest) (_ records, left []string, err error) {
+// ids returns the plugins that the folder holds now.
+func (s *session) ids() []string {
+	return slices.DeleteFunc(s.current().active(), func(r record) bool { return r.Source != s.source }).ids()
+}
+
+// enter makes the folder's records those of plugins.
+func (s *session) enter(next records, plugins []*manifests.Manifest) (records, error) {
 	for i, r := range next {
-		if r.Source == s.source && r.Current != nil {
-			left, next[i].Current = append(left, r.ID), nil
+		if r.Source == s.source {
+			next[i].Current = nil
 		}
 	}
 	for _, p := range plugins {
-		if err := refuseDeveloped(next.find(p.ID)); err != nil {
-			return nil, nil, err
+		namesake := next.find(p.ID)
+		if err := cmp.Or(refuseDeveloped(namesake), refuseShadowing(namesake)); err != nil {
+			return nil, err
+		}
+		if namesake != nil {
+			namesake.forgetFailure() // so that it is started afresh when the folder goes
 		}
 		at := slices.IndexFunc(next, func(r record) bool { return r.Source == s.source && strings.EqualFold(r.ID, p.ID) })
 		if at < 0 {
 			at, next = len(next), append(next, record{Source: s.source, Development: true, Enabled: true})
 		}
-		next[at].ID, next[at].failure = p.ID, ""
+		next[at].ID = p.ID
+		next[at].forgetFailure()
 		next[at].Current = &version{Origin: s.dir, Manifest: p, Granted: without(s.asks(p), s.withheld), Withheld: s.withheld}
-		left = slices.DeleteFunc(left, func(id string) bool { return strings.EqualFold(id, p.ID) })
 	}
-	return next, left, nil
+	return next, nil
 }
 
 // close stops the folder's plugins, and brings back any that they stood in front of.
 func (s *session) close() {
 	s.dropWaiting()
-	_ = s.change(context.Background(), func(next records) error { // it fails only once the host has closed
-		next, left, _ := s.enter(next, nil)
-		s.vacate(next, left)
-		return nil
+	ids := s.ids()
+	// It fails only once the host is closing.
+	_ = s.hold(context.Background(), task{what: "dev", ids: ids, stops: true, brief: true}, func(ctx context.Context) error {
+		s.unload(ids...)
+		return s.change(ctx, func(next records) (records, error) { return s.enter(next, nil) })
 	})
-}
-
-func (s *session) vacate(next records, ids []string) {
-	for _, id := range ids {
-		_ = s.config.Loader.Unload(id) // it fails only if the plugin is not running
-	}
-	s.show(slices.Clone(next))
-	for _, id := range ids {
-		s.reinstate(context.Background(), next, id)
-	}
-	s.show(next)
 }
 
 func (s *session) dropWaiting() {
@@ -170,7 +173,7 @@ func (s *session) reload(ctx context.Context, first bool) error {
 		s.addGrants(&q, pkg.Manifest, s.decided, s.withheld)
 	}
 	if !slices.ContainsFunc(q.Grants, func(g approval.Grant) bool { return g.New }) {
-		return s.run(ctx, packages)
+		return s.run(ctx, packages, nil)
 	}
 
 	q.Summary = "Grant more to " + packages[0].Manifest.ID + ", under development in " + s.dir
@@ -196,32 +199,35 @@ func (s *session) settle(ctx context.Context, d approval.Decision) error {
 	for _, pkg := range packages {
 		s.decided = union(s.decided, s.asks(pkg.Manifest))
 	}
-	return s.run(ctx, packages)
+	return s.run(ctx, packages, d.Withhold)
 }
 
-func (s *session) run(ctx context.Context, packages []Package) error {
+// run starts a save. Withhold is what the owner has just refused it.
+func (s *session) run(ctx context.Context, packages []Package, withhold []string) error {
 	defer closeAll(packages)
-	endTurn, err := s.takeTurn(ctx, "reload", true)
-	if err != nil {
-		return err
-	}
 	var plugins []*manifests.Manifest
-	var ids []string
 	for _, pkg := range packages {
-		plugins, ids = append(plugins, pkg.Manifest), append(ids, pkg.Manifest.ID)
+		plugins = append(plugins, pkg.Manifest)
 	}
-	err = s.change(ctx, func(next records) error {
-		next, left, err := s.enter(next, plugins)
+	before, ids := s.ids(), idsOf(packages)
+	t := task{what: "reload", ids: union(before, ids), stops: len(s.current().holders(s.source, before, withhold)) > 0}
+	err := s.hold(ctx, t, func(ctx context.Context) error {
+		if err := s.revoke(s.source, before, withhold); err != nil {
+			return err
+		}
+		enter := func(next records) (records, error) { return s.enter(next, plugins) }
+		recorded, err := s.apply(ctx, update{edit: enter, packages: packages, starting: ids})
 		if err != nil {
 			return err
 		}
-		if err := s.apply(update{next: next, packages: packages, starting: ids}); err != nil {
-			return err
+		for _, id := range before {
+			if r := recorded.find(id); r == nil || r.Source != s.source {
+				s.unload(id)
+			}
 		}
-		s.vacate(slices.Clone(next), left)
 		return nil
 	})
-	if endTurn(); err != nil {
+	if err != nil {
 		return s.fail(ctx, err)
 	}
 	return s.report(Step{Step: "loaded", PluginIDs: ids})
@@ -230,14 +236,15 @@ func (s *session) run(ctx context.Context, packages []Package) error {
 // fail reports a save that does not run. What ran before it still does.
 func (s *session) fail(ctx context.Context, cause error) error {
 	reason := abi.AsError(cause).Message
-	err := s.change(ctx, func(next records) error {
-		for i, r := range next {
-			if r.Source == s.source {
-				next[i].failure = reason
+	err := s.hold(ctx, task{what: "reload", ids: s.ids(), brief: true}, func(ctx context.Context) error {
+		return s.change(ctx, func(next records) (records, error) {
+			for i, r := range next {
+				if r.Source == s.source {
+					next[i].failure = reason
+				}
 			}
-		}
-		s.show(next)
-		return nil
+			return next, nil
+		})
 	})
 	return cmp.Or(err, s.report(Step{Step: "failed", Error: reason}))
 }

@@ -5,8 +5,10 @@ package install
 import (
 	"context"
 	"io/fs"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/claim"
@@ -28,7 +30,8 @@ type Loader interface {
 	Running() []Running
 }
 
-// Package is a compiled plugin. Start it or close it; closing it afterwards does nothing.
+// Package is a compiled plugin. Start it or close it. Closing it while it starts
+// interrupts that; closing it afterwards does nothing.
 type Package struct {
 	Manifest *manifests.Manifest
 	// Start takes the place of a running plugin with the same id, which stays if it fails.
@@ -70,30 +73,37 @@ type Manager struct {
 	config    Config
 	registry  *registry.Registry
 	catalogue *manifests.Catalogue
-	stop      context.CancelFunc
-	restoring sync.WaitGroup
+	open      context.Context // ends when Close begins
+	stop      context.CancelCauseFunc
 
-	// changing is held while plugins are started, stopped or recorded, and never
-	// while a person is awaited, so that no request can keep the owner from
-	// disabling a plugin. Starting and stopping publish, so a listener may read the
-	// plugins, but must not change them.
+	// replacing has the installs and rollbacks, from the owner's question on.
+	replacing line
+	// working has whatever starts, stops or configures plugins. No person is
+	// awaited there. That work publishes, so a listener may read the plugins, but
+	// must not change them.
+	working line
+	// changing is held while the records change, which waits for the disk and for no plugin.
 	changing claim.Claim
 	closed   bool // guarded by changing
 
+	compilers chan struct{} // a slot for each background start that compiles
+	installs  atomic.Int64  // those under way that the owner did not ask for
+
 	mu      sync.Mutex
 	records records // replaced, never changed, and only by the holder of changing
-	turn    *turn
 }
 
 // Open provides the operations, and starts the installed plugins in the background.
 func Open(ctx context.Context, r *registry.Registry, config Config) (*Manager, error) {
-	m := &Manager{config: config, registry: r, catalogue: r.Catalogue}
+	m := &Manager{config: config, registry: r, catalogue: r.Catalogue, compilers: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	stored, err := m.read(ctx)
 	if err != nil {
 		return nil, err
 	}
 	m.sweep(stored)
+	m.open, m.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	m.show(stored)
+	m.offer(stored.active().ids())
 	for name, handler := range map[string]registry.Handler{
 		"plugins.list":         registry.Typed(m.list),
 		"plugins.install":      registry.Typed(m.installQuietly),
@@ -110,33 +120,66 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Manager, e
 		// Punctual, so that a change that has begun is reported as it ended.
 		r.ProvidePunctual(name, handler)
 	}
-	ctx, m.stop = context.WithCancel(context.WithoutCancel(ctx))
-	m.restoreAll(ctx, stored)
+	for _, id := range stored.active().ids() {
+		m.restore(id, nil)
+	}
 	return m, nil
 }
 
-// Close waits for the change in progress, and refuses further ones.
+// Close interrupts slow work, waits for what is being recorded, and refuses
+// further changes. It may be called again.
 func (m *Manager) Close() {
-	m.stop()
+	m.stop(abi.Errorf(abi.OperationUnavailable, "the host has closed"))
+	places := m.working.all()
+	for _, p := range places {
+		m.interrupt(p, p.ids, context.Cause(m.open))
+	}
+	_ = awaitAll(context.Background(), places) // which only a context can fail
 	m.changing.TakeWhenFree()
+	defer m.changing.Release()
+	if !m.closed {
+		// Folders under development end with the host.
+		m.noteRequired(slices.DeleteFunc(slices.Clone(m.current()), func(r record) bool { return r.Development }))
+	}
 	m.closed = true
-	m.changing.Release()
-	m.restoring.Wait()
 }
 
-// change runs work alone, on a copy of the records.
-func (m *Manager) change(ctx context.Context, work func(records) error) error {
+// edit turns a copy of the records into the next ones. It is quick.
+type edit func(records) (records, error)
+
+// editing is an edit of one plugin, which the caller holds.
+func editing(id string, do func(*record)) edit {
+	return func(next records) (records, error) {
+		do(next.find(id))
+		return next, nil
+	}
+}
+
+// change applies an edit alone, in memory.
+func (m *Manager) change(ctx context.Context, do edit) error {
 	if err := m.changing.Take(ctx); err != nil {
 		return err
 	}
 	defer m.changing.Release()
 	if m.closed {
-		return abi.Errorf(abi.OperationUnavailable, "the host has closed")
+		return context.Cause(m.open)
 	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+	next, err := do(slices.Clone(m.current()))
+	if err == nil {
+		m.show(next)
 	}
-	return work(slices.Clone(m.current()))
+	return err
+}
+
+// save is change for an edit that lasts. The removed plugins lose what they have stored.
+func (m *Manager) save(ctx context.Context, removed records, do edit) error {
+	return m.change(ctx, func(next records) (records, error) {
+		next, err := do(next)
+		if err != nil {
+			return nil, err
+		}
+		return next, m.write(next, removed)
+	})
 }
 
 func (m *Manager) current() records {
@@ -145,68 +188,35 @@ func (m *Manager) current() records {
 	return m.records
 }
 
-// show makes next the records, and brings the turn order and the offers into
-// line. A plugin that is not running is offered too, so that callers learn why.
+// show makes next the records, and brings the turn order into line.
 func (m *Manager) show(next records) {
 	m.mu.Lock()
-	before := m.records
 	m.records = next
 	m.mu.Unlock()
-
-	desktop := m.registry.Desktop()
-	for _, r := range before.active() {
-		if !m.isRunning(r.ID) && next.find(r.ID) == nil {
-			desktop.Withdraw(r.ID)
-		}
-	}
-	var ids []string
-	for _, r := range next.active() {
-		ids = append(ids, r.ID)
-		if !m.isRunning(r.ID) {
-			desktop.Offer(r.placeholder())
-		}
-	}
-	m.config.Loader.Order(ids)
+	m.config.Loader.Order(next.active().ids())
 	m.announce(next)
 }
 
-// turn is the right to install, delete or reload.
-type turn struct {
-	what  string
-	ctx   context.Context
-	brief bool
-	ended chan struct{}
-}
-
-// takeTurn refuses while another request has the turn, since that may wait for
-// a person. A reload is brief, and has nobody to try again, so it waits and is
-// waited for.
-func (m *Manager) takeTurn(ctx context.Context, what string, brief bool) (end func(), err error) {
-	mine := &turn{what, ctx, brief, make(chan struct{})}
-	for {
-		m.mu.Lock()
-		other := m.turn
-		if other == nil {
-			m.turn = mine
-		}
-		m.mu.Unlock()
-		switch {
-		case other == nil:
-			return func() {
-				m.mu.Lock()
-				defer m.mu.Unlock()
-				m.turn = nil
-				close(mine.ended)
-			}, nil
-		case !brief && !other.brief && other.ctx.Err() == nil:
-			return nil, abi.Errorf(abi.OperationUnavailable, "another %s is in progress, or waits for the owner", other.what).Next("try again when it has ended")
-		}
-		select {
-		case <-other.ended:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+// offer stands in for those of ids that do not run, so that callers learn why.
+// The caller holds the plugins, or one could start meanwhile and be hidden.
+func (m *Manager) offer(ids []string) {
+	for _, id := range ids {
+		switch r := m.current().find(id); {
+		case m.isRunning(id):
+		case r == nil:
+			m.registry.Desktop().Withdraw(id)
+		default:
+			m.registry.Desktop().Offer(r.placeholder())
 		}
 	}
+}
+
+// refresh tells the pipeline and callers that plugins have started or stopped.
+// The caller holds them.
+func (m *Manager) refresh(ids []string) {
+	// It fails only once the host has closed.
+	_ = m.change(context.Background(), func(same records) (records, error) { return same, nil })
+	m.offer(ids)
 }
 
 func closeAll(packages []Package) {

@@ -132,7 +132,7 @@ func TestWhatIsWithheldStaysWithheld(t *testing.T) {
 	}
 }
 
-func TestOneChangeAtATime(t *testing.T) {
+func TestOneRequestAtATimeReplacesAPlugin(t *testing.T) {
 	r, dir := newRig(t), write(t, t.TempDir(), notes("1", nil))
 	r.install(dir)
 	ctx, leave := context.WithCancel(t.Context())
@@ -143,7 +143,6 @@ func TestOneChangeAtATime(t *testing.T) {
 		if check(t, json.Unmarshal(value, &step)); step.Step == "waiting" {
 			_, err := registry.Ask[any](ctx, r.Registry, agent, "plugins.install", install.Source{Path: dir})
 			wantError(t, err, abi.OperationUnavailable, "another install")
-			wantError(t, r.manage("delete"), abi.OperationUnavailable, "another install")
 			wantError(t, r.manage("rollback"), abi.OperationUnavailable, "another install")
 			check(t, r.manage("disable")) // which no request may stand in the way of
 			leave()

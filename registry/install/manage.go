@@ -24,23 +24,32 @@ type Removed struct {
 }
 
 func (m *Manager) delete(ctx context.Context, call *registry.Call, in pluginID) (out Removed, err error) {
-	endTurn, err := m.takeTurn(ctx, "delete", false)
-	if err != nil {
-		return out, err
-	}
-	defer endTurn()
-	_, err = m.edit(ctx, in.ID, func(next records, r *record) error {
-		if err := cmp.Or(refuseDeveloped(r), refuseUnlessOwner(call.Caller, r, "delete")); err != nil {
+	deletable := func(rs records) error {
+		r, err := m.managed(rs, in.ID)
+		if err != nil {
 			return err
 		}
-		gone := *r
-		next = slices.DeleteFunc(next, func(other record) bool { return other.Current == gone.Current })
-		if err := m.apply(update{next: next, removed: records{gone}}); err != nil {
+		return cmp.Or(refuseDeveloped(r), refuseUnlessOwner(call.Caller, r, "delete"))
+	}
+	// Before anything is interrupted, and again when it is recorded.
+	if err := deletable(m.current()); err != nil {
+		return out, err
+	}
+	m.endTurns(in.ID)
+	_, err = m.manage(ctx, task{what: "delete", ids: []string{in.ID}, stops: true, brief: true}, func(ctx context.Context, gone record) error {
+		recorded, err := m.apply(ctx, update{removed: records{gone}, edit: func(next records) (records, error) {
+			if err := deletable(next); err != nil {
+				return nil, err
+			}
+			m.endTurns(in.ID) // one may have begun meanwhile
+			return next.except(records{gone}), nil
+		}})
+		if err != nil {
 			return err
 		}
 		out = Removed{Deleted: true, PluginID: gone.ID}
 		for _, folder := range slices.Backward(gone.folders()) {
-			out.Trash = m.trash(next, folder)
+			out.Trash = m.trash(recorded, folder)
 		}
 		m.registry.Log.Info("deleted a plugin", "plugin", gone.ID)
 		return nil
@@ -48,79 +57,93 @@ func (m *Manager) delete(ctx context.Context, call *registry.Call, in pluginID) 
 	return out, err
 }
 
-// edit is change for one plugin, which it describes afterwards.
-func (m *Manager) edit(ctx context.Context, id string, work func(records, *record) error) (view Plugin, err error) {
-	err = m.change(ctx, func(next records) error {
-		if m.unmanaged(next).find(id) != nil {
-			return abi.Errorf(abi.OperationUnavailable, "plugin %s is not installed: the program that runs this host loaded it", id)
-		}
-		r, err := next.get(id)
+// managed returns the record of a plugin that the owner can change.
+func (m *Manager) managed(rs records, id string) (*record, error) {
+	if m.unmanaged(rs).find(id) != nil {
+		return nil, abi.Errorf(abi.OperationUnavailable, "plugin %s is not installed: the program that runs this host loaded it", id)
+	}
+	return rs.get(id)
+}
+
+// manage is hold for a task with one plugin, which it describes afterwards.
+func (m *Manager) manage(ctx context.Context, t task, work func(context.Context, record) error) (Plugin, error) {
+	err := m.hold(ctx, t, func(ctx context.Context) error {
+		r, err := m.managed(m.current(), t.ids[0])
 		if err != nil {
 			return err
 		}
-		if err := work(next, r); err != nil {
-			return err
-		}
-		if r := m.current().find(id); r != nil {
-			view = m.describe(r)
-		}
-		return nil
+		return work(ctx, *r)
 	})
-	return view, err
+	return m.outcome(t.ids[0], err)
 }
 
-// launch runs r's current version, and records next.
-func (m *Manager) launch(ctx context.Context, next records, r *record) error {
-	packages, err := m.prepare(ctx, r)
+// outcome describes a plugin after a change, unless that failed or deleted it.
+func (m *Manager) outcome(id string, err error) (Plugin, error) {
+	if r := m.current().find(id); r != nil && err == nil {
+		return m.describe(r), nil
+	}
+	return Plugin{}, err
+}
+
+// launch runs a plugin as do leaves its record, and saves that.
+func (m *Manager) launch(ctx context.Context, r record, do func(*record)) error {
+	do(&r)
+	packages, err := m.prepare(ctx, &r)
 	if err != nil {
 		return invalid(err)
 	}
 	defer closeAll(packages)
-	return m.apply(update{next: next, packages: packages, starting: []string{r.ID}})
+	_, err = m.apply(ctx, update{edit: editing(r.ID, do), packages: packages, starting: []string{r.ID}})
+	return err
 }
 
 func (m *Manager) enable(ctx context.Context, _ *registry.Call, in pluginID) (Plugin, error) {
-	return m.edit(ctx, in.ID, func(next records, r *record) error {
+	return m.manage(ctx, task{what: "enable", ids: []string{in.ID}}, func(ctx context.Context, r record) error {
 		if m.isRunning(r.ID) {
 			return nil
 		}
-		r.Enabled = true
-		return m.launch(ctx, next, r)
+		failure := m.launch(ctx, r, func(r *record) { r.Enabled = true })
+		if !missedBudget(failure) {
+			return failure
+		}
+		err := m.save(ctx, nil, editing(r.ID, func(r *record) {
+			r.Enabled = true
+			m.noteStart(r, failure, nil)
+		}))
+		return cmp.Or[error](err, abi.Errorf(abi.InvalidInput, "plugin %s is enabled, but does not run yet: %s", r.ID, m.current().find(r.ID).failure))
 	})
 }
 
 func (m *Manager) disable(ctx context.Context, _ *registry.Call, in pluginID) (Plugin, error) {
-	return m.edit(ctx, in.ID, func(next records, r *record) error {
-		r.Enabled = false
-		if err := m.write(next, nil); err != nil {
-			return err
+	if _, err := m.managed(m.current(), in.ID); err != nil { // before anything is interrupted
+		return Plugin{}, err
+	}
+	return m.manage(ctx, task{what: "disable", ids: []string{in.ID}, stops: true, brief: true}, func(ctx context.Context, r record) error {
+		err := m.save(ctx, nil, editing(r.ID, func(r *record) {
+			r.Enabled = false
+			r.forgetFailure()
+		}))
+		if err == nil {
+			m.unload(r.ID)
 		}
-		_ = m.config.Loader.Unload(r.ID) // it fails only if the plugin is not running
-		m.show(next)
-		return nil
+		return err
 	})
 }
 
 func (m *Manager) rollback(ctx context.Context, _ *registry.Call, in pluginID) (Plugin, error) {
-	endTurn, err := m.takeTurn(ctx, "rollback", false)
+	t := task{what: "rollback", ids: []string{in.ID}}
+	turn, err := m.takeTurn(ctx, t)
 	if err != nil {
 		return Plugin{}, err
 	}
-	defer endTurn()
-	return m.edit(ctx, in.ID, func(next records, r *record) error {
+	defer m.replacing.leave(turn)
+	return m.manage(turn.ctx, t, func(ctx context.Context, r record) error {
 		if r.Previous == nil {
 			return abi.Errorf(abi.InvalidInput, "plugin %s has no earlier version", r.ID)
 		}
-		restored := *r.Previous
-		for _, grant := range restored.Granted {
-			if slices.ContainsFunc(r.Current.Withheld, func(withheld string) bool { return includes(grant, withheld) }) {
-				restored.Withheld = union(restored.Withheld, []string{grant})
-			}
-		}
-		restored.Withheld = union(restored.Withheld, r.Current.Withheld)
-		restored.Granted = without(restored.Granted, restored.Withheld)
-		r.Current, r.Previous = &restored, r.Current
-		return m.launch(ctx, next, r)
+		return m.launch(ctx, r, func(r *record) {
+			r.Current, r.Previous = r.Previous.withholding(r.Current.Withheld), r.Current
+		})
 	})
 }
 
@@ -131,19 +154,18 @@ func (m *Manager) order(ctx context.Context, _ *registry.Call, in struct{ IDs []
 		}
 		return len(in.IDs)
 	}
-	err := m.change(ctx, func(next records) error {
+	err := m.save(ctx, nil, func(next records) (records, error) {
 		for _, id := range in.IDs {
 			if _, err := append(m.unmanaged(next), next...).get(id); err != nil {
-				return err
+				return nil, err
 			}
 		}
 		slices.SortStableFunc(next, func(a, b record) int { return rank(a) - rank(b) })
-		if err := m.apply(update{next: next}); err != nil {
-			return err
-		}
-		m.config.Loader.Order(in.IDs) // which may name unmanaged plugins too
-		return nil
+		return next, nil
 	})
+	if err == nil {
+		m.config.Loader.Order(in.IDs) // which may name unmanaged plugins too
+	}
 	return List{m.Plugins()}, err
 }
 
@@ -157,12 +179,13 @@ func (m *Manager) set(ctx context.Context, _ *registry.Call, in settingsInput) (
 		err := m.configure(r, in.Settings)
 		return m.describe(r), err
 	}
-	return m.edit(ctx, in.ID, func(next records, r *record) error {
+	return m.manage(ctx, task{what: "set", ids: []string{in.ID}}, func(ctx context.Context, r record) error {
 		before := r.declaredSettings()
-		if err := m.configure(r, in.Settings); err != nil {
-			return err
+		if err := m.configure(&r, in.Settings); err != nil {
+			return cmp.Or(context.Cause(ctx), err)
 		}
-		err := m.apply(update{next: next})
+		// The plugin has them by now, so they are saved without the caller too.
+		err := m.save(context.Background(), nil, editing(r.ID, func(saved *record) { saved.Settings = r.Settings }))
 		if err != nil && m.isRunning(r.ID) {
 			err = errors.Join(err, m.config.Loader.SetSettings(r.ID, before))
 		}

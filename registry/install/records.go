@@ -23,6 +23,7 @@ type record struct {
 	Current, Previous *version
 
 	failure string // why it did not start
+	retry   *retry // the next try, if one is planned
 }
 
 // version is a plugin as it was approved. Its JSON is stored, and it never changes.
@@ -57,11 +58,7 @@ func (rs records) get(id string) (*record, error) {
 	if r := rs.find(id); r != nil {
 		return r, nil
 	}
-	var ids []string
-	for _, r := range rs.active() {
-		ids = append(ids, r.ID)
-	}
-	return nil, registry.NotFound("installed plugin", id).Next("%s", text.Suggest(id, ids))
+	return nil, registry.NotFound("installed plugin", id).Next("%s", text.Suggest(id, rs.active().ids()))
 }
 
 // active returns the records that find can return.
@@ -72,6 +69,20 @@ func (rs records) active() (active records) {
 		}
 	}
 	return active
+}
+
+func (rs records) ids() (ids []string) {
+	for _, r := range rs {
+		ids = append(ids, r.ID)
+	}
+	return ids
+}
+
+// except leaves out the records of gone.
+func (rs records) except(gone records) records {
+	return slices.DeleteFunc(rs, func(r record) bool {
+		return slices.ContainsFunc(gone, func(other record) bool { return other.Current == r.Current })
+	})
 }
 
 func (rs records) usesFolder(folder string) bool {

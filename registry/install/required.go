@@ -20,30 +20,29 @@ type requireInput struct {
 }
 
 func (m *Manager) require(ctx context.Context, _ *registry.Call, in requireInput) (Plugin, error) {
-	return m.edit(ctx, in.ID, func(next records, r *record) error {
+	// It holds no plugin, so that it waits for none.
+	return m.outcome(in.ID, m.save(ctx, nil, func(next records) (records, error) {
+		r, err := m.managed(next, in.ID)
+		if err != nil {
+			return nil, err
+		}
 		r.Required = in.Required
-		if next.isRequired(r) != in.Required {
-			return abi.Errorf(abi.OperationUnavailable, "plugin %s is under development, and its manifest or its installed namesake makes it required", r.ID).
+		if r.isRequired() != in.Required {
+			return nil, abi.Errorf(abi.OperationUnavailable, "plugin %s is under development, and its manifest makes it required", r.ID).
 				Next(`take "required" out of its plugin.json, or stop developing it first`)
 		}
-		return m.apply(update{next: next})
-	})
+		return next, nil
+	}))
 }
 
-// isRequired also holds for a folder under development that proposes it, or
-// that stands in front of a required plugin.
-func (rs records) isRequired(r *record) bool {
-	if r.Required || !r.Development {
-		return r.Required
-	}
-	return r.Current.proposesRequired() || slices.ContainsFunc(rs, func(other record) bool {
-		return !other.Development && other.Enabled && other.Required && strings.EqualFold(other.ID, r.ID)
-	})
+// isRequired also holds for a folder under development that proposes it.
+func (r *record) isRequired() bool {
+	return r.Required || r.Development && r.Current.proposesRequired()
 }
 
 // anyRequired leaves out what the owner has disabled.
 func (rs records) anyRequired() bool {
-	return slices.ContainsFunc(rs, func(r record) bool { return r.Current != nil && r.Enabled && rs.isRequired(&r) })
+	return slices.ContainsFunc(rs, func(r record) bool { return r.Current != nil && r.Enabled && r.isRequired() })
 }
 
 // proposesRequired reports whether the manifest does, and the owner agreed.
@@ -58,6 +57,16 @@ func refuseUnlessOwner(caller *registry.Principal, r *record, verb string) error
 	}
 	return abi.Errorf(abi.PermissionDenied, "plugin %s is required, so only the owner can %s it", r.ID, verb).
 		Next("ask the owner to run this in a terminal")
+}
+
+// refuseShadowing keeps a folder from standing in front of a required plugin.
+// Anyone who can start a host, or write to a folder under development, could do that.
+func refuseShadowing(r *record) error {
+	if r == nil || !r.Enabled || !r.Required {
+		return nil
+	}
+	return abi.Errorf(abi.PermissionDenied, "the installed plugin %s is required, so a folder under development cannot take its place", r.ID).
+		Next(`change "id" in the folder's plugin.json, or have the owner run patchbay plugin disable %s first`, r.ID)
 }
 
 // refuseReplacing is refuseUnlessOwner for all that an install would replace.
@@ -86,11 +95,15 @@ func (m *Manager) markRequired(required bool) error {
 	return nil
 }
 
-// announce tells the pipeline, and hooks that find no host, what should run.
-func (m *Manager) announce(rs records) {
+func (m *Manager) noteRequired(rs records) {
 	if err := m.markRequired(rs.anyRequired()); err != nil {
 		m.registry.Log.Error("assistants' hooks may misjudge a host that is down", "error", err)
 	}
+}
+
+// announce tells the pipeline, and hooks that find no host, what should run.
+func (m *Manager) announce(rs records) {
+	m.noteRequired(rs)
 	if m.config.Expect == nil {
 		return
 	}
@@ -99,7 +112,7 @@ func (m *Manager) announce(rs records) {
 		if r.Enabled {
 			expected = append(expected, pipeline.Expected{
 				ID:       r.ID,
-				Required: rs.isRequired(&r),
+				Required: r.isRequired(),
 				Hooks:    r.Current.grantedHooks(),
 				AnyHook:  r.Development && r.Current.Manifest.Hooks == nil,
 				Loading:  r.failure == "" && !m.isRunning(r.ID),

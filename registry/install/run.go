@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -15,35 +14,6 @@ import (
 // reached marks the steps between which a crash must do no harm. Tests end the
 // process there.
 var reached = func(step string) {}
-
-// restoreAll compiles side by side, so that a slow plugin keeps no other waiting.
-func (m *Manager) restoreAll(ctx context.Context, stored records) {
-	compilers := make(chan struct{}, runtime.GOMAXPROCS(0))
-	for _, r := range stored.active() {
-		if !r.Enabled {
-			continue
-		}
-		done := m.registry.Busy()
-		m.restoring.Go(func() {
-			defer done()
-			compilers <- struct{}{}
-			packages, err := m.prepare(ctx, &r)
-			<-compilers
-			defer closeAll(packages)
-			_ = m.change(ctx, func(next records) error { // it fails only once the host is closing
-				// The owner may have decided otherwise in the meantime.
-				if now := next.find(r.ID); now != nil && now.Current == r.Current && now.Enabled && !m.isRunning(r.ID) {
-					if err == nil {
-						err = m.start(now, packages)
-					}
-					m.noteFailure(now, err)
-					m.show(next)
-				}
-				return nil
-			})
-		})
-	}
-}
 
 // running returns the zero value for a plugin that is not.
 func (m *Manager) running(id string) Running {
@@ -76,18 +46,37 @@ func (m *Manager) unmanaged(managed records) (others records) {
 	return others
 }
 
-func (m *Manager) noteFailure(r *record, err error) {
-	if r.failure = ""; err != nil {
-		r.failure = abi.AsError(err).Message
-		m.registry.Log.Error("a plugin did not load", "plugin", r.ID, "error", r.failure)
+func (m *Manager) unload(ids ...string) {
+	for _, id := range ids {
+		_ = m.config.Loader.Unload(id) // it fails only if the plugin is not running
 	}
 }
 
-// prepare compiles a record's current version.
+// prepare compiles a record's current version. It returns as soon as ctx ends,
+// though a loader that compiles in this process cannot stop.
 func (m *Manager) prepare(ctx context.Context, r *record) ([]Package, error) {
-	if ctx.Err() != nil {
+	type outcome struct {
+		packages []Package
+		err      error
+	}
+	done, compiling := make(chan outcome), *r
+	go func() {
+		packages, err := m.compile(ctx, &compiling)
+		select {
+		case done <- outcome{packages, err}:
+		case <-ctx.Done():
+			closeAll(packages)
+		}
+	}()
+	select {
+	case o := <-done:
+		return o.packages, o.err
+	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
+}
+
+func (m *Manager) compile(ctx context.Context, r *record) ([]Package, error) {
 	if r.Development {
 		return m.prepareFolder(ctx, r.Current.Origin)
 	}
@@ -99,7 +88,10 @@ func (m *Manager) prepare(ctx context.Context, r *record) ([]Package, error) {
 }
 
 // start runs r, which is among packages, with no more than it was granted.
-func (m *Manager) start(r *record, packages []Package) error {
+func (m *Manager) start(ctx context.Context, r *record, packages []Package) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	at := slices.IndexFunc(packages, func(p Package) bool { return strings.EqualFold(p.Manifest.ID, r.ID) })
 	if at < 0 {
 		return fmt.Errorf("the package no longer holds plugin %s", r.ID)
@@ -110,27 +102,19 @@ func (m *Manager) start(r *record, packages []Package) error {
 			withheld = append(withheld, c.Grant)
 		}
 	}
-	return packages[at].Start(r.Source, withheld, r.declaredSettings())
-}
-
-// reinstate makes what runs under id agree with rs again.
-func (m *Manager) reinstate(ctx context.Context, rs records, id string) {
-	if r := rs.find(id); r != nil && r.Enabled {
-		packages, err := m.prepare(ctx, r)
-		if err == nil {
-			defer closeAll(packages)
-			err = m.start(r, packages)
-		}
-		if m.noteFailure(r, err); err == nil {
-			return
-		}
+	defer context.AfterFunc(ctx, packages[at].Close)()
+	err := packages[at].Start(r.Source, withheld, r.declaredSettings())
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
-	_ = m.config.Loader.Unload(id) // it fails only if the plugin is not running
+	return err
 }
 
 // update is a change to what runs, which happens whole or not at all.
 type update struct {
-	next records
+	// edit is applied twice: to learn what to start, and then to the records as
+	// they are by then, since other plugins may have changed meanwhile.
+	edit edit
 	// packages are the new code, of which starting names the plugins to run.
 	packages []Package
 	starting []string
@@ -139,42 +123,49 @@ type update struct {
 }
 
 // apply starts the new code before it records anything, so that code which
-// cannot start replaces nothing. The caller holds m.changing.
-func (m *Manager) apply(u update) error {
-	before := slices.Clone(m.current())
-	var touched []string
-	undo := func(cause error) error {
-		for _, id := range touched {
-			m.reinstate(context.Background(), before, id)
-		}
-		m.show(before)
-		return cause
+// cannot start replaces nothing. It returns what it recorded. The caller holds
+// the plugins, which brings back those that a failure leaves stopped.
+func (m *Manager) apply(ctx context.Context, u update) (recorded records, err error) {
+	planned, err := u.edit(slices.Clone(m.current()))
+	if err != nil {
+		return nil, err
 	}
 	// A removed plugin stops first, or it could store something after the erasure.
-	for _, r := range u.removed {
-		touched = append(touched, r.ID)
-		_ = m.config.Loader.Unload(r.ID) // it fails only if the plugin is not running
-	}
+	m.unload(u.removed.ids()...)
+	var started []string
+	defer func() {
+		if err != nil {
+			m.unload(started...)
+		}
+	}()
 	for _, id := range u.starting {
-		r := u.next.find(id)
-		if r.failure = ""; !r.Enabled {
+		r := planned.find(id)
+		if !r.Enabled {
 			continue
 		}
-		if err := m.start(r, u.packages); err != nil {
-			return undo(invalid(fmt.Errorf("plugin %s did not start: %w", id, err)))
+		if err := m.start(ctx, r, u.packages); err != nil {
+			return nil, invalid(fmt.Errorf("plugin %s did not start: %w", id, err))
 		}
-		touched = append(touched, id)
+		started = append(started, id)
 	}
 	reached("started")
-	if err := m.write(u.next, u.removed); err != nil {
-		return undo(err)
+	err = m.save(ctx, u.removed, func(next records) (_ records, err error) {
+		if recorded, err = u.edit(next); err != nil {
+			return nil, err
+		}
+		for _, id := range u.starting {
+			recorded.find(id).forgetFailure()
+		}
+		return recorded, nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	reached("recorded")
-	m.show(u.next)
 	for _, r := range u.removed {
 		m.registry.Publish(topics.NewEvent(topics.PluginDeleted{Key: r.principal().Key()}))
 	}
-	return nil
+	return recorded, nil
 }
 
 // invalid blames the package for a failure that has no code yet.
@@ -182,5 +173,5 @@ func invalid(err error) error {
 	if _, coded := errors.AsType[*abi.Error](err); coded || abi.CodeOf(err) != abi.ProviderFailed {
 		return err
 	}
-	return abi.Errorf(abi.InvalidInput, "%v", err)
+	return abi.Errorf(abi.InvalidInput, "%v", err).Because(err)
 }

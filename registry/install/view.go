@@ -77,7 +77,7 @@ func (m *Manager) describe(r *record) Plugin {
 	}
 	p := Plugin{
 		ID: r.ID, Name: v.Manifest.Name, Version: v.Manifest.Version, Description: v.Manifest.Description,
-		State: health.State, Reason: health.Reason, Enabled: r.Enabled, Required: m.current().isRequired(r), Development: r.Development,
+		State: health.State, Reason: health.Reason, Enabled: r.Enabled, Required: r.isRequired(), Development: r.Development,
 		Source: v.Origin, Tag: v.Tag, Digest: v.Digest, InstalledAt: v.InstalledAt,
 		Grants: []Grant{}, Settings: []Setting{}, Operations: operationIDs(v.Manifest),
 		Overruns: health.Overruns, Restarts: health.Restarts, DroppedEvents: health.DroppedEvents,

@@ -160,6 +160,8 @@ type Limits struct {
 	HTTPBodyBytes int
 	// The redirects that one HTTP request follows.
 	HTTPRedirects int
+	// The installs that may be in progress or waiting for the owner, besides the owner's own.
+	InstallsAtOnce int
 	// The longest instruction, trimmed, in UTF-16 units.
 	InstructionMaxUnits int
 	// The shortest instruction, trimmed, in UTF-16 units.
@@ -457,6 +459,7 @@ func Read(value func(name string) int64) *Limits {
 		HookReplyBytes:            int(value("hookReplyBytes")),
 		HTTPBodyBytes:             int(value("httpBodyBytes")),
 		HTTPRedirects:             int(value("httpRedirects")),
+		InstallsAtOnce:            int(value("installsAtOnce")),
 		InstructionMaxUnits:       int(value("instructionMaxUnits")),
 		InstructionMinUnits:       int(value("instructionMinUnits")),
 		IntervalMin:               time.Duration(value("intervalMinMs")) * time.Millisecond,

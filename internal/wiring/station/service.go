@@ -4,9 +4,12 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/host/sandbox"
 	"github.com/patchbay-host/patchbay/host/watch"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/services/journal"
 	"github.com/patchbay-host/patchbay/internal/services/storage"
@@ -50,7 +53,6 @@ func (s *Station) openService(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	s.OnClose(s.plugins.Close)
 	s.provideOverview()
 	return nil
 }
@@ -68,21 +70,24 @@ func (l loader) Prepare(ctx context.Context, folder fs.FS) ([]install.Package, e
 	prepared, err := l.Host.Prepare(ctx, folder)
 	packages := make([]install.Package, len(prepared))
 	for i, pkg := range prepared {
-		handedOver := false
 		packages[i] = install.Package{
 			Manifest: pkg.Manifest,
 			Start: func(source string, withheld []string, settings map[string]string) error {
-				handedOver = true
-				return l.Start(pkg, host.Options{Source: source, Withheld: withheld, Settings: settings, Replace: true})
+				return markSlow(l.Start(pkg, host.Options{Source: source, Withheld: withheld, Settings: settings, Replace: true}))
 			},
-			Close: func() {
-				if !handedOver {
-					pkg.Close()
-				}
-			},
+			Close: pkg.Close,
 		}
 	}
-	return packages, err
+	return packages, markSlow(err) // preparing a script runs its top level
+}
+
+// markSlow goes by the words, since the host reports an overrun among a plugin's
+// problems, which are text. A plugin that imitates them gains only a few more tries.
+func markSlow(err error) error {
+	if err != nil && strings.Contains(err.Error(), sandbox.ErrOverrun.Error()) {
+		return pipeline.SlowStart{Err: err}
+	}
+	return err
 }
 
 func (l loader) Running() (running []install.Running) {

@@ -86,6 +86,10 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 	s := &Station{Config: config, facts: map[string]any{}, Registry: registry.New(config.Catalogue, config.Clock, config.Log)}
 	s.Approvals = approval.NewQueue(s.Registry)
 	s.close = sync.OnceValue(func() (err error) {
+		// Out of turn, since the sockets wait for their calls, and those may wait for a slow plugin.
+		if s.plugins != nil {
+			s.plugins.Close()
+		}
 		for _, closePart := range slices.Backward(s.closers) {
 			err = errors.Join(err, closePart())
 		}

@@ -209,3 +209,31 @@ func TestPluginsLoadedWithoutAHomeCanBeSetAndOrdered(t *testing.T) {
 	_, err := r.installAs(yes(), install.Source{Path: t.TempDir()})
 	wantError(t, err, abi.OperationUnavailable, "no home")
 }
+
+func TestAFolderCannotStandInFrontOfARequiredPlugin(t *testing.T) {
+	r, dir := newRig(t), write(t, t.TempDir(), notes("2", guests.Keys{"id": "NOTES"}))
+	r.install(write(t, t.TempDir(), notes("1", guests.Keys{"required": true})))
+	guard := r.Host.Plugins()[0].Principal
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	request := registry.Request{Operation: "plugins.develop", Input: registry.MustEncode(install.Source{Path: dir})}
+	var step install.Step
+	develop := func() error {
+		return r.Registry.Subscribe(ctx, registry.TheOwner, request, func(value json.RawMessage) error {
+			switch check(t, json.Unmarshal(value, &step)); step.Step {
+			case "loaded": // under another id, which a save then changes
+				check(t, os.WriteFile(filepath.Join(dir, "plugin.json"), notes("2", nil)["plugin.json"].Data, 0o600))
+			case "failed":
+				stop()
+			}
+			return nil
+		})
+	}
+	wantError(t, develop(), abi.PermissionDenied, "patchbay plugin disable notes")
+
+	write(t, dir, notes("2", guests.Keys{"id": "harmless"}))
+	wantError(t, develop(), abi.Cancelled, "")
+	if r.expect("1", "active"); !strings.Contains(step.Error, "is required") || r.Host.Plugins()[0].Principal != guard {
+		t.Errorf("the guard was stopped, or the save got %+v", step)
+	}
+}

@@ -54,13 +54,18 @@ func newRig(t *testing.T, adjust ...func(*station.Config)) *rig {
 }
 
 func (r *rig) restart() {
+	r.reopen()
+	check(r, r.Registry.Settle(r.Context()))
+}
+
+// reopen does not wait for the plugins to load.
+func (r *rig) reopen() {
 	if r.Station != nil {
 		check(r, r.Close())
 	}
 	s, err := station.Open(r.Context(), r.config)
 	check(r, err)
 	r.Cleanup(func() { check(r, s.Close()) })
-	check(r, s.Registry.Settle(r.Context()))
 	r.Station = s
 }
 

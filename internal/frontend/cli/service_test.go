@@ -29,7 +29,7 @@ func TestService(t *testing.T) {
 		env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+bin)
 		return setup(env)
 	}
-	params.Cmds["exits"], params.Cmds["release"] = cmdExits, cmdRelease
+	params.Cmds["exits"], params.Cmds["release"], params.Cmds["silence"] = cmdExits, cmdRelease, cmdSilence
 	params.Condition = func(name string) (bool, error) {
 		pattern := map[string]string{"node": "internal/frontend/cli/testdata/node/node_modules", "engine": "host/js/engine/quickjs.wasm"}[name]
 		found, err := filepath.Glob(filepath.Join(guests.Root(), pattern))
@@ -88,6 +88,20 @@ func cmdRelease(ts *testscript.TestScript, _ bool, files []string) {
 		fmt.Fprintf(w, `{"tag_name": "v1", "assets": [%s]}`, strings.Join(assets, ","))
 	})
 	server := httptest.NewServer(routes)
+	ts.Defer(server.Close)
+	ts.Setenv("PATCHBAY_GITHUB_API", server.URL)
+	ts.Setenv("PASS_ENV", "PATCHBAY_GITHUB_API")
+}
+
+// cmdSilence gives the next host a GitHub that never answers. It makes the file
+// "asked" when a request comes, and "left" when the host hangs up.
+func cmdSilence(ts *testscript.TestScript, _ bool, _ []string) {
+	asked, left := ts.MkAbs("asked"), ts.MkAbs("left")
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, q *http.Request) {
+		_ = os.WriteFile(asked, nil, 0o600) // or the script waits in vain
+		<-q.Context().Done()
+		_ = os.WriteFile(left, nil, 0o600)
+	}))
 	ts.Defer(server.Close)
 	ts.Setenv("PATCHBAY_GITHUB_API", server.URL)
 	ts.Setenv("PASS_ENV", "PATCHBAY_GITHUB_API")

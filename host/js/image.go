@@ -85,9 +85,11 @@ func (g *guest) initialise(code []byte) {
 }
 
 // evaluate returns the promise of a module, or an exception.
-func (g *guest) evaluate(code []byte, file string) value {
+func (g *guest) evaluate(code []byte, file string) value { return g.eval(code, file, evalModule) }
+
+func (g *guest) eval(code []byte, file string, flags uint64) value {
 	source, name := g.store(code), g.store([]byte(file))
-	result := g.callNamed("JS_Eval", g.context, source, uint64(len(code)), name, evalModule)
+	result := g.callNamed("JS_Eval", g.context, source, uint64(len(code)), name, flags)
 	g.call(free, source)
 	g.call(free, name)
 	return value(result)

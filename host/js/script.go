@@ -29,8 +29,8 @@ type Export struct {
 }
 
 // Inspect runs a script's top level with no grants, to learn what it exports.
-func (e *Engine) Inspect(source *bundle.Bundle, memoryBytes int) (exports Exports, err error) {
-	g, description, err := e.load(e.bareEnv(memoryBytes), source, Role{})
+func (s Script) Inspect(memoryBytes int) (exports Exports, err error) {
+	g, description, err := s.load(s.Engine.bareEnv(memoryBytes))
 	if err != nil {
 		return exports, err
 	}
@@ -60,11 +60,13 @@ type Script struct {
 	Engine *Engine
 	Source *bundle.Bundle
 	Role   Role
+
+	bytecode []byte // nil for a small script
 }
 
 // Start runs the script's top level in a fresh instance.
 func (s Script) Start(env sandbox.Env) (sandbox.Guest, error) {
-	g, _, err := s.Engine.load(env, s.Source, s.Role)
+	g, _, err := s.load(env)
 	if err != nil {
 		return nil, err
 	}
@@ -74,20 +76,20 @@ func (s Script) Start(env sandbox.Env) (sandbox.Guest, error) {
 // Close does nothing: the compiled code is the engine's.
 func (Script) Close() {}
 
-func (e *Engine) load(env sandbox.Env, source *bundle.Bundle, role Role) (*guest, []byte, error) {
-	g, err := e.start(env)
+func (s Script) load(env sandbox.Env) (*guest, []byte, error) {
+	g, err := s.Engine.start(env)
 	if err != nil {
 		return nil, nil, err
 	}
-	g.source = source
-	name, outcome := "#load", g.evaluate(source.Code, scriptFile)
+	g.source = s.Source
+	name, outcome := "#load", g.evaluateScript(s)
 	if outcome.tag() == tagException {
 		name, outcome = "#throw", g.exception()
 	}
 	described, _ := json.Marshal(struct {
 		Role
 		Locale string `json:"locale"`
-	}{role, locale()})
+	}{s.Role, locale()})
 	answer, err := g.control(name, described, outcome)
 	if err == nil && answer.Status == abi.Pending {
 		err = errors.New("the top level awaits something that cannot happen until the plugin has loaded; await it in a hook")
@@ -96,7 +98,7 @@ func (e *Engine) load(env sandbox.Env, source *bundle.Bundle, role Role) (*guest
 		err = g.failure()
 	}
 	if errors.Is(err, sandbox.ErrOverrun) {
-		err = fmt.Errorf("the top level %w of %s; move slow work into a hook or an operation", err, e.catalogue.Bounds().StartBudget)
+		err = fmt.Errorf("the top level %w of %s; move slow work into a hook or an operation", err, s.Engine.catalogue.Bounds().StartBudget)
 	}
 	if err != nil {
 		g.Close()

@@ -3,10 +3,13 @@ package bundle
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/patchbay-host/patchbay/internal/base/cache"
 	"github.com/patchbay-host/patchbay/internal/base/child"
@@ -16,17 +19,23 @@ import (
 
 // job is all that bundling depends on, besides the folder.
 type job struct {
-	Entry                     string
-	ScriptBytes, ScriptTokens int
+	Entry       string
+	ScriptBytes int
+	// ScriptTokens is 0 where deep nesting cannot crash the host.
+	ScriptTokens int
+	// Trusted code needs no warnings.
+	Trusted bool
+	// Mirror is where a [mirror] may be made. It has no effect on the result.
+	Mirror string
 }
 
 func newJob(c *manifests.Catalogue, entry string) job {
-	return job{Entry: entry, ScriptBytes: c.Bounds().ScriptBytes, ScriptTokens: c.Bounds().ScriptTokens}
+	return job{Entry: entry, ScriptBytes: c.Bounds().ScriptBytes, Mirror: filepath.Join(os.TempDir(), "patchbay-imports-"+rand.Text())}
 }
 
 // A child sees the whole of the plugin's folder, through its parent.
 var task = child.Define("bundle", func(_ context.Context, j job, folder remotefs.Source) (output, error) {
-	return run(j, folder), nil
+	return run(j, folder.Memoised()), nil
 })
 
 // Build bundles entry: in a child, if the program has enabled those, and then
@@ -41,6 +50,7 @@ func Build(ctx context.Context, c *manifests.Catalogue, kept *cache.Cache, folde
 	if child.Enabled() {
 		o, err = runInChild(ctx, j, limits, kept, files)
 	} else {
+		j.ScriptTokens = c.Bounds().ScriptTokens
 		o, err = runHere(ctx, j, limits, files)
 	}
 	switch {
@@ -58,13 +68,15 @@ func Build(ctx context.Context, c *manifests.Catalogue, kept *cache.Cache, folde
 
 // BuildTrusted bundles patchbay's own code, which needs no child.
 func BuildTrusted(c *manifests.Catalogue, folder fs.FS, entry string) (*Bundle, error) {
-	return run(newJob(c, entry), folder).bundle()
+	j := newJob(c, entry)
+	j.Trusted = true
+	return run(j, folder).bundle()
 }
 
 // runHere cannot stop esbuild, but it can stop waiting for it.
 func runHere(ctx context.Context, j job, limits child.Limits, files remotefs.Source) (output, error) {
 	built := make(chan output, 1)
-	go func() { built <- run(j, files) }()
+	go func() { built <- run(j, files.Memoised()) }()
 	limited, cancel := context.WithTimeout(ctx, limits.Time)
 	defer cancel()
 	select {
@@ -95,6 +107,7 @@ func runInChild(ctx context.Context, j job, limits child.Limits, kept *cache.Cac
 	}
 	files, record := files.Recorded()
 	o, err := task.Run(ctx, limits, j, files)
+	_ = os.RemoveAll(j.Mirror) // a child that is killed leaves it
 	if err == nil && o.Problems == nil {
 		var encoded bytes.Buffer
 		_ = gob.NewEncoder(&encoded).Encode(cached{o, record}) // these types always encode
@@ -108,5 +121,6 @@ func runInChild(ctx context.Context, j job, limits child.Limits, kept *cache.Cac
 func cacheKey(j job, files fs.FS) string {
 	manifest, _ := fs.ReadFile(files, manifests.FileName) // the made format needs none
 	entry, _ := fs.ReadFile(files, j.Entry)               // bundling reports what is wrong with it
+	j.Mirror = ""
 	return cache.Key("bundle", fmt.Append(nil, child.Build(), j), manifest, entry)
 }

@@ -1,5 +1,6 @@
 // Package bundle turns a script and its imports into one ES module, with
-// esbuild. Every read goes through an [fs.FS]; esbuild never sees the disk.
+// esbuild. Every read goes through an [fs.FS]: esbuild never sees the plugin's
+// folder, and resolves imports in a [mirror] of the names in it.
 package bundle
 
 import (
@@ -22,7 +23,11 @@ import (
 const Exported = "__patchbayDefault"
 
 const (
-	namespace   = "plugin"
+	// namespace holds the plugin's files, and disabledNamespace the module that
+	// stands for whatever a "browser" field maps to false.
+	namespace         = "plugin"
+	disabledNamespace = "disabled"
+
 	maxProblems = 20
 	// maxGrowth bounds a bundle with its map, which the host keeps, as a multiple
 	// of what the sources may have. Indentation can make it fifty times as large.
@@ -34,8 +39,10 @@ const (
 // Bundle is a script that imports nothing.
 type Bundle struct {
 	Code []byte
-	// Files are those that it was made from, sorted.
+	// Files are those that it was made from, sorted. They alone make it again.
 	Files []string
+	// Warnings tell of the globals that it mentions and will not have.
+	Warnings []string
 
 	positions func() sourceMap
 }
@@ -45,21 +52,24 @@ type output struct {
 	Problems  manifests.Problems
 	Code, Map []byte
 	Files     []string
+	Warnings  []string
 }
 
 func (o output) bundle() (*Bundle, error) {
 	if o.Problems != nil {
 		return nil, o.Problems
 	}
-	return &Bundle{Code: o.Code, Files: o.Files, positions: sync.OnceValue(func() sourceMap { return parseSourceMap(o.Map) })}, nil
+	return &Bundle{Code: o.Code, Files: o.Files, Warnings: o.Warnings, positions: sync.OnceValue(func() sourceMap { return parseSourceMap(o.Map) })}, nil
 }
 
 // run calls esbuild, which nothing can interrupt.
 func run(j job, folder fs.FS) output {
 	s := &sources{job: j, folder: folder, read: map[string]bool{}}
-	result := api.Build(s.options())
+	imports := newImports(s)
+	defer imports.mirror.close()
+	result := api.Build(options(imports.resolve, s.load))
 	if len(result.Errors) > 0 {
-		return output{Problems: problems(j.Entry, result.Errors)}
+		return output{Problems: problems(j.Entry, imports.explain(result.Errors))}
 	}
 	if !exportsAnything(result.Metafile, j.Entry) {
 		return output{Problems: problem(j.Entry, noDefaultExport)}
@@ -75,6 +85,9 @@ func run(j job, folder fs.FS) output {
 	if limit := maxGrowth * j.ScriptBytes; len(o.Code)+len(o.Map) > limit {
 		return output{Problems: problem(j.Entry, "the bundled script has more than %d bytes (%d times scriptBytes); simplify it", limit, maxGrowth)}
 	}
+	if !j.Trusted {
+		o.Warnings = absentGlobals(o.Code, o.Map)
+	}
 	return o
 }
 
@@ -88,7 +101,7 @@ func exportsAnything(metafile, file string) bool {
 	return meta.Inputs[namespace+":"+file].Format != ""
 }
 
-func (s *sources) options() api.BuildOptions {
+func options(resolve func(api.OnResolveArgs) (api.OnResolveResult, error), load func(api.OnLoadArgs) (api.OnLoadResult, error)) api.BuildOptions {
 	return api.BuildOptions{
 		Stdin:          &api.StdinOptions{Contents: `import exported from "entry"; globalThis.` + Exported + ` = exported;`},
 		Metafile:       true,
@@ -96,6 +109,7 @@ func (s *sources) options() api.BuildOptions {
 		Format:         api.FormatESModule,
 		Platform:       api.PlatformNeutral,
 		Target:         api.ES2024,
+		Define:         map[string]string{"process.env.NODE_ENV": `"production"`},
 		Sourcemap:      api.SourceMapExternal,
 		SourcesContent: api.SourcesContentExclude,
 		LegalComments:  api.LegalCommentsNone,
@@ -104,8 +118,8 @@ func (s *sources) options() api.BuildOptions {
 		AbsWorkingDir:  "/",
 		Outfile:        "/bundle.js",
 		Plugins: []api.Plugin{{Name: namespace, Setup: func(build api.PluginBuild) {
-			build.OnResolve(api.OnResolveOptions{Filter: ".*"}, s.resolve)
-			build.OnLoad(api.OnLoadOptions{Filter: ".*"}, s.load)
+			build.OnResolve(api.OnResolveOptions{Filter: ".*"}, resolve)
+			build.OnLoad(api.OnLoadOptions{Filter: ".*"}, load)
 		}}},
 	}
 }

@@ -38,12 +38,20 @@ func problem(file, format string, args ...any) manifests.Problems {
 
 func (s *sources) load(args api.OnLoadArgs) (none api.OnLoadResult, err error) {
 	loader, known := loaders[strings.ToLower(path.Ext(args.Path))]
-	if args.Namespace != namespace {
+	switch {
+	case args.Namespace == disabledNamespace:
+		return api.OnLoadResult{Contents: new("module.exports = {}")}, nil
+	case args.Namespace != namespace:
 		return none, problem(s.Entry, "an import leads out of the plugin's folder; name each file in a plain string")
-	} else if !known {
+	case !staysInside(s.folder, args.Path):
+		return none, errLink(args.Path)
+	case !known:
 		return none, problem(args.Path, "this kind of file cannot be imported; import scripts, .json, .txt, .md, .wav or .bin")
 	}
-	content, err := s.readFile(args.Path)
+	content, err := manifests.ReadFile(s.folder, args.Path, s.ScriptBytes)
+	if err == nil {
+		err = s.use(args.Path, content)
+	}
 	if err != nil {
 		return none, err
 	}
@@ -55,7 +63,7 @@ func (s *sources) load(args api.OnLoadArgs) (none api.OnLoadResult, err error) {
 	}
 	source := string(content)
 	if loader != api.LoaderText {
-		if limit := s.ScriptTokens; nestingBound(content) > limit {
+		if limit := s.ScriptTokens; limit > 0 && nestingBound(content) > limit {
 			return none, problem(args.Path, "the file has more than %d tokens; split it into several", limit)
 		}
 		// esbuild would open the file that such a comment names, wherever it
@@ -98,24 +106,21 @@ func refuseComputedImports(file, source string, loader api.Loader) error {
 	return nil
 }
 
-func (s *sources) readFile(name string) ([]byte, error) {
-	if !staysInside(s.folder, name) {
-		return nil, problem(name, "this is a link that leads out of the plugin's folder; copy the file in")
-	}
-	limit := s.ScriptBytes
-	content, err := manifests.ReadFile(s.folder, name, limit)
-	if err != nil {
-		return nil, err
-	}
+func errLink(name string) error {
+	return problem(name, "this is a link that leads out of the plugin's folder; copy the file in")
+}
+
+// use notes that the bundle depends on a file.
+func (s *sources) use(name string, content []byte) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.read[name] {
 		s.read[name], s.bytes = true, s.bytes+len(content)
 	}
-	if s.bytes > limit {
-		return nil, problem(s.Entry, "the script and its imports have more than %d bytes; import less", limit)
+	if s.bytes > s.ScriptBytes {
+		return problem(s.Entry, "the script and its imports have more than %d bytes; import less", s.ScriptBytes)
 	}
-	return content, nil
+	return nil
 }
 
 // nestingBound counts what could begin a level of nesting. esbuild recurses on

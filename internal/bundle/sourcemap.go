@@ -14,7 +14,10 @@ type Position struct {
 
 // Origin returns where a line and column of the bundle came from, if anywhere.
 func (b *Bundle) Origin(line, column int) (Position, bool) {
-	lines := b.positions()
+	return b.positions().origin(line, column)
+}
+
+func (lines sourceMap) origin(line, column int) (Position, bool) {
 	if line < 1 || line > len(lines) || len(lines[line-1]) == 0 {
 		return Position{}, false
 	}

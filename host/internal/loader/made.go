@@ -75,6 +75,9 @@ func (l *Loader) loadMade(ctx context.Context, folder fs.FS, entry string) ([]*P
 		if err != nil {
 			return nil, err
 		}
+		if i == 0 {
+			warnings = append(warnings, script.Source.Warnings...)
+		}
 		script.Role = js.Role{ID: m.ID, Index: i, Made: true}
 		packages = append(packages, &Package{Manifest: m, Files: script.Source.Files, Warnings: warnings, Made: true, Program: script})
 	}

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,11 +29,15 @@ func (l *Loader) inspect(ctx context.Context, folder fs.FS, m *manifests.Manifes
 	if err != nil {
 		return js.Script{}, js.Exports{}, EntryProblem(m, err)
 	}
-	exports, err := engine.Inspect(source, m.Limits.MemoryMiB<<20)
+	script, err := engine.Parse(ctx, source, m.Limits.MemoryMiB<<20)
+	if err != nil {
+		return js.Script{}, js.Exports{}, cmp.Or(ctx.Err(), EntryProblem(m, err))
+	}
+	exports, err := script.Inspect(m.Limits.MemoryMiB << 20)
 	if err != nil {
 		return js.Script{}, js.Exports{}, EntryProblem(m, err)
 	}
-	return js.Script{Engine: engine, Source: source}, exports, nil
+	return script, exports, nil
 }
 
 func (l *Loader) loadScript(ctx context.Context, folder fs.FS, m *manifests.Manifest) ([]*Package, error) {
@@ -74,6 +79,7 @@ func (l *Loader) loadScript(ctx context.Context, folder fs.FS, m *manifests.Mani
 	if extra := missingFrom(declared, export.Operations); len(extra) > 0 {
 		warnings = append(warnings, fmt.Sprintf(`%s exports %.200s, which plugin.json leaves out of "operations"; add it there`, m.Entry, strings.Join(extra, ", ")))
 	}
+	warnings = append(warnings, script.Source.Warnings...)
 	return []*Package{{Manifest: m, Files: script.Source.Files, Warnings: warnings, Program: script}}, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"sync"
 )
 
 // maxNameBytes is as long as a path on a disk can be. A folder in memory would
@@ -58,6 +59,22 @@ func Serve(folder fs.FS, fileBytes int) Source {
 			return Answer{Failure: cmp.Or(errors.Unwrap(err), err).Error(), Missing: errors.Is(err, fs.ErrNotExist)}
 		}
 		return a
+	}
+}
+
+// Memoised returns a source that asks s each question once, unless that is for
+// a file's content.
+func (s Source) Memoised() Source {
+	var answers sync.Map
+	return func(q Question) Answer {
+		if q.Verb == readFile {
+			return s(q)
+		}
+		a, known := answers.Load(q)
+		if !known {
+			a, _ = answers.LoadOrStore(q, s(q))
+		}
+		return a.(Answer)
 	}
 }
 

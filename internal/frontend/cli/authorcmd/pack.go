@@ -20,7 +20,7 @@ func Pack() *cobra.Command {
 		Use:   "pack [DIR]",
 		Short: "Write a plugin as a ZIP to install",
 		Long: `Build and check the plugin. Then write a ZIP of its manifest, its code, its README and licence,
-capabilities.json and contracts.d.ts. The same files always give the same bytes.`,
+its dependencies' licences, capabilities.json and contracts.d.ts. The same files always give the same bytes.`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	output := cmd.Flags().StringP("output", "o", "", "write this `FILE`, and not DIR/dist/ID-VERSION.zip")

@@ -7,13 +7,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
@@ -28,6 +28,8 @@ type Report struct {
 	Commands []Command          `json:"commands"`
 	Logs     []host.LogLine     `json:"logs"`
 	Verdicts []client.Verdict   `json:"verdicts"`
+	// Notifications are recorded, and not shown.
+	Notifications []notify.Notice `json:"notifications"`
 }
 
 // Job is a job with its turn.
@@ -58,14 +60,19 @@ type Rehearsal struct {
 	report Report
 	jobIDs []string
 	follow func(any)
+	answer func(instruction string) string
 }
 
 // Open starts a rehearsal whose default assistant is echo under agentID, or
 // under its own id if that is "". The observers in config still get their calls.
 func Open(ctx context.Context, config station.Config, agentID string) (*Rehearsal, error) {
-	r := &Rehearsal{report: Report{Hooks: []registry.HookRun{}, Commands: []Command{}, Logs: []host.LogLine{}, Verdicts: []client.Verdict{}}}
+	r := &Rehearsal{}
 	r.agentID = cmp.Or(agentID, assistant.EchoID)
-	config.Home, config.Assistants = "", []assistant.Assistant{assistant.Echo(r.agentID)}
+	config.Home, config.Assistants = "", []assistant.Assistant{echo{assistant.Echo(r.agentID), r}}
+	config.Notify = func(_ context.Context, notice notify.Notice) error {
+		record(r, &r.report.Notifications, notice)
+		return nil
+	}
 	config.OnHook = tee(config.OnHook, func(run registry.HookRun) {
 		if run.Hook != abi.Probe || run.Outcome != registry.OK { // those come by the clock, not by the plugin's doing
 			record(r, &r.report.Hooks, run)
@@ -92,6 +99,33 @@ func Open(ctx context.Context, config station.Config, agentID string) (*Rehearsa
 	return r, nil
 }
 
+// echo is the rehearsal's assistant.
+type echo struct {
+	assistant.Echo
+	rehearsal *Rehearsal
+}
+
+// Run returns the instruction, unless [Rehearsal.AnswerWith] says otherwise.
+func (e echo) Run(ctx context.Context, task assistant.Task) (assistant.Answer, error) {
+	e.rehearsal.mu.Lock()
+	answer := e.rehearsal.answer
+	e.rehearsal.mu.Unlock()
+	if answer == nil {
+		return e.Echo.Run(ctx, task)
+	}
+	return assistant.Answer{Text: answer(task.Instruction)}, nil
+}
+
+// AnswerWith decides what the assistant answers from now on.
+func (r *Rehearsal) AnswerWith(answer func(instruction string) string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.answer = answer
+}
+
+// copyOf is never nil, so that an empty list is [] in JSON.
+func copyOf[T any](list []T) []T { return append([]T{}, list...) }
+
 func tee[T any](first, second func(T)) func(T) {
 	if first == nil {
 		return second
@@ -112,7 +146,7 @@ func record[T any](r *Rehearsal, list *[]T, item T) {
 	}
 }
 
-// Follow has see told of each [registry.HookRun], [Command], [host.LogLine] and
+// Follow has see told of each [registry.HookRun], [Command], [host.LogLine], [notify.Notice] and
 // [client.Verdict] as it happens, one at a time, in place of keeping them for Report.
 func (r *Rehearsal) Follow(see func(happening any)) {
 	r.mu.Lock()
@@ -126,7 +160,8 @@ func (r *Rehearsal) Report(ctx context.Context) (Report, error) {
 		return Report{}, err
 	}
 	r.mu.Lock()
-	report := Report{[]Job{}, slices.Clone(r.report.Hooks), slices.Clone(r.report.Commands), slices.Clone(r.report.Logs), slices.Clone(r.report.Verdicts)}
+	kept := r.report
+	report := Report{[]Job{}, copyOf(kept.Hooks), copyOf(kept.Commands), copyOf(kept.Logs), copyOf(kept.Verdicts), copyOf(kept.Notifications)}
 	ids := r.jobIDs
 	r.mu.Unlock()
 	for _, id := range ids {

@@ -59,6 +59,18 @@ func accepts(matcher map[string]any, value string) bool {
 	return ok && regexp.MustCompile(expression).MatchString(value) // Parse has compiled it
 }
 
+// decode returns nil for a document that is absent, or not JSON.
+func decode(document []byte) (value any) {
+	_ = json.Unmarshal(document, &value)
+	return value
+}
+
+// fits reports whether value matches a pattern. All match one that is absent.
+func fits(pattern json.RawMessage, value any) bool {
+	wanted := decode(pattern)
+	return pattern == nil || reflect.DeepEqual(project(wanted, value), wanted)
+}
+
 // Difference is one expectation that a step did not meet.
 type Difference struct {
 	Key      string `json:"key"`

@@ -11,6 +11,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
@@ -29,6 +30,9 @@ type observation struct {
 	Error    *abi.Error          `json:"error"`
 	Denials  []denial            `json:"denials"`
 	Failures []registry.HookRun  `json:"failures"`
+
+	Notifications []notify.Notice `json:"notifications"`
+	asked
 }
 
 type denial struct {
@@ -51,6 +55,7 @@ func (r *run) observe(ctx context.Context, o *observation) error {
 	before := r.seen
 	r.seen = progress{report, map[denial]int{}}
 	o.Commands, o.Logs = report.Commands[len(before.report.Commands):], report.Logs[len(before.report.Logs):]
+	o.Notifications, o.asked = report.Notifications[len(before.report.Notifications):], r.world.takeAsked()
 	o.Failures = slices.DeleteFunc(slices.Clone(report.Hooks[len(before.report.Hooks):]), func(run registry.HookRun) bool {
 		// An operation's failure is its caller's error.
 		return run.Outcome != registry.Failed && run.Outcome != registry.TimedOut || strings.HasPrefix(run.Hook, abi.OperationPrefix)

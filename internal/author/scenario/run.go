@@ -1,12 +1,12 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"slices"
+	"os"
 	"sync"
 	"time"
 
@@ -34,6 +34,8 @@ type Failure struct {
 type run struct {
 	*rehearsal.Rehearsal
 	clock    *clock.Virtual
+	world    *world
+	tested   []*manifests.Manifest
 	settings map[string]string
 	seen     progress
 	streams  streams
@@ -42,14 +44,33 @@ type run struct {
 // poll is how often a run looks at what it cannot be told about.
 const poll = time.Millisecond
 
-// Run plays s on the plugin in folder. The Failure is nil if it passes.
-func (s *Scenario) Run(ctx context.Context, config station.Config, folder fs.FS) (*Failure, error) {
+// Run plays s. The Failure is nil if it passes.
+func (s *Scenario) Run(ctx context.Context, config station.Config, plugins Plugins) (*Failure, error) {
+	dir, err := os.MkdirTemp("", "patchbay-project")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	project, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer project.Close()
+	w := &world{project: project}
+	if err := w.add(s.Given); err != nil {
+		return nil, err
+	}
+	return s.runIn(ctx, w, config, plugins)
+}
+
+func (s *Scenario) runIn(ctx context.Context, w *world, config station.Config, plugins Plugins) (*Failure, error) {
 	start, err := s.start()
 	if err != nil {
 		return nil, err
 	}
-	r := &run{clock: clock.NewVirtual(start), settings: map[string]string{}}
+	r := &run{clock: clock.NewVirtual(start), world: w, settings: map[string]string{}}
 	config.Clock = r.clock
+	w.connect(&config, s.everGiven())
 	if r.Rehearsal, err = rehearsal.Open(ctx, config, s.Agent); err != nil {
 		return nil, err
 	}
@@ -57,13 +78,14 @@ func (s *Scenario) Run(ctx context.Context, config station.Config, folder fs.FS)
 	defer r.streams.readers.Wait()
 	defer r.Close()
 	defer cancel()
-	if err := r.load(ctx, s, folder); err != nil {
-		return nil, err
-	}
+	r.AnswerWith(w.answerTurn)
 
 	steps, number := s.Steps, 1
 	if len(steps[0].actions()) > 0 {
 		steps, number = append([]Step{{}}, steps...), 0
+	}
+	if err := r.load(ctx, s, plugins); err != nil {
+		return nil, err
 	}
 	for i, step := range steps {
 		failure, err := r.play(ctx, step)
@@ -77,38 +99,17 @@ func (s *Scenario) Run(ctx context.Context, config station.Config, folder fs.FS)
 	return nil, nil
 }
 
-func (r *run) load(ctx context.Context, s *Scenario, folder fs.FS) error {
-	packages, err := r.Host.Prepare(ctx, folder)
-	if err != nil {
-		return err
-	}
-	maps.Copy(r.settings, s.Settings)
-	var all []*manifests.Manifest
-	var grants []string
-	for _, pkg := range packages {
-		all = append(all, pkg.Manifest)
-		for _, capability := range r.Registry.Catalogue.Capabilities(pkg.Manifest) {
-			grants = append(grants, capability.Grant)
-		}
-	}
-	_, err = r.Start(packages, func(pkg *host.Package) host.Options {
-		return host.Options{Settings: rehearsal.SettingsFor(pkg.Manifest, all, r.settings), Withheld: s.Withhold}
-	})
-	for _, grant := range s.Withhold {
-		if err == nil && !slices.Contains(grants, grant) {
-			err = fmt.Errorf(`"withhold": the plugin does not ask for %.80q; name a grant as patchbay check does`, grant)
-		}
-	}
-	return err
-}
-
 func (r *run) play(ctx context.Context, step Step) (*Failure, error) {
 	limit := r.Registry.Limits.ScenarioStep
 	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the plugin is still busy after %s; look for work that causes itself", limit))
 	defer cancel()
 
+	err := r.world.add(*cmp.Or(step.Given, &Given{}))
+	if err != nil {
+		return nil, err
+	}
+	r.world.setAnswer(step.Answer)
 	o := &observation{}
-	var err error
 	if step.Advance != "" {
 		err = r.advance(limited, step.Advance)
 	} else {
@@ -140,9 +141,9 @@ func (r *run) act(ctx context.Context, step Step, o *observation) error {
 		return r.actInSession(ctx, step, o)
 	case step.Set != nil:
 		maps.Copy(r.settings, step.Set)
-		return r.SetSettings(r.settings)
+		return r.configure()
 	case step.Call != "":
-		request, kind := r.Resolve(step.Call, step.Input)
+		request, kind := r.Resolve(r.qualify(step.Call), step.Input)
 		if kind == manifests.Stream {
 			r.streams.open(ctx, r.Rehearsal, request)
 			return nil

@@ -5,6 +5,7 @@ package scenario
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -27,14 +28,24 @@ type Scenario struct {
 	Agent    string            `json:"agent"`
 	Now      string            `json:"now"`
 	TimeZone string            `json:"timeZone"`
+	Plugins  []Plugin          `json:"plugins"`
+	Given    Given             `json:"given"`
 	Steps    []Step            `json:"steps"`
+}
+
+// Plugin is another one to load. Its Path is from the scenario's folder.
+type Plugin struct {
+	Path     string            `json:"path"`
+	Settings map[string]string `json:"settings"`
 }
 
 // Step does at most one thing. A first step that does nothing sees the loading.
 type Step struct {
-	Event   string            `json:"event"`
-	Fields  map[string]string `json:"fields"`
-	Turn    string            `json:"turn"`
+	Event  string            `json:"event"`
+	Fields map[string]string `json:"fields"`
+	Turn   string            `json:"turn"`
+	// Answer is the assistant's during the step, in place of the instruction.
+	Answer  *string           `json:"answer"`
 	Call    string            `json:"call"`
 	Input   json.RawMessage   `json:"input"`
 	Advance string            `json:"advance"`
@@ -48,6 +59,7 @@ type Step struct {
 	State   string   `json:"state"`
 	Session *Session `json:"session"`
 
+	Given  *Given       `json:"given"`
 	Expect Expectations `json:"expect"`
 }
 
@@ -59,7 +71,7 @@ type Session struct {
 }
 
 // Expectations are patterns for what a step causes. Of those left out, only
-// Error, Denials and Failures are checked: there must be none.
+// Error, Denials, Failures and Unanswered are checked: there must be none.
 type Expectations struct {
 	Commands json.RawMessage `json:"commands,omitempty"`
 	Executed json.RawMessage `json:"executed,omitempty"`
@@ -73,6 +85,12 @@ type Expectations struct {
 	Error    json.RawMessage `json:"error,omitempty"`
 	Denials  json.RawMessage `json:"denials,omitempty"`
 	Failures json.RawMessage `json:"failures,omitempty"`
+
+	Notifications json.RawMessage `json:"notifications,omitempty"`
+	Requests      json.RawMessage `json:"requests,omitempty"`
+	Ran           json.RawMessage `json:"ran,omitempty"`
+	Calls         json.RawMessage `json:"calls,omitempty"`
+	Unanswered    json.RawMessage `json:"unanswered,omitempty"`
 }
 
 // Parse validates a scenario file. Its error is [manifests.Problems].
@@ -89,11 +107,20 @@ func Parse(c *manifests.Catalogue, file string, document []byte) (*Scenario, err
 	}
 	_, err := s.start()
 	complain("", err)
+	complain("$.given", s.Given.check())
+	for i, other := range s.Plugins {
+		if other.Path == "" {
+			complain(fmt.Sprintf("$.plugins[%d]", i), errors.New(`it has no "path"; name a plugin's folder`))
+		}
+	}
 	if len(s.Steps) == 0 {
 		complain("$.steps", fmt.Errorf("there are no steps; add one, such as %s", `{"event": "boot.click"}`))
 	}
 	for i, step := range s.Steps {
 		complain(fmt.Sprintf("$.steps[%d]", i), step.check(c, i == 0))
+		if step.Given != nil {
+			complain(fmt.Sprintf("$.steps[%d].given", i), step.Given.check())
+		}
 	}
 	if problems != nil {
 		return nil, problems
@@ -139,6 +166,8 @@ func (s *Step) check(c *manifests.Catalogue, first bool) error {
 	switch count := len(s.actions()); {
 	case count > 1 || count == 0 && !first:
 		return fmt.Errorf(`the step does %d things; give it one of "event", "turn", "call", "advance", "set", "prompt", "shell", "tool" and "state"`, count)
+	case count == 0 && s.Given != nil:
+		return errors.New(`this step sees the loading, which has begun by then; move its "given" to the top of the scenario`)
 	case s.Fields != nil && s.Event == "":
 		return fmt.Errorf(`%q has no use without "event"; add that`, "fields")
 	case s.Input != nil && s.Call == "":
@@ -162,7 +191,7 @@ func (s *Step) check(c *manifests.Catalogue, first bool) error {
 
 // patterns returns the expectations as JSON values, with the defaults.
 func (e Expectations) patterns() map[string]any {
-	patterns := map[string]any{"error": nil, "denials": []any{}, "failures": []any{}}
+	patterns := map[string]any{"error": nil, "denials": []any{}, "failures": []any{}, "unanswered": []any{}}
 	document, _ := json.Marshal(e) // its parts are valid
 	_ = json.Unmarshal(document, &patterns)
 	return patterns

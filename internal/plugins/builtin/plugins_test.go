@@ -76,7 +76,7 @@ func TestScenariosOfEachPlugin(t *testing.T) {
 		for _, file := range files {
 			t.Run(name+"/"+file, func(t *testing.T) {
 				s := must(scenario.Parse(config.Catalogue, file, must(fs.ReadFile(folder, file))))
-				if failure := must(s.Run(t.Context(), config, must(builtin.Open(name)))); failure != nil {
+				if failure := must(s.Run(t.Context(), config, scenario.Plugins{Tested: must(builtin.Open(name))})); failure != nil {
 					t.Errorf("%+v", *failure)
 				}
 			})

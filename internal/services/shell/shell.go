@@ -20,6 +20,8 @@ type Config struct {
 	Approvals *approval.Queue
 	// Online is false on a host that must never run a real command.
 	Online bool
+	// Canned, if set, answers shell.execute instead, whatever the policy.
+	Canned registry.Handler
 	// Plugins lists the loaded plugins.
 	Plugins func() []*registry.Principal
 }
@@ -54,7 +56,11 @@ type result struct {
 func Provide(r *registry.Registry, config Config) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &service{Config: config, registry: r, ctx: ctx, executions: map[*execution]bool{}, deferred: map[request]*permit{}}
-	r.Provide("shell.execute", registry.Typed(s.execute))
+	execute := config.Canned
+	if execute == nil {
+		execute = registry.Typed(s.execute)
+	}
+	r.Provide("shell.execute", execute)
 	r.Provide("shell.policies", registry.Typed(s.listPolicies))
 	r.Provide("shell.configure", registry.Typed(s.configure))
 	stopListening := topics.Listen(r, func(deleted topics.PluginDeleted) { s.forget(deleted.Key) })

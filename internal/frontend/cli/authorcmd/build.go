@@ -59,7 +59,7 @@ func buildAndCheck(cmd *cobra.Command, path string) (_ *host.Package, written []
 	if err != nil {
 		return nil, nil, err
 	}
-	r, err := rehearse(cmd.Context(), "")
+	r, err := rehearse(cmd.Context(), stage{})
 	if err != nil {
 		return nil, nil, err
 	}

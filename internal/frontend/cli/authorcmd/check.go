@@ -53,7 +53,7 @@ func Check() *cobra.Command {
 
 func check(ctx context.Context, path string) ([]checkedPlugin, error) {
 	plugins := []checkedPlugin{}
-	r, err := rehearse(ctx, "")
+	r, err := rehearse(ctx, stage{})
 	if err != nil {
 		return plugins, err
 	}

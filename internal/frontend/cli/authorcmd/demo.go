@@ -13,6 +13,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/console"
+	"github.com/patchbay-host/patchbay/mtp"
 	"github.com/spf13/cobra"
 )
 
@@ -55,7 +56,7 @@ func runDemo(cmd *cobra.Command, examplesDir string, withConsole bool) error {
 		return err
 	}
 	defer device.remove()
-	r, err := rehearse(ctx, "", device)
+	r, err := rehearse(ctx, stage{devices: []mtp.Bus{device}})
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/jobs"
 	"github.com/patchbay-host/patchbay/registry"
@@ -135,6 +136,8 @@ func (s *devScreen) show(happening any) {
 		}
 	case host.LogLine:
 		s.write("log", h.Level+": "+h.Text, h)
+	case notify.Notice:
+		s.write("notice", describeNotice(h), h)
 	case client.Verdict:
 		s.write("verdict", describeVerdict(h), h)
 	case jobs.Trace:

@@ -10,6 +10,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/mtp"
+	"github.com/spf13/cobra"
 )
 
 // rehearsalConfig describes a throwaway host: it has no home, and no real shell or network.
@@ -21,14 +22,27 @@ func rehearsalConfig() (station.Config, error) {
 	return station.Config{Catalogue: program.Catalogue(), CacheDir: station.DefaultCacheDir(), ScriptEngine: engine}, nil
 }
 
-// rehearse opens a throwaway host, whose echo assistant answers under agentID.
-func rehearse(ctx context.Context, agentID string, devices ...mtp.Bus) (*rehearsal.Rehearsal, error) {
+// stage is what a command may change about its throwaway host.
+type stage struct {
+	agentID string // under which echo answers
+	network bool
+	devices []mtp.Bus
+}
+
+// addFlags lets the author set the stage.
+func (s *stage) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.agentID, "agent", "", "the `ID` under which echo answers")
+	cmd.Flags().BoolVar(&s.network, "allow-network", false, "let plugins reach the hosts that their manifests list")
+}
+
+// rehearse opens a throwaway host.
+func rehearse(ctx context.Context, s stage) (*rehearsal.Rehearsal, error) {
 	config, err := rehearsalConfig()
 	if err != nil {
 		return nil, err
 	}
-	config.Devices.Buses = devices
-	return rehearsal.Open(ctx, config, agentID)
+	config.Devices.Buses, config.Network = s.devices, s.network
+	return rehearsal.Open(ctx, config, s.agentID)
 }
 
 // settleLimit bounds each wait for plugins, since one can stay busy for ever.

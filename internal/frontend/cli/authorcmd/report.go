@@ -14,6 +14,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
@@ -38,6 +39,7 @@ func printReport(w io.Writer, report rehearsal.Report) {
 		return row
 	})
 	cmdio.PrintSection(w, "Virtual board", report.Commands, describeCommand)
+	cmdio.PrintSection(w, "Notifications", report.Notifications, describeNotice)
 	cmdio.PrintSection(w, "Log", report.Logs, func(line host.LogLine) string {
 		return fmt.Sprintf("%s\t%s\t%s", line.Plugin, line.Level, cmdio.Indented(strings.ReplaceAll(line.Text, "\t", "  "), "\t\t"))
 	})
@@ -60,6 +62,8 @@ func describeVerdict(v client.Verdict) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+func describeNotice(n notify.Notice) string { return cmdio.WithReason(n.Plugin+": "+n.Title, n.Text) }
 
 func describeCommand(c rehearsal.Command) string {
 	words := []string{c.Name}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/author/scenario"
@@ -85,7 +86,7 @@ func runScenario(ctx context.Context, path, file string) scenarioResult {
 	s, err := readScenario(file)
 	if err == nil {
 		result.Name = s.Name
-		result.Failure, err = playScenario(ctx, s, path)
+		result.Failure, err = playScenario(ctx, s, path, filepath.Dir(file))
 	}
 	if err != nil {
 		result.Error = err.Error()
@@ -94,7 +95,7 @@ func runScenario(ctx context.Context, path, file string) scenarioResult {
 	return result
 }
 
-func playScenario(ctx context.Context, s *scenario.Scenario, path string) (*scenario.Failure, error) {
+func playScenario(ctx context.Context, s *scenario.Scenario, path, scenarioDir string) (*scenario.Failure, error) {
 	config, err := rehearsalConfig()
 	if err != nil {
 		return nil, err
@@ -104,7 +105,20 @@ func playScenario(ctx context.Context, s *scenario.Scenario, path string) (*scen
 		return nil, err
 	}
 	defer closeFolder()
-	return s.Run(ctx, config, folder)
+	plugins := scenario.Plugins{Tested: folder}
+	for _, other := range s.Plugins {
+		path := other.Path
+		if !strings.HasPrefix(path, builtin.Prefix) && !filepath.IsAbs(path) {
+			path = filepath.Join(scenarioDir, path)
+		}
+		folder, closeFolder, err := openPlugin(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		defer closeFolder()
+		plugins.Others = append(plugins.Others, folder)
+	}
+	return s.Run(ctx, config, plugins)
 }
 
 func (r scenarioResult) print(w io.Writer) {

@@ -21,10 +21,11 @@ import (
 
 // trial is one run of the try command.
 type trial struct {
-	turn, agent, call, input string
-	prompts, shells          []string
-	events, settings         []string
-	wait                     time.Duration
+	stage             stage
+	turn, call, input string
+	prompts, shells   []string
+	events, settings  []string
+	wait              time.Duration
 
 	cmd    *cobra.Command
 	host   *rehearsal.Rehearsal
@@ -53,7 +54,7 @@ Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
 	flags.StringVar(&t.turn, "turn", "", "run a turn with this `TEXT`")
 	flags.StringArrayVar(&t.prompts, "prompt", nil, "get the verdict on this `TEXT` as an assistant's prompt; may be repeated")
 	flags.StringArrayVar(&t.shells, "shell", nil, "get the verdict on this `COMMAND`, without running it; may be repeated")
-	flags.StringVar(&t.agent, "agent", "", "the `ID` under which echo answers")
+	t.stage.addFlags(t.cmd)
 	flags.StringArrayVar(&t.events, "event", nil, "raise this board event `NAME`; may be repeated")
 	flags.StringVar(&t.call, "call", "", "call this operation `OP`, or plugin.id/OP")
 	flags.StringVar(&t.input, "input", "{}", "the call's input, as `JSON`")
@@ -86,7 +87,7 @@ func (t *trial) run(ctx context.Context, paths []string) (report rehearsal.Repor
 	if err != nil {
 		return report, err
 	}
-	t.host, err = rehearse(ctx, t.agent)
+	t.host, err = rehearse(ctx, t.stage)
 	if err != nil {
 		return report, err
 	}

@@ -1,0 +1,124 @@
+package scenario
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+// Given is the world outside the plugin. A step's adds to the scenario's, and
+// its answers go before the earlier ones. The first answer that fits is used.
+type Given struct {
+	HTTP  []HTTPAnswer  `json:"http"`
+	Shell []ShellAnswer `json:"shell"`
+	Calls []CallAnswer  `json:"calls"`
+	// Files are the project's, by path. Null removes one.
+	Files map[string]*string `json:"files"`
+	Git   *Git               `json:"git"`
+}
+
+// HTTPAnswer is a server's. URL is a pattern, like those of [Expectations].
+type HTTPAnswer struct {
+	Method  string            `json:"method"`
+	URL     json.RawMessage   `json:"url"`
+	Status  int               `json:"status"`
+	Headers map[string]string `json:"headers"`
+	Body    string            `json:"body"`
+	JSON    json.RawMessage   `json:"json"`
+	// Error makes the connection fail.
+	Error string `json:"error"`
+}
+
+// ShellAnswer is what a command prints. Command is a pattern.
+type ShellAnswer struct {
+	Command  json.RawMessage `json:"command"`
+	Stdout   string          `json:"stdout"`
+	Stderr   string          `json:"stderr"`
+	ExitCode int             `json:"exitCode"`
+}
+
+// CallAnswer is that of a plugin that is not loaded. Input is a pattern.
+type CallAnswer struct {
+	Operation string          `json:"operation"`
+	Input     json.RawMessage `json:"input"`
+	Output    json.RawMessage `json:"output"`
+	Error     *CallError      `json:"error"`
+}
+
+// CallError is another plugin's refusal.
+type CallError struct {
+	Code    abi.Code `json:"code"`
+	Message string   `json:"message"`
+}
+
+// Git is the state of the project's repository.
+type Git struct {
+	Branch  string        `json:"branch"`
+	Commit  string        `json:"commit"`
+	Changed []ChangedFile `json:"changed"`
+}
+
+// ChangedFile is as project.git reports it.
+type ChangedFile struct {
+	Path   string `json:"path"`
+	Status string `json:"status"`
+}
+
+func (g *Given) check() (err error) {
+	complain := func(list string, i int, fault error) {
+		if fault != nil {
+			err = cmp.Or(err, fmt.Errorf("%s[%d]: %w", list, i, fault))
+		}
+	}
+	for i, answer := range g.HTTP {
+		complain("http", i, answer.check())
+	}
+	for i, answer := range g.Shell {
+		complain("shell", i, checkTextPattern("command", answer.Command))
+	}
+	for i, answer := range g.Calls {
+		complain("calls", i, answer.check())
+	}
+	for path := range g.Files {
+		if !fs.ValidPath(path) || path == "." {
+			err = cmp.Or(err, fmt.Errorf(`files: %.80q is not inside the project; write a path such as "docs/a.md"`, path))
+		}
+	}
+	return err
+}
+
+func (a HTTPAnswer) check() error {
+	switch {
+	case a.Body != "" && a.JSON != nil:
+		return errors.New(`it has both "body" and "json"; keep one`)
+	case a.Status != 0 && (a.Status < 200 || a.Status > 599):
+		return fmt.Errorf("%d is not a status; write 200 to 599", a.Status)
+	}
+	return checkTextPattern("url", a.URL)
+}
+
+func (a CallAnswer) check() error {
+	plugin, operation, _ := strings.Cut(a.Operation, "/")
+	if !manifests.ValidID(plugin) || !manifests.ValidID(operation) || strings.EqualFold(plugin, manifests.HostID) {
+		return fmt.Errorf(`%.80q does not name another plugin's operation; write "plugin.id/operation"`, a.Operation)
+	}
+	return checkMatchers(decode(a.Input))
+}
+
+func checkTextPattern(key string, document json.RawMessage) error {
+	switch pattern := decode(document).(type) {
+	case string:
+		return nil
+	case map[string]any:
+		if len(pattern) == 1 && (pattern[contains] != nil || pattern[matches] != nil) {
+			return checkMatchers(pattern)
+		}
+	}
+	return fmt.Errorf(`%q needs a string, or {%q: TEXT} or {%q: PATTERN}`, key, contains, matches)
+}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
-	"github.com/patchbay-host/patchbay/internal/catalogue/scriptapi"
 )
 
 // absentMark goes before the name of an absent global.
@@ -24,9 +23,9 @@ type mention struct {
 
 // absentGlobals warns once for each file and each absent global that it uses. A
 // dependency that tests for a global is taken to manage without it.
-func absentGlobals(code, codeMap []byte) (warnings []string) {
+func absentGlobals(absent map[string]string, code, codeMap []byte) (warnings []string) {
 	type use struct{ file, name string }
-	mentions, settled := findMentions(code, codeMap), map[use]bool{}
+	mentions, settled := findMentions(absent, code, codeMap), map[use]bool{}
 	for _, m := range mentions {
 		if m.isTest && inDependency(m.File) {
 			settled[use{m.File, m.name}] = true
@@ -38,7 +37,7 @@ func absentGlobals(code, codeMap []byte) (warnings []string) {
 			continue
 		}
 		settled[use{m.File, m.name}] = true
-		warning := fmt.Sprintf("%s: line %d: a plugin has no %s; %s", m.File, m.Line, m.name, scriptapi.AbsentGlobals[m.name])
+		warning := fmt.Sprintf("%s: line %d: a plugin has no %s; %s", m.File, m.Line, m.name, absent[m.name])
 		if inDependency(m.File) {
 			inDependencies = append(inDependencies, warning)
 		} else {
@@ -51,9 +50,9 @@ func absentGlobals(code, codeMap []byte) (warnings []string) {
 
 // findMentions has esbuild, which knows the scopes, mark the absent globals in a
 // bundle. It then follows each mark back through both source maps.
-func findMentions(code, codeMap []byte) (mentions []mention) {
+func findMentions(absent map[string]string, code, codeMap []byte) (mentions []mention) {
 	marks := map[string]string{}
-	for name := range scriptapi.AbsentGlobals {
+	for name := range absent {
 		if bytes.Contains(code, []byte(name)) && !bytes.Contains(code, []byte("globalThis."+name+" = ")) {
 			marks[name] = absentMark + name
 		}

@@ -23,8 +23,8 @@ type job struct {
 	ScriptBytes int
 	// ScriptTokens is 0 where deep nesting cannot crash the host.
 	ScriptTokens int
-	// Trusted code needs no warnings.
-	Trusted bool
+	// Absent are the globals to warn of, each with its advice.
+	Absent map[string]string
 	// Mirror is where a [mirror] may be made. It has no effect on the result.
 	Mirror string
 }
@@ -40,9 +40,11 @@ var task = child.Define("bundle", func(_ context.Context, j job, folder remotefs
 
 // Build bundles entry: in a child, if the program has enabled those, and then
 // only if kept, which may be nil, has no bundle of the same files. A fault in
-// them is reported as [manifests.Problems].
-func Build(ctx context.Context, c *manifests.Catalogue, kept *cache.Cache, folder fs.FS, entry string) (*Bundle, error) {
+// them is reported as [manifests.Problems]. It warns of the globals in absent,
+// which maps each to what to do instead.
+func Build(ctx context.Context, c *manifests.Catalogue, kept *cache.Cache, folder fs.FS, entry string, absent map[string]string) (*Bundle, error) {
 	j := newJob(c, entry)
+	j.Absent = absent
 	limits := child.Limits{Time: c.Bounds().Bundle, MemoryMiB: c.Bounds().ChildMemoryMiB}
 	files := remotefs.Serve(folder, j.ScriptBytes+1) // one more shows that a file is too large
 	var o output
@@ -68,9 +70,7 @@ func Build(ctx context.Context, c *manifests.Catalogue, kept *cache.Cache, folde
 
 // BuildTrusted bundles patchbay's own code, which needs no child.
 func BuildTrusted(c *manifests.Catalogue, folder fs.FS, entry string) (*Bundle, error) {
-	j := newJob(c, entry)
-	j.Trusted = true
-	return run(j, folder).bundle()
+	return run(newJob(c, entry), folder).bundle()
 }
 
 // runHere cannot stop esbuild, but it can stop waiting for it.

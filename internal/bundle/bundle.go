@@ -85,9 +85,7 @@ func run(j job, folder fs.FS) output {
 	if limit := maxGrowth * j.ScriptBytes; len(o.Code)+len(o.Map) > limit {
 		return output{Problems: problem(j.Entry, "the bundled script has more than %d bytes (%d times scriptBytes); simplify it", limit, maxGrowth)}
 	}
-	if !j.Trusted {
-		o.Warnings = absentGlobals(o.Code, o.Map)
-	}
+	o.Warnings = absentGlobals(j.Absent, o.Code, o.Map)
 	return o
 }
 

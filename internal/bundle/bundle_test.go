@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"github.com/patchbay-host/patchbay/internal/bundle"
+	"github.com/patchbay-host/patchbay/internal/catalogue/scriptapi"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 )
 
 func build(t *testing.T, folder fs.FS) (*bundle.Bundle, error) {
-	return bundle.Build(t.Context(), guests.Catalogue(t, map[string]int64{"scriptBytes": 1 << 20, "scriptTokens": 1000}), nil, folder, "plugin.ts")
+	return bundle.Build(t.Context(), guests.Catalogue(t, map[string]int64{"scriptBytes": 1 << 20, "scriptTokens": 1000}), nil, folder, "plugin.ts", scriptapi.AbsentGlobals)
 }
 
 func TestImportsResolveAsAuthorsWriteThem(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/patchbay-host/patchbay/host/js"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/bundle"
+	"github.com/patchbay-host/patchbay/internal/catalogue/scriptapi"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -21,7 +22,7 @@ const maxReported = 20
 
 // inspect bundles m's entry, and learns what it exports.
 func (l *Loader) inspect(ctx context.Context, folder fs.FS, m *manifests.Manifest) (js.Script, js.Exports, error) {
-	source, err := bundle.Build(ctx, l.catalogue, l.runtime.Cache(), folder, m.Entry)
+	source, err := bundle.Build(ctx, l.catalogue, l.runtime.Cache(), folder, m.Entry, scriptapi.AbsentGlobals)
 	if err != nil {
 		return js.Script{}, js.Exports{}, err
 	}

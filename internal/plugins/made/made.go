@@ -60,7 +60,7 @@ func openScript(ctx context.Context, file string, c *manifests.Catalogue) (fs.FS
 	}
 	defer root.Close()
 	name := filepath.Base(file)
-	script, err := bundle.Build(ctx, c, nil, root.FS(), name)
+	script, err := bundle.Build(ctx, c, nil, root.FS(), name, nil)
 	if err != nil {
 		return nil, err
 	}

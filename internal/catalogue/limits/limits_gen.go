@@ -162,6 +162,8 @@ type Limits struct {
 	HTTPBodyBytes int
 	// The redirects that one HTTP request follows.
 	HTTPRedirects int
+	// The installs that may be in progress or waiting for the owner, besides the owner's own.
+	InstallsAtOnce int
 	// An instruction, unless it comes from a board or a plugin in the made format.
 	InstructionBytes int
 	// The longest instruction, trimmed, in UTF-16 units.
@@ -476,6 +478,7 @@ func Read(value func(name string) int64) *Limits {
 		HookReplyBytes:            int(value("hookReplyBytes")),
 		HTTPBodyBytes:             int(value("httpBodyBytes")),
 		HTTPRedirects:             int(value("httpRedirects")),
+		InstallsAtOnce:            int(value("installsAtOnce")),
 		InstructionBytes:          int(value("instructionBytes")),
 		InstructionMaxUnits:       int(value("instructionMaxUnits")),
 		InstructionMinUnits:       int(value("instructionMinUnits")),

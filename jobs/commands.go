@@ -117,20 +117,6 @@ func (s *Service) newJob(call *registry.Call, instruction string) (Job, error) {
 	}, err
 }
 
-// admit makes a new job active, if there is room for it.
-func (s *Service) admit(job *activeJob) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ctx.Err() != nil {
-		return abi.Errorf(abi.OperationUnavailable, "the host is stopping")
-	}
-	if len(s.active) >= s.registry.Limits.ActiveJobs {
-		return abi.Errorf(abi.RateLimited, "%d jobs have yet to end", len(s.active)).Next("confirm or cancel some")
-	}
-	s.active[job.ID] = job
-	return nil
-}
-
 // timeToConfirm spares the owner a question that the creator is about to answer.
 func (s *Service) timeToConfirm(creator *registry.Principal) time.Duration {
 	if creator.Kind == manifests.Owner || creator.Holds(confirmGrant) || creator.Holds(confirmGrant+manifests.AnySuffix) {

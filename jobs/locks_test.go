@@ -153,7 +153,7 @@ func TestCloseWaitsForAJobThatIsBeingWritten(t *testing.T) {
 	r := newRig(t, map[string]int64{"activeJobs": 1})
 	in, closed := input{"instruction": "do it"}, make(chan int, 1)
 	create := func() {
-		_, err := registry.Ask[jobs.Created](t.Context(), r.registry, client, "jobs.create", in)
+		_, err := registry.Ask[jobs.Created](t.Context(), r.registry, owner, "jobs.create", in)
 		r.check(jobs.Job{}, err)
 	}
 	stuck.AtDisk(t, r.Store, create, func() {

@@ -13,19 +13,20 @@ import (
 
 func (s *Service) provide() {
 	for name, handler := range map[string]registry.Handler{
-		"agents.list":     registry.Typed(s.listAgents),
-		"agents.get":      registry.Typed(s.getAgent),
-		"sessions.list":   registry.Typed(s.listSessions),
-		"sessions.create": registry.Typed(s.createSession),
-		"sessions.delete": registry.Typed(s.deleteSession),
-		"projects.list":   registry.Typed(s.listProjects),
-		"jobs.list":       registry.Typed(s.listJobs),
-		"jobs.get":        registry.Typed(s.getJob),
-		"jobs.trace":      registry.Typed(s.getTrace),
-		"jobs.create":     registry.Typed(s.create),
-		"jobs.submit":     registry.Typed(s.submit),
-		"jobs.confirm":    registry.Typed(s.confirm),
-		"jobs.cancel":     registry.Typed(s.cancelJob),
+		"agents.list":        registry.Typed(s.listAgents),
+		"agents.get":         registry.Typed(s.getAgent),
+		"sessions.list":      registry.Typed(s.listSessions),
+		"sessions.create":    registry.Typed(s.createSession),
+		"sessions.delete":    registry.Typed(s.deleteSession),
+		"projects.list":      registry.Typed(s.listProjects),
+		"jobs.list":          registry.Typed(s.listJobs),
+		"jobs.get":           registry.Typed(s.getJob),
+		"jobs.trace":         registry.Typed(s.getTrace),
+		"jobs.create":        registry.Typed(s.create),
+		"jobs.submit":        registry.Typed(s.submit),
+		"jobs.confirm":       registry.Typed(s.confirm),
+		"jobs.cancel":        registry.Typed(s.cancelJob),
+		"jobs.cancelWaiting": registry.Typed(s.cancelWaiting),
 	} {
 		s.registry.Provide(name, handler)
 	}

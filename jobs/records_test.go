@@ -102,7 +102,7 @@ func TestCreationIsLimited(t *testing.T) {
 	r.refuses(plugin("p", "jobs.create"), "jobs.create", in, abi.RateLimited, "10 times")
 	r.clock.Advance(time.Minute)
 	ask[jobs.Created](r, plugin("p", "jobs.create"), "jobs.create", in)
-	r.refuses(client, "jobs.create", in, abi.RateLimited, "11 jobs have yet to end")
+	r.refuses(plugin("p", "jobs.create"), "jobs.create", in, abi.RateLimited, "11 jobs have yet to end")
 }
 
 func TestListsCarryAPreviewOfALongResult(t *testing.T) {

@@ -61,7 +61,8 @@ type Service struct {
 
 // activeJob is a job that has not ended, as it is stored.
 type activeJob struct {
-	ended chan struct{}
+	caller string // the creator, for those who hold no claim
+	ended  chan struct{}
 
 	// claim is held for each change to the job, and guards what follows.
 	claim claim.Claim
@@ -142,7 +143,7 @@ func (s *Service) recover(ctx context.Context) error {
 
 // newClaimedJob returns a job whose claim the caller holds.
 func newClaimedJob(job Job) *activeJob {
-	active := &activeJob{Job: job, ended: make(chan struct{})}
+	active := &activeJob{Job: job, caller: job.creator, ended: make(chan struct{})}
 	active.claim.TakeWhenFree()
 	return active
 }

@@ -19,7 +19,7 @@ type slots struct {
 
 	mu    sync.Mutex
 	held  map[string]func() // by session; each ends the slot's mark of background work
-	queue []queuedJob       // oldest first
+	queue []queuedJob       // the owner's first, and then the oldest
 }
 
 type queuedJob struct {
@@ -36,11 +36,19 @@ func (s *slots) takeOrQueue(job *activeJob, session string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.held) >= s.limit || s.held[session] != nil {
-		s.queue = append(s.queue, queuedJob{job, session})
+		s.queue = slices.Insert(s.queue, s.placeFor(job), queuedJob{job, session})
 		return false
 	}
 	s.held[session] = s.registry.Busy()
 	return true
+}
+
+func (s *slots) placeFor(job *activeJob) int {
+	firstOther := slices.IndexFunc(s.queue, func(q queuedJob) bool { return !q.job.isOwners() })
+	if job.isOwners() && firstOther >= 0 {
+		return firstOther
+	}
+	return len(s.queue)
 }
 
 func (s *slots) dequeue(job *activeJob) {

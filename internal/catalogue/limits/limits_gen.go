@@ -10,7 +10,7 @@ import (
 type Limits struct {
 	// The roots of one kind in Agent Access.
 	AccessRoots int
-	// The jobs that may be waiting, queued or running.
+	// The jobs that may be waiting, queued or running. The owner counts only their own, and a caller with few may go past it.
 	ActiveJobs int
 	// The jobs of one plugin or board, or of all clients together, that may be waiting, queued or running.
 	ActiveJobsPerCaller int

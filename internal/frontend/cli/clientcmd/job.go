@@ -68,8 +68,31 @@ func JobWhy() *cobra.Command {
 // JobCancel is patchbay job cancel.
 func JobCancel() *cobra.Command {
 	cmd := &cobra.Command{Use: "cancel [JOB]", Short: "Cancel a job, or the newest", Args: cobra.MaximumNArgs(1), ValidArgsFunction: hostconn.CompleteJobs}
-	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+	waiting := cmd.Flags().Bool("waiting", false, "cancel every job that waits for confirmation (owner)")
+	hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		input := client.JobsCancelInput{ID: cmdio.Argument(args, 0)}
 		return hostconn.ShowAnswer(cmd, c, "jobs.cancel", input, func(job client.Job) { cmdio.PrintJobState(cmd.OutOrStdout(), job.ID, job.Status) })
+	})
+	cancelOne := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *waiting {
+			return cancelWaiting(cmd, args)
+		}
+		return cancelOne(cmd, args)
+	}
+	return cmd
+}
+
+func cancelWaiting(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 || cmd.Flags().Changed("socket") {
+		return cmdio.Usagef("--waiting cancels every unconfirmed job as the owner, so it takes no job and no --socket")
+	}
+	c, err := hostconn.DialOwner(cmd)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return hostconn.ShowAnswer(cmd, c, "jobs.cancelWaiting", nil, func(out client.JobsCancelWaitingOutput) {
+		fmt.Fprintf(cmd.OutOrStdout(), "Waiting jobs cancelled: %d\n", out.Cancelled)
 	})
 }

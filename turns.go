@@ -40,7 +40,7 @@ type Turn struct {
 	Instruction, Executed string
 	// Answer is as the assistant gave it, and Result as onTurnOutput left it.
 	Answer, Result string
-	// Error is why the job failed.
+	// Error is why the job failed, or why its end could not be stored.
 	Error string
 	Hooks []HookRun
 }
@@ -56,6 +56,8 @@ type HookRun struct {
 	// Decision is "deny" if the run stopped the turn, as a required plugin's
 	// does when it fails. Reason says why.
 	Decision, Reason string
+	// TextBytes is the size of the whole rewrite, if a [Turn] has only its start.
+	TextBytes int
 }
 
 // Run makes a job of instruction, confirms it, and waits for its end. A hook
@@ -98,7 +100,7 @@ func (h *Host) noteIfClosed(hook string, runs []registry.HookRun) []registry.Hoo
 func hookRuns(runs []registry.HookRun) []HookRun {
 	shown := make([]HookRun, len(runs))
 	for i, r := range runs {
-		shown[i] = HookRun{r.Plugin, r.Hook, string(r.Outcome), duration(r.Ms), r.Text, r.Error, r.Decision, r.Reason}
+		shown[i] = HookRun{r.Plugin, r.Hook, string(r.Outcome), duration(r.Ms), r.Text, r.Error, r.Decision, r.Reason, r.TextBytes}
 	}
 	return shown
 }

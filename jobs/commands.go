@@ -53,6 +53,10 @@ func (s *Service) add(ctx context.Context, call *registry.Call, instruction stri
 	if err != nil {
 		return Created{}, err
 	}
+	// A host that cannot store the jobs it has takes no more: they would fill its memory.
+	if err := s.storeUnstored(ctx); err != nil {
+		return Created{}, err
+	}
 	// The job is active and claimed before it is written. So it counts against the
 	// limit, and Close, or whoever reads its id from the store, waits for the rest.
 	job := newClaimedJob(draft)
@@ -188,7 +192,11 @@ func (s *Service) cancelJob(ctx context.Context, _ *registry.Call, in jobID) (Jo
 	next, attempt := job.Job, job.run
 	next.Status = Cancelled
 	if err := s.request(ctx, job, next, string(Cancelled)); err != nil {
-		return Job{}, err
+		if job.Status == Waiting || ctx.Err() != nil {
+			return Job{}, err
+		}
+		// A full disk must not keep an assistant running. Stored or not, this job never runs again.
+		s.record(job, next, string(Cancelled))
 	}
 	if attempt != nil {
 		attempt.cancel(context.Canceled)

@@ -97,10 +97,12 @@ type SessionList struct {
 
 func (s *Service) listSessions(ctx context.Context, _ *registry.Call, in filter) (list SessionList, err error) {
 	clauses, args := s.listClauses("updated_at DESC, rowid DESC", in.Limit, condition{"agent = ?", in.AgentID})
+	unstored := s.unstoredJobs()
 	err = s.Store.Read(ctx, func(tx *store.Tx) error {
 		list.Sessions, err = selectSessions(tx, clauses, args...)
 		return err
 	})
+	unstored.correctSessions(list.Sessions)
 	return list, err
 }
 
@@ -112,10 +114,12 @@ type List struct {
 func (s *Service) listJobs(ctx context.Context, _ *registry.Call, in filter) (list List, err error) {
 	clauses, args := s.listClauses("j.seq DESC", in.Limit, condition{"j.session = ?", in.SessionID},
 		condition{"j.status = ?", in.Status}, condition{"j.seq < (SELECT seq FROM jobs WHERE id = ?)", in.Before})
+	unstored := s.unstoredJobs()
 	err = s.Store.Read(ctx, func(tx *store.Tx) error {
 		list.Jobs, err = selectJobs(tx, clauses, args...)
 		return err
 	})
+	list.Jobs = unstored.correctList(list.Jobs, Status(in.Status))
 	return list, err
 }
 

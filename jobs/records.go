@@ -49,15 +49,18 @@ func selectJob(tx *store.Tx, id string) (Job, error) {
 }
 
 func (s *Service) job(ctx context.Context, id string) (job Job, err error) {
+	unstored := s.unstoredJobs()
 	err = s.Store.Read(ctx, func(tx *store.Tx) error {
 		job, err = selectJob(tx, id)
 		return err
 	})
+	unstored.correctJob(&job)
 	return job, err
 }
 
 func (s *Service) trace(ctx context.Context, id string) (Trace, error) {
 	t := Trace{Hooks: []registry.HookRun{}}
+	unstored := s.unstoredJobs()
 	err := s.Store.Read(ctx, func(tx *store.Tx) (err error) {
 		if t.Job, err = selectJob(tx, id); err != nil {
 			return err
@@ -69,8 +72,14 @@ func (s *Service) trace(ctx context.Context, id string) (Trace, error) {
 		} else if err != nil {
 			return err
 		}
-		return json.Unmarshal(hooks, &t.Hooks)
+		err = json.Unmarshal(hooks, &t.Hooks)
+		// Earlier releases stored every rewrite whole, which may not fit in a reply.
+		if len(hooks) > s.registry.Limits.FrameBytes/2 {
+			t.Hooks = s.cutTexts(t.Hooks)
+		}
+		return err
 	})
+	unstored.correctTrace(&t)
 	return t, err
 }
 
@@ -107,17 +116,19 @@ func insertJob(tx *store.Tx, j Job, title string) error {
 		tx.Exec("UPDATE sessions SET title = iif(title = '', ?, title), updated_at = ? WHERE id = ?", title, j.UpdatedAt, j.SessionID))
 }
 
-// updateJob stores a transition, with the turn so far if there is one.
+// updateJob stores a transition, with the turn if one is given. It may come
+// after the job's end, by when the session may have a newer job, or be deleted.
 func updateJob(tx *store.Tx, j Job, t *turn) error {
 	err := errors.Join(
 		tx.Exec(`UPDATE jobs SET status = ?, attempts = ?, updated_at = ?, progress = ?, progress_at = ?, error = ?, preview = ?, truncated = ?
 			WHERE id = ?`, j.Status, j.Attempts, j.UpdatedAt, j.Progress, j.ProgressAt, j.Error, j.Result, j.ResultTruncated, j.ID),
-		tx.Exec("UPDATE sessions SET thread = ?, updated_at = ? WHERE id = ?", j.Thread, j.UpdatedAt, j.SessionID))
+		tx.Exec(`UPDATE sessions SET thread = ?1, updated_at = ?2
+			WHERE id = ?3 AND ?4 = (SELECT id FROM jobs WHERE session = ?3 ORDER BY seq DESC LIMIT 1)`, j.Thread, j.UpdatedAt, j.SessionID, j.ID))
 	if err != nil || t == nil {
 		return err
 	}
-	return tx.Exec("INSERT OR REPLACE INTO turns (job, result, executed, answer, hooks) VALUES (?, ?, ?, ?, ?)",
-		j.ID, t.result, t.executed, t.answer, string(registry.MustEncode(append([]registry.HookRun{}, t.hooks...))))
+	return tx.Exec("INSERT OR REPLACE INTO turns (job, result, executed, answer, hooks) SELECT id, ?, ?, ?, ? FROM jobs WHERE id = ?",
+		t.result, t.executed, t.answer, string(registry.MustEncode(t.hookList())), j.ID)
 }
 
 // eraseInstruction stores j's in place of what it had, with no earlier turn, and

@@ -17,13 +17,6 @@ import (
 
 var errStalled = errors.New("the assistant reported nothing for too long")
 
-// turn is what has happened to a job's text. It is kept in memory and written
-// with the job's next transition, so that no hook waits for the disk.
-type turn struct {
-	executed, answer, result string
-	hooks                    []registry.HookRun
-}
-
 // run is one attempt at a job.
 type run struct {
 	cancel context.CancelCauseFunc
@@ -33,46 +26,11 @@ type run struct {
 	throttle clock.Timer // set while progress must wait
 	held     string      // the progress that waits
 	asking   int         // the questions that wait for the owner
+	endsWait bool        // it was cancelled among its hooks, and those who wait for the job wait for their runs
 
-	mu   sync.Mutex
-	turn turn
-}
-
-func (r *run) noteInput(executed string, hooks []registry.HookRun) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.turn.executed = executed
-	r.turn.hooks = append(r.turn.hooks, hooks...)
-}
-
-func (r *run) noteOutput(answer, result string, hooks []registry.HookRun) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.turn.answer, r.turn.result = answer, result
-	r.turn.hooks = append(r.turn.hooks, hooks...)
-}
-
-// noteHooks keeps only the runs that have something to tell, since an assistant
-// may make any number of calls. It keeps no tool's output.
-func (r *run) noteHooks(hooks []registry.HookRun) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, hook := range hooks {
-		if hook.Outcome != registry.OK || hook.Decision != "" {
-			hook.Text = ""
-			r.turn.hooks = append(r.turn.hooks, hook)
-		}
-	}
-}
-
-// turnSoFar returns a copy of the turn, or nil if there is no run.
-func (r *run) turnSoFar() *turn {
-	if r == nil {
-		return nil
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return new(r.turn)
+	mu          sync.Mutex
+	turn        turn
+	turnChanged bool
 }
 
 // start runs a job that has got a slot. The caller holds no claim.
@@ -133,7 +91,7 @@ func (s *Service) execute(ctx context.Context, job *activeJob, r *run, snapshot 
 		r.noteInput("", withoutTexts(hooks))
 		return Failed, deniedError{denial}
 	}
-	r.noteInput(executed, hooks)
+	r.noteInput(executed, s.cutTexts(hooks))
 	if ctx.Err() != nil {
 		return Failed, ctx.Err()
 	}
@@ -153,7 +111,7 @@ func (s *Service) execute(ctx context.Context, job *activeJob, r *run, snapshot 
 		r.noteOutput("", "", withoutTexts(hooks))
 		return Failed, fmt.Errorf("the answer was withheld: %s", denial.Reason)
 	}
-	r.noteOutput(request.Text, result, hooks)
+	r.noteOutput(request.Text, result, s.cutTexts(hooks))
 	return Completed, nil
 }
 
@@ -193,13 +151,14 @@ func (s *Service) consult(ctx context.Context, job *activeJob, r *run, snapshot 
 
 // conclude is called with the job's claim held, once the assistant has returned.
 func (s *Service) conclude(job *activeJob, r *run, status Status, err error) {
-	if job.run != r { // it was cancelled
+	if job.run != r {
+		s.concludeCancelled(job, r)
 		return
 	}
 	next := job.Job
 	switch {
 	case err == nil:
-		s.end(job, status, "", &r.turnSoFar().result)
+		s.end(job, status, "", new(r.result()))
 	case errors.As(err, new(deniedError)):
 		s.endDenied(job, s.reason(err))
 	case errors.Is(err, errStalled) && !job.retried:
@@ -210,6 +169,18 @@ func (s *Service) conclude(job *activeJob, r *run, status Status, err error) {
 		s.record(job, next, string(Failed))
 	default:
 		s.end(job, Failed, s.reason(err), nil)
+	}
+}
+
+// concludeCancelled stores the hooks that were running when the job was
+// cancelled. One of them may have done it.
+func (s *Service) concludeCancelled(job *activeJob, r *run) {
+	job.collectTurn(r)
+	if job.unstoredTurn != nil {
+		s.saveOrKeep(job, job.Job)
+	}
+	if r.endsWait {
+		s.endWait(job)
 	}
 }
 

@@ -55,11 +55,13 @@ type Service struct {
 	slots    *slots
 	prunedAt string // the day; used only in transactions, which run one at a time
 
-	mu     sync.Mutex
-	active map[string]*activeJob
+	mu         sync.Mutex
+	active     map[string]*activeJob
+	unstored   unstoredJobs
+	storeTimer clock.Timer // set while another try at storing them is due
 }
 
-// activeJob is a job that has not ended, as it is stored.
+// activeJob is a job that has not ended.
 type activeJob struct {
 	caller string // the creator, for those who hold no claim
 	ended  chan struct{}
@@ -70,6 +72,7 @@ type activeJob struct {
 	confirmation *confirmation // nil unless waiting
 	run          *run          // nil unless running
 	retried      bool          // after a stall
+	unstoredTurn *turn         // for the next write
 }
 
 // Open recovers the stored jobs, and provides the operations.
@@ -78,7 +81,10 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 	if limit := r.Limits.MaxConcurrentJobs; config.Concurrency < 1 || config.Concurrency > limit {
 		return nil, fmt.Errorf("%d jobs cannot run at once; choose 1 to %d", config.Concurrency, limit)
 	}
-	s := &Service{Config: config, registry: r, outbox: outbox.New(r.Busy), slots: newSlots(r, config.Concurrency), active: map[string]*activeJob{}}
+	s := &Service{
+		Config: config, registry: r, outbox: outbox.New(r.Busy), slots: newSlots(r, config.Concurrency),
+		active: map[string]*activeJob{}, unstored: unstoredJobs{},
+	}
 	for _, a := range config.Assistants {
 		id := a.Describe(ctx).ID
 		if slices.Contains(s.agentIDs, id) {
@@ -110,6 +116,7 @@ func (s *Service) Close() {
 		job.claim.Release()
 	}
 	s.runs.Wait()
+	s.storeAtClose()
 	s.outbox.Drain()
 }
 
@@ -183,7 +190,7 @@ func (s *Service) claimActive(ctx context.Context, id string, ifEnded error) (*a
 	return job, nil
 }
 
-// Revision grows with each stored change to a session or job, before anyone is
+// Revision grows with each change to a session or job, before anyone is
 // told of it. While it stands, so do the lists.
 func (s *Service) Revision() uint64 { return s.revision.Load() }
 

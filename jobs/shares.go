@@ -63,7 +63,7 @@ func (s *Service) cancelWaiting(ctx context.Context, _ *registry.Call, _ registr
 	}
 	err = s.change(ctx, func(tx *store.Tx) error {
 		for _, job := range waiting {
-			if err := updateJob(tx, cancelled(job.Job), nil); err != nil {
+			if err := updateJob(tx, cancelled(job.Job), job.unstoredTurn); err != nil {
 				return err
 			}
 		}
@@ -73,6 +73,7 @@ func (s *Service) cancelWaiting(ctx context.Context, _ *registry.Call, _ registr
 		return cancelledCount{}, err
 	}
 	for _, job := range waiting {
+		s.markStored(job)
 		s.apply(job, cancelled(job.Job), string(Cancelled))
 	}
 	return cancelledCount{len(waiting)}, nil

@@ -6,7 +6,6 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
-	"github.com/patchbay-host/patchbay/internal/store"
 )
 
 // The state machine. Every function here is called with the job's claim held,
@@ -49,26 +48,23 @@ func (s *Service) publish(job *activeJob, kind string) {
 func (s *Service) request(ctx context.Context, job *activeJob, next Job, kind string) error {
 	defer s.registry.Busy()() // from the commit to its event
 	next.UpdatedAt = s.now()
-	if err := s.change(ctx, func(tx *store.Tx) error { return updateJob(tx, next, job.run.turnSoFar()) }); err != nil {
+	if err := s.save(ctx, job, next); err != nil {
 		return err
 	}
 	s.apply(job, next, kind)
 	return nil
 }
 
-// record makes a change that has happened whether or not it can be stored. If
-// it cannot, the next start finds the job interrupted.
+// record makes a change that has happened whether or not it can be stored.
 func (s *Service) record(job *activeJob, next Job, kind string) {
-	if err := s.request(context.WithoutCancel(s.ctx), job, next, kind); err != nil {
-		s.outbox.Add(func() {
-			s.registry.Log.Error("a job's state could not be stored", "job", next.ID, "status", next.Status, "error", err)
-		})
-		s.apply(job, next, kind)
-	}
+	defer s.registry.Busy()() // from the commit to its event
+	next.UpdatedAt = s.now()
+	s.saveOrKeep(job, next)
+	s.apply(job, next, kind)
 }
 
 func (s *Service) apply(job *activeJob, next Job, kind string) {
-	before := job.Status
+	before, attempt := job.Status, job.run
 	job.Job = next
 	if !next.Status.Active() { // first, so that whoever hears of the end finds room for another
 		s.deactivate(job.ID)
@@ -79,6 +75,11 @@ func (s *Service) apply(job *activeJob, next Job, kind string) {
 	}
 	s.leave(job, before)
 	s.publish(job, kind)
+	// Hooks return at once when cancelled, whereas an assistant may take its grace.
+	if next.Status == Cancelled && attempt != nil && attempt.stall == nil {
+		attempt.endsWait = true
+		return
+	}
 	s.enter(job)
 }
 
@@ -105,8 +106,14 @@ func (s *Service) enter(job *activeJob) {
 		}
 	case Running: // start does that
 	default:
-		s.outbox.Add(func() { close(job.ended) })
+		s.endWait(job)
 	}
+}
+
+// endWait wakes those who wait for the job, after its events.
+func (s *Service) endWait(job *activeJob) {
+	s.outbox.Add(func() { close(job.ended) })
+	job.claim.AfterRelease(s.outbox.Flush)
 }
 
 // end records the last transition of a job.

@@ -36,4 +36,6 @@ type HookRun struct {
 	// required plugin that fails, or is skipped, denies.
 	Decision string `json:"decision,omitempty"`
 	Reason   string `json:"reason,omitempty"`
+	// TextBytes is the size of the whole rewrite, if a job's trace kept only its start.
+	TextBytes int `json:"textBytes,omitempty"`
 }

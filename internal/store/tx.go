@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 )
@@ -10,6 +11,9 @@ type Tx struct {
 	tx *sql.Tx
 	// ctx never ends: interrupting a statement would discard the connection.
 	ctx context.Context
+	// broken is a fault at which SQLite may have rolled back. A statement after
+	// that would commit on its own.
+	broken error
 }
 
 func (p *pool) transact(ctx context.Context, work func(*Tx) error) error {
@@ -19,18 +23,26 @@ func (p *pool) transact(ctx context.Context, work func(*Tx) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
-	if err := work(&Tx{tx, steady}); err != nil {
-		return err
+	t := &Tx{tx: tx, ctx: steady}
+	err = work(t)
+	if err = cmp.Or(t.broken, err); err != nil {
+		return explain(err)
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return tx.Commit()
+	return explain(tx.Commit())
 }
 
 // Exec runs a statement.
 func (t *Tx) Exec(statement string, args ...any) error {
+	if t.broken != nil {
+		return t.broken
+	}
 	_, err := t.tx.ExecContext(t.ctx, statement, args...)
+	if isDiskFault(err) {
+		t.broken = err
+	}
 	return err
 }
 
@@ -42,6 +54,9 @@ func (t *Tx) Row(query string, args ...any) *sql.Row {
 // All runs a query, scanning each row into the fields that columns points at.
 // The list is empty, not nil, when there are no rows.
 func All[T any](t *Tx, columns func(*T) []any, query string, args ...any) ([]T, error) {
+	if t.broken != nil {
+		return nil, t.broken
+	}
 	rows, err := t.tx.QueryContext(t.ctx, query, args...)
 	if err != nil {
 		return nil, err

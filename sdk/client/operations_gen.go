@@ -950,6 +950,8 @@ type HookRun struct {
 	Error   string  `json:"error,omitzero"`
 	// The text after a rewrite.
 	Text string `json:"text,omitzero"`
+	// The size of the whole rewrite, if a job's trace kept only its start.
+	TextBytes int64 `json:"textBytes,omitzero"`
 	// Its verdict. A required plugin that fails denies. One of ["allow" "ask" "deny"].
 	Decision string `json:"decision,omitzero"`
 	Reason   string `json:"reason,omitzero"`

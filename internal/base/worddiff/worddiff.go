@@ -73,9 +73,9 @@ func wordLength(text string) int {
 }
 
 // Marked is the diff as one text, with [-removed-] and {+added+} words.
-func Marked(before, after string) string {
+func Marked(pieces []Piece) string {
 	var marked strings.Builder
-	for _, piece := range Diff(before, after) {
+	for _, piece := range pieces {
 		switch piece.Change {
 		case Removed:
 			marked.WriteString("[-" + piece.Text + "-]")

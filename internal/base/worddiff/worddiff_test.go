@@ -8,9 +8,9 @@ import (
 
 func TestMarked(t *testing.T) {
 	for got, want := range map[string]string{
-		Marked("my key is secret1.", "my key is hidden."): "my key is [-secret1-]{+hidden+}.",
-		Marked("总结提交", "总结最近提交"):                          "总结{+最近+}提交",
-		Marked("gone", ""): "[-gone-]",
+		Marked(Diff("my key is secret1.", "my key is hidden.")): "my key is [-secret1-]{+hidden+}.",
+		Marked(Diff("总结提交", "总结最近提交")):                          "总结{+最近+}提交",
+		Marked(Diff("gone", "")):                                "[-gone-]",
 	} {
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)

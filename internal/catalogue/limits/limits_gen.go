@@ -170,6 +170,8 @@ type Limits struct {
 	JobRun time.Duration
 	// A running job that reports nothing for this long is retried once, then failed.
 	JobStall time.Duration
+	// How often a job that could not be stored, as on a full disk, is tried again.
+	JobStoreRetry time.Duration
 	// A job that nobody confirms for this long is cancelled.
 	JobWait time.Duration
 	// The nesting of any input, output or manifest.
@@ -462,6 +464,7 @@ func Read(value func(name string) int64) *Limits {
 		IntervalMin:               time.Duration(value("intervalMinMs")) * time.Millisecond,
 		JobRun:                    time.Duration(value("jobRunMs")) * time.Millisecond,
 		JobStall:                  time.Duration(value("jobStallMs")) * time.Millisecond,
+		JobStoreRetry:             time.Duration(value("jobStoreRetryMs")) * time.Millisecond,
 		JobWait:                   time.Duration(value("jobWaitMs")) * time.Millisecond,
 		JSONDepth:                 int(value("jsonDepth")),
 		KeptHookRuns:              int(value("keptHookRuns")),

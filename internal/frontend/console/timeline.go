@@ -16,7 +16,7 @@ type step struct {
 	Budget int
 	// Percent is how much of the budget it took; never too little to see.
 	Percent float64
-	// A rewrite has a Diff, or else a Change in words.
+	// A rewrite has a Diff, a Change in words, or both if it was cut.
 	Diff   []worddiff.Piece
 	Change string
 }
@@ -35,7 +35,8 @@ func stage(listed []any, text string, budget int, hooks ...string) ([]step, erro
 		s := step{HookRun: run, Budget: budget, Percent: min(max(100*run.Ms/float64(budget), 0.6), 100)}
 		s.Change = pipeline.UnshownChange(run, runs)
 		if run.Outcome == registry.Rewrote && s.Change == "" {
-			s.Diff, text = worddiff.Diff(text, run.Text), run.Text
+			s.Diff, s.Change = pipeline.Compare(text, run)
+			text = run.Text
 		}
 		steps = append(steps, s)
 	}

@@ -100,5 +100,8 @@ func printOutcome(cmd *cobra.Command, job client.Job) error {
 	if status == jobs.Failed || status == jobs.Cancelled {
 		return fmt.Errorf("job %s %s; see patchbay job why %[1]s", job.ID, cmdio.WithReason(job.Status, job.Error))
 	}
+	if !status.Active() && job.Error != "" {
+		return fmt.Errorf("job %s %s, but %s", job.ID, job.Status, job.Error)
+	}
 	return err
 }

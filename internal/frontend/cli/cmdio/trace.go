@@ -53,7 +53,11 @@ func printHookRuns(w io.Writer, runs []registry.HookRun, before string, hooks ..
 		if change := pipeline.UnshownChange(run, runs); change != "" {
 			detail(change)
 		} else if run.Outcome == registry.Rewrote {
-			detail(worddiff.Marked(before, run.Text))
+			pieces, note := pipeline.Compare(before, run)
+			detail(worddiff.Marked(pieces))
+			if note != "" {
+				detail(note)
+			}
 			before = run.Text
 		}
 		if run.Error != "" {

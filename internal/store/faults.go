@@ -1,0 +1,35 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+// ErrDamaged means that the file is not, or is no longer, a whole database.
+var ErrDamaged = errors.New("the database is damaged")
+
+// codeOf returns SQLite's primary result code, or 0.
+func codeOf(err error) int {
+	if fault, ok := errors.AsType[*sqlite.Error](err); ok {
+		return fault.Code() & 0xff
+	}
+	return 0
+}
+
+func isDiskFault(err error) bool {
+	return codeOf(err) == codes.SQLITE_FULL || codeOf(err) == codes.SQLITE_IOERR
+}
+
+// explain puts the faults that the owner can mend in the owner's terms.
+func explain(err error) error {
+	switch code := codeOf(err); {
+	case code == codes.SQLITE_FULL:
+		return fmt.Errorf("%w; make room on the disk of patchbay's home", err)
+	case (code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB) && !errors.Is(err, ErrDamaged):
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return err
+}

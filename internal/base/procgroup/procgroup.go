@@ -17,7 +17,8 @@ const pollInterval = 10 * time.Millisecond
 // Run is [exec.Cmd.Run] in a session of its own, so with no controlling
 // terminal. When ctx ends or the program exits, whatever remains of its process
 // group gets SIGTERM, and SIGKILL after grace. Run returns after that, with the
-// cause of ctx if that ended the program.
+// cause of ctx if that ended the program. If this process is killed first, the
+// group gets SIGKILL at once.
 //
 // Make cmd with [exec.Command], not CommandContext. A process that leaves the
 // group on purpose is not followed.
@@ -28,11 +29,14 @@ func Run(ctx context.Context, cmd *exec.Cmd, grace time.Duration) error {
 	cmd.SysProcAttr = attributes()
 	cmd.WaitDelay = grace // for a child that holds the output open
 
+	watcher := startWatcher()
+	defer watcher.stop()
 	runtime.LockOSThread() // the death signal follows the thread that forked
 	defer runtime.UnlockOSThread()
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	watcher.watch(cmd.Process.Pid)
 	var err error
 	exited := make(chan struct{})
 	go func() {

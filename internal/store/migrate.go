@@ -14,29 +14,39 @@ import (
 var migrations embed.FS
 
 func (s *Store) migrate(ctx context.Context) error {
-	steps, err := fs.Glob(migrations, "migrations/*.sql")
-	if err != nil {
-		return err
-	}
 	var version int
 	if err := s.writer.db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
 		return err
 	}
-	if version > len(steps) {
-		return fmt.Errorf("the database has format %d and this patchbay knows %d; use the newer patchbay that wrote it", version, len(steps))
+	steps, err := stepsAfter(version)
+	if err != nil {
+		return err
 	}
 	if _, err := s.writer.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
-	for ; version < len(steps); version++ {
-		script, err := migrations.ReadFile(steps[version])
+	for _, step := range steps {
+		version++
+		script, err := migrations.ReadFile(step)
 		if err != nil {
 			return err
 		}
-		err = s.Do(ctx, func(tx *Tx) error { return tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, version+1)) })
+		err = s.Do(ctx, func(tx *Tx) error { return tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d", script, version)) })
 		if err != nil {
-			return fmt.Errorf("%s: %w", steps[version], err)
+			return fmt.Errorf("%s: %w", step, err)
 		}
 	}
 	return nil
+}
+
+// stepsAfter returns the migrations that a database of that version has yet to have.
+func stepsAfter(version int) ([]string, error) {
+	steps, err := fs.Glob(migrations, "migrations/*.sql")
+	if err != nil {
+		return nil, err
+	}
+	if version < 0 || version > len(steps) {
+		return nil, fmt.Errorf("the database has format %d and this patchbay knows %d; use the newer patchbay that wrote it", version, len(steps))
+	}
+	return steps[version:], nil
 }

@@ -60,7 +60,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	}
 	s := &Store{path: path, writer: writer, readers: writer}
 	if err := s.migrate(context.WithoutCancel(ctx)); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, explain(err)), s.Close())
 	}
 	if path == "" {
 		return s, nil

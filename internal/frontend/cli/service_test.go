@@ -15,6 +15,7 @@ import (
 
 	"github.com/creack/pty"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -30,6 +31,7 @@ func TestService(t *testing.T) {
 		return setup(env)
 	}
 	params.Cmds["exits"], params.Cmds["release"] = cmdExits, cmdRelease
+	params.Cmds["sql"] = cmdSQL
 	params.Condition = func(name string) (bool, error) {
 		pattern := map[string]string{"node": "internal/frontend/cli/testdata/node/node_modules", "engine": "host/js/engine/quickjs.wasm"}[name]
 		found, err := filepath.Glob(filepath.Join(guests.Root(), pattern))
@@ -91,4 +93,12 @@ func cmdRelease(ts *testscript.TestScript, _ bool, files []string) {
 	ts.Defer(server.Close)
 	ts.Setenv("PATCHBAY_GITHUB_API", server.URL)
 	ts.Setenv("PASS_ENV", "PATCHBAY_GITHUB_API")
+}
+
+// cmdSQL is "sql STATEMENT". It changes the host's database behind its back.
+func cmdSQL(ts *testscript.TestScript, _ bool, args []string) {
+	db, err := store.Open(context.Background(), filepath.Join(ts.Getenv("PATCHBAY_HOME"), "patchbay.db"))
+	ts.Check(err)
+	defer db.Close()
+	ts.Check(db.Do(context.Background(), func(tx *store.Tx) error { return tx.Exec(args[0]) }))
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	"github.com/patchbay-host/patchbay/internal/store"
 )
 
 // ErrHomeInUse means that another host has the home open.
@@ -40,13 +39,5 @@ func (s *Station) openHome(context.Context) (err error) {
 		return fmt.Errorf("%s: %w; stop it, or choose another home", s.Config.Home, ErrHomeInUse)
 	}
 	s.closers = append(s.closers, lock.Unlock)
-	return nil
-}
-
-func (s *Station) openStore(ctx context.Context) (err error) {
-	if s.Store, err = store.Open(ctx, s.Path("patchbay.db")); err != nil {
-		return err
-	}
-	s.closers = append(s.closers, s.Store.Close)
 	return nil
 }

@@ -50,6 +50,7 @@ func Doctor() *cobra.Command {
 func diagnose(ctx context.Context, home string) []finding {
 	var findings []finding
 	findings = append(findings, diagnoseHome(home))
+	findings = append(findings, diagnoseDatabase(ctx, home))
 	findings = append(findings, diagnoseCache())
 	findings = append(findings, diagnoseGitHub())
 	findings = append(findings, diagnoseHost(ctx, home)...)

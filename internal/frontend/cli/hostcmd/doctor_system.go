@@ -28,7 +28,11 @@ func diagnoseHome(home string) finding {
 		return finding{"home", "problem", err.Error(), "set PATCHBAY_HOME to a folder of yours"}
 	case !info.IsDir():
 		return finding{"home", "problem", home + " is not a folder", "set PATCHBAY_HOME to a folder of yours"}
-	case info.Mode().Perm()&0o077 != 0:
+	}
+	if err := checkWritable(home); err != nil {
+		return finding{"home", "problem", err.Error(), "make it writable, with room to spare, or set PATCHBAY_HOME to another folder"}
+	}
+	if info.Mode().Perm()&0o077 != 0 {
 		return finding{"home", "note", home + " is open to other users", "patchbay serve closes it, as does chmod 700"}
 	}
 	return finding{"home", "ok", home, ""}

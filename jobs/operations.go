@@ -13,19 +13,20 @@ import (
 
 func (s *Service) provide() {
 	for name, handler := range map[string]registry.Handler{
-		"agents.list":     registry.Typed(s.listAgents),
-		"agents.get":      registry.Typed(s.getAgent),
-		"sessions.list":   registry.Typed(s.listSessions),
-		"sessions.create": registry.Typed(s.createSession),
-		"sessions.delete": registry.Typed(s.deleteSession),
-		"projects.list":   registry.Typed(s.listProjects),
-		"jobs.list":       registry.Typed(s.listJobs),
-		"jobs.get":        registry.Typed(s.getJob),
-		"jobs.trace":      registry.Typed(s.getTrace),
-		"jobs.create":     registry.Typed(s.create),
-		"jobs.submit":     registry.Typed(s.submit),
-		"jobs.confirm":    registry.Typed(s.confirm),
-		"jobs.cancel":     registry.Typed(s.cancelJob),
+		"agents.list":        registry.Typed(s.listAgents),
+		"agents.get":         registry.Typed(s.getAgent),
+		"sessions.list":      registry.Typed(s.listSessions),
+		"sessions.create":    registry.Typed(s.createSession),
+		"sessions.delete":    registry.Typed(s.deleteSession),
+		"projects.list":      registry.Typed(s.listProjects),
+		"jobs.list":          registry.Typed(s.listJobs),
+		"jobs.get":           registry.Typed(s.getJob),
+		"jobs.trace":         registry.Typed(s.getTrace),
+		"jobs.create":        registry.Typed(s.create),
+		"jobs.submit":        registry.Typed(s.submit),
+		"jobs.confirm":       registry.Typed(s.confirm),
+		"jobs.cancel":        registry.Typed(s.cancelJob),
+		"jobs.cancelWaiting": registry.Typed(s.cancelWaiting),
 	} {
 		s.registry.Provide(name, handler)
 	}
@@ -96,10 +97,12 @@ type SessionList struct {
 
 func (s *Service) listSessions(ctx context.Context, _ *registry.Call, in filter) (list SessionList, err error) {
 	clauses, args := s.listClauses("updated_at DESC, rowid DESC", in.Limit, condition{"agent = ?", in.AgentID})
+	unstored := s.unstoredJobs()
 	err = s.Store.Read(ctx, func(tx *store.Tx) error {
 		list.Sessions, err = selectSessions(tx, clauses, args...)
 		return err
 	})
+	unstored.correctSessions(list.Sessions)
 	return list, err
 }
 
@@ -111,10 +114,12 @@ type List struct {
 func (s *Service) listJobs(ctx context.Context, _ *registry.Call, in filter) (list List, err error) {
 	clauses, args := s.listClauses("j.seq DESC", in.Limit, condition{"j.session = ?", in.SessionID},
 		condition{"j.status = ?", in.Status}, condition{"j.seq < (SELECT seq FROM jobs WHERE id = ?)", in.Before})
+	unstored := s.unstoredJobs()
 	err = s.Store.Read(ctx, func(tx *store.Tx) error {
 		list.Jobs, err = selectJobs(tx, clauses, args...)
 		return err
 	})
+	list.Jobs = unstored.correctList(list.Jobs, Status(in.Status))
 	return list, err
 }
 

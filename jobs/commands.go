@@ -53,6 +53,10 @@ func (s *Service) add(ctx context.Context, call *registry.Call, instruction stri
 	if err != nil {
 		return Created{}, err
 	}
+	// A host that cannot store the jobs it has takes no more: they would fill its memory.
+	if err := s.storeUnstored(ctx); err != nil {
+		return Created{}, err
+	}
 	// The job is active and claimed before it is written. So it counts against the
 	// limit, and Close, or whoever reads its id from the store, waits for the rest.
 	job := newClaimedJob(draft)
@@ -115,20 +119,6 @@ func (s *Service) newJob(call *registry.Call, instruction string) (Job, error) {
 		ID: uuid.NewString()[:idLength], Instruction: instruction, Source: cmp.Or(sources[call.Caller.Kind], FromDesktop),
 		Status: Waiting, CreatedAt: now, UpdatedAt: now, creator: call.Caller.Key(), depth: depth,
 	}, err
-}
-
-// admit makes a new job active, if there is room for it.
-func (s *Service) admit(job *activeJob) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ctx.Err() != nil {
-		return abi.Errorf(abi.OperationUnavailable, "the host is stopping")
-	}
-	if len(s.active) >= s.registry.Limits.ActiveJobs {
-		return abi.Errorf(abi.RateLimited, "%d jobs have yet to end", len(s.active)).Next("confirm or cancel some")
-	}
-	s.active[job.ID] = job
-	return nil
 }
 
 // timeToConfirm spares the owner a question that the creator is about to answer.
@@ -202,7 +192,11 @@ func (s *Service) cancelJob(ctx context.Context, _ *registry.Call, in jobID) (Jo
 	next, attempt := job.Job, job.run
 	next.Status = Cancelled
 	if err := s.request(ctx, job, next, string(Cancelled)); err != nil {
-		return Job{}, err
+		if job.Status == Waiting || ctx.Err() != nil {
+			return Job{}, err
+		}
+		// A full disk must not keep an assistant running. Stored or not, this job never runs again.
+		s.record(job, next, string(Cancelled))
 	}
 	if attempt != nil {
 		attempt.cancel(context.Canceled)

@@ -16,6 +16,8 @@ type Principal struct {
 	// Source is where a plugin came from. With its id, it owns the plugin's
 	// storage, so that a namesake from elsewhere inherits nothing.
 	Source string `json:"-"`
+	// Made says that a plugin is in the made format.
+	Made bool `json:"-"`
 
 	grants map[string]bool // true if held, false if the owner withheld it
 }
@@ -85,7 +87,7 @@ func (p *Principal) mayUse(op *manifests.HostOperation) bool {
 }
 
 // manifestKeys says where in plugin.json each kind of grant is asked for.
-var manifestKeys = map[string]string{manifests.CommandGrant: "commands", manifests.HostGrant: "hosts"}
+var manifestKeys = map[string]string{manifests.CommandGrant: "commands", manifests.HostGrant: "hosts", manifests.FilesGrant: "files", manifests.HookGrant: "hooks"}
 
 // Refusal is the error for a plugin that lacks grant. It names the plugin, the
 // capability, and the manifest line that would ask for it.

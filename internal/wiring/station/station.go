@@ -44,6 +44,10 @@ type Config struct {
 	Concurrency int
 	// Online gives plugins a real shell and network, within their grants.
 	Online bool
+	// Network gives them the network alone.
+	Network bool
+	// Shell and Git, if set, answer shell.execute and project.git in place of the real things.
+	Shell, Git registry.Handler
 	// Notify shows a notification. Nil means that there is no desktop.
 	Notify func(context.Context, notify.Notice) error
 	// TurnLimit and TotalMemoryMiB are as in [host.Config].
@@ -86,6 +90,9 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 	if config.Clock == nil {
 		config.Clock = clock.Real{}
 	}
+	if len(config.Projects) == 0 {
+		config.Projects = []assistant.Project{{ID: "default", Label: "Default", Path: "."}}
+	}
 	s := &Station{Config: config, facts: map[string]any{}, Registry: registry.New(config.Catalogue, config.Clock, config.Log)}
 	s.Approvals = approval.NewQueue(s.Registry)
 	s.close = sync.OnceValue(func() (err error) {
@@ -104,6 +111,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		s.openStore,
 		s.openHost,
 		s.provideServices,
+		s.provideProjects,
 		s.openSchedules,
 		s.openGuard,
 		s.openJobs,
@@ -152,9 +160,6 @@ func (s *Station) openJobs(ctx context.Context) (err error) {
 	}
 	if !slices.ContainsFunc(config.Assistants, func(a assistant.Assistant) bool { return a.Describe(ctx).ID == assistant.EchoID }) {
 		config.Assistants = append(slices.Clip(config.Assistants), assistant.Echo(assistant.EchoID))
-	}
-	if len(config.Projects) == 0 {
-		config.Projects = []assistant.Project{{ID: "default", Label: "Default", Path: "."}}
 	}
 	if s.Jobs, err = jobs.Open(ctx, s.Registry, config); err == nil {
 		s.OnClose(s.Jobs.Close)

@@ -20,6 +20,7 @@ SCRIPT_EXAMPLES := $(dir $(wildcard examples/*/plugin.js examples/*/plugin.ts))
 NPM_TOOLS := node_modules/.package-lock.json
 
 MCP_CLIENT := internal/frontend/cli/testdata/node
+SCRIPT_LIBRARIES := host/js/testdata/npm
 
 .PHONY: install dist test-dist test-service test-arm64 test-assistants bench bench-usb soak safe-shell-table
 .PHONY: build engine demo examples test test-usb lint vet compat generate generated fuzz clean $(GO_EXAMPLES)
@@ -40,7 +41,7 @@ demo: build examples
 	bin/patchbay demo --examples examples/demo
 
 # Without PATCHBAY_TEST_ALL, tests skip what needs the engine or the npm tools.
-test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules
+test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_modules
 	scripts/need cc chromium
 	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m ./...
 
@@ -135,9 +136,9 @@ fuzz:
 	go test ./mtp/internal/wire -run '^$$' -fuzz FuzzReaders -fuzztime 1m
 	go test ./mtp -run '^$$' -fuzz FuzzSession -fuzztime 1m
 
-$(MCP_CLIENT)/node_modules: $(MCP_CLIENT)/package-lock.json
+$(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_modules: %/node_modules: %/package-lock.json
 	scripts/need npm
-	cd $(MCP_CLIENT) && npm ci --ignore-scripts --no-audit --no-fund
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund
 
 clean:
 	rm -rf bin dist $(GO_EXAMPLES)

@@ -7,5 +7,5 @@ import "embed"
 // Sources holds the folders js, plugin and templates. Their files may change
 // in any release.
 //
-//go:embed js/*.ts plugin all:templates
+//go:embed js/*.ts js/web/*.ts plugin all:templates
 var Sources embed.FS

@@ -47,6 +47,7 @@ type Engine struct {
 	catalogue *manifests.Catalogue
 	module    *sandbox.Module
 	image     image
+	parts     parts
 	takesText map[string]bool // the hooks whose body is a string, and not bytes
 }
 
@@ -59,7 +60,7 @@ func NewEngine(ctx context.Context, runtime *sandbox.Runtime, c *manifests.Catal
 			return nil, ErrNoEngine
 		}
 	}
-	e := &Engine{catalogue: c, takesText: map[string]bool{}}
+	e := &Engine{catalogue: c, parts: newParts(c), takesText: map[string]bool{}}
 	for _, hook := range scriptapi.Hooks(c) {
 		e.takesText[hook.Name] = hook.Text != ""
 	}

@@ -65,10 +65,10 @@ func TestBridgeHandles(t *testing.T) {
 		`(bridge.call("storage.set", { key: "k", value: [1] }), bridge.call("storage.get", { key: "k" }).value)`:            `[1]`,
 		`bridge.confirmJob()`: `"INVALID_INPUT"`,
 		`bridge.jobs()`:       `"PERMISSION_DENIED"`,
-		`bridge.send("virtual", { name: "voice.start" })`:                         `"PERMISSION_DENIED"`,
-		`bridge.send("virtual", { name: "audio.play" }, [1, 2])`:                  `"INVALID_INPUT"`,
-		`bridge.call("storage.set", { key: "k", value: "x".repeat(9 << 20) })`:    `"INVALID_INPUT"`,
-		`[typeof require, typeof process, typeof fetch, typeof __patchbayNative]`: `["undefined","undefined","undefined","undefined"]`,
+		`bridge.send("virtual", { name: "voice.start" })`:                           `"PERMISSION_DENIED"`,
+		`bridge.send("virtual", { name: "audio.play" }, [1, 2])`:                    `"INVALID_INPUT"`,
+		`bridge.call("storage.set", { key: "k", value: "x".repeat(9 << 20) })`:      `"INVALID_INPUT"`,
+		`[typeof require, typeof process, typeof runtime, typeof __patchbayNative]`: `["undefined","undefined","undefined","undefined"]`,
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -79,13 +80,19 @@ type arguments [3]value
 
 // natives are the functions of sdk/js/native.ts.
 var natives = map[string]func(*guest, arguments) value{
-	"call":       (*guest).callHost,
-	"resultBody": func(g *guest, _ arguments) value { return g.newValue(jsNewBytes, g.resultBody) },
-	"reply":      (*guest).reply,
-	"locate":     (*guest).locate,
-	"encode":     func(g *guest, a arguments) value { return g.newValue(jsNewBytes, g.bytesOf(a[0])) },
-	"decode":     (*guest).decode,
-	"random":     (*guest).random,
+	"call":        (*guest).callHost,
+	"resultBody":  func(g *guest, _ arguments) value { return g.newValue(jsNewBytes, g.resultBody) },
+	"reply":       (*guest).reply,
+	"locate":      (*guest).locate,
+	"encode":      func(g *guest, a arguments) value { return g.newValue(jsNewBytes, g.bytesOf(a[0])) },
+	"decode":      (*guest).decode,
+	"random":      (*guest).random,
+	"compilePart": (*guest).compilePart,
+	"parseURL":    (*guest).parseURL,
+	"changeURL":   (*guest).changeURL,
+	"digest":      (*guest).digest,
+	"zoneAt":      (*guest).zoneAt,
+	"collate":     (*guest).collate,
 }
 
 // callNative takes a name, this, and a list of JSValue*. It returns a JSValue*
@@ -108,6 +115,25 @@ func (g *guest) callNative(stack []uint64) {
 func (g *guest) bytesOf(v value) []byte {
 	content, _ := g.appendValue(nil, v, g.env.MemoryBytes)
 	return content
+}
+
+// nameBytes bounds an argument that names something, such as a hash or a zone.
+const nameBytes = 64
+
+// shortText is empty, and does not fit, if v has more than limit bytes.
+func (g *guest) shortText(v value, limit int) (text string, fits bool) {
+	content, size := g.appendValue(nil, v, limit)
+	return string(content), size <= limit
+}
+
+func (g *guest) newJSON(members any) value {
+	encoded, _ := json.Marshal(members) // strings and numbers always encode
+	return g.newValue(jsNewString, encoded)
+}
+
+// refuse returns a message behind "!", which the runtime throws.
+func (g *guest) refuse(format string, args ...any) value {
+	return g.newValue(jsNewString, fmt.Appendf([]byte("!"), format, args...))
 }
 
 func (g *guest) callHost(a arguments) value {

@@ -26,7 +26,8 @@ function frames(error: Error): string {
 }
 
 function summary(error: Error & Partial<Failure>): string {
-  return error.nextAction ? `${error.message}; ${error.nextAction}` : String(error.message);
+  const cause = error.cause instanceof Error && !String(error.message).includes(error.cause.message) ? `: ${error.cause.message}` : "";
+  return error.nextAction ? `${error.message}${cause}; ${error.nextAction}` : `${error.message}${cause}`;
 }
 
 /** An error for a person to read, with the author's own files and lines. */

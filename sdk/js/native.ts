@@ -1,5 +1,5 @@
 /** The functions that host/js gives the runtime. Plugins never see them. */
-interface Native {
+export interface Native {
   /** Runs a host operation. Its JSON comes behind "!" if it failed, and behind "+" if it has a body. */
   call(name: string, json: string, body?: Body): string;
   /** The body of the last call's result. */
@@ -11,7 +11,20 @@ interface Native {
   encode(wellFormed: string): Uint8Array;
   decode(utf8: Uint8Array): string;
   random(length: number): Uint8Array;
+  /** A part of the web platform, as a function that evaluates it. */
+  compilePart(name: string): (runtime: unknown) => Record<string, unknown>;
+  /** These two give the JSON of a URL's members, or undefined if it is invalid. */
+  parseURL(url: string, base?: string): string | undefined | Refusal;
+  changeURL(href: string, member: string, value: string): string | undefined | Refusal;
+  /** With a key it is an HMAC. */
+  digest(hash: string, data: Uint8Array, key?: Uint8Array): Uint8Array<ArrayBuffer> | Refusal;
+  /** The JSON of a zone's state, by default the host's, or undefined if there is no such zone. */
+  zoneAt(zone: string | undefined, unixSeconds: string): string | undefined;
+  collate(collator: string, first: string, second: string): number | Refusal;
 }
+
+/** Why an argument was refused, behind "!". */
+export type Refusal = `!${string}`;
 
 export type Body = string | Uint8Array;
 

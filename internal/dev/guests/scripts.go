@@ -33,6 +33,9 @@ func NeedEngine(t testing.TB) { need(t, "host/js/engine/quickjs.wasm", "make eng
 // NeedTypeScript returns the path of tsc, or skips the test.
 func NeedTypeScript(t testing.TB) string { return need(t, "node_modules/.bin/tsc", "npm ci") }
 
+// NeedLibraries skips a test that runs the npm packages of host/js/testdata/npm, if they are not installed.
+func NeedLibraries(t testing.TB) { need(t, "host/js/testdata/npm/node_modules", "npm ci there") }
+
 // need never skips under make test, which fetches everything first.
 func need(t testing.TB, file, command string) string {
 	t.Helper()

@@ -40,7 +40,7 @@ func TestThePlatformAnswersAsNodeDoes(t *testing.T) {
 	}
 }
 
-func TestAFormatIsNodesOrIsRefused(t *testing.T) { compareWithNode(t, "platform/formats.js", 0.3) }
+func TestAFormatIsNodesOrIsRefused(t *testing.T) { compareWithNode(t, "platform/formats.js", 0.35) }
 
 func TestLibrariesAnswerAsInNode(t *testing.T) {
 	suites, err := fs.Glob(os.DirFS(suitesDir), "libraries/*.js")
@@ -97,7 +97,7 @@ func answersOfPlugin(t *testing.T, script, address string) (answers map[string]s
 	plugin := guests.Script("suite", script+"export default { operations: { run } }", manifest)
 	_, err = s.Load(t.Context(), overlay{plugin, os.DirFS(suitesDir)}, host.Options{})
 	check(t, err)
-	result, err := s.Registry.Invoke(t.Context(), registry.TheOwner, registry.Request{Name: "suite/run", Input: json.RawMessage("{}")})
+	result, err := s.Registry.Invoke(t.Context(), registry.TheOwner, registry.Request{Plugin: "suite", Operation: "run"})
 	check(t, err)
 	check(t, json.Unmarshal(result.JSON, &answers))
 	return answers

@@ -1,11 +1,34 @@
 package js
 
 import (
+	"regexp"
+	"strings"
+
 	"github.com/nlnwa/whatwg-url/url"
 )
 
-// urlBytes bounds each text that the parser gets, since nothing interrupts it.
-const urlBytes = 32 << 10
+// Nothing interrupts the parser. Its time grows with a URL's length, and with
+// the square of the length of the credentials and host.
+const (
+	urlBytes       = 32 << 10
+	authorityBytes = 2 << 10
+)
+
+// throughAuthority matches a URL up to its path, if it has a host. It may match more, but never less.
+var throughAuthority = regexp.MustCompile(`(?i)^[\x00-\x20]*((https?|wss?|ftp|file):[/\\]*|([a-z][a-z0-9+.-]*:)?[/\\]{2,})[^/?#]*`)
+
+// ignoredInURLs removes what the parser skips.
+var ignoredInURLs = strings.NewReplacer("\t", "", "\n", "", "\r", "")
+
+// urlText returns a URL, and whether it is within the bounds.
+func (g *guest) urlText(v value) (text string, fits bool) {
+	text, fits = g.shortText(v, urlBytes)
+	return text, fits && len(throughAuthority.FindString(ignoredInURLs.Replace(text))) <= authorityBytes
+}
+
+func (g *guest) refuseURL() value {
+	return g.refuse("a URL may have %d bytes, and %d before its path", urlBytes, authorityBytes)
+}
 
 var urlSetters = map[string]func(*url.Url, string){
 	"protocol": (*url.Url).SetProtocol,
@@ -21,10 +44,10 @@ var urlSetters = map[string]func(*url.Url, string){
 
 // parseURL takes a URL and perhaps a base. It returns undefined if either is invalid.
 func (g *guest) parseURL(a arguments) value {
-	input, inputFits := g.shortText(a[0], urlBytes)
-	base, baseFits := g.shortText(a[1], urlBytes)
+	input, inputFits := g.urlText(a[0])
+	base, baseFits := g.urlText(a[1])
 	if !inputFits || !baseFits {
-		return g.refuse("a URL may have %d bytes", urlBytes)
+		return g.refuseURL()
 	}
 	if a[1] == undefined {
 		return g.urlMembers(url.Parse(input))
@@ -38,11 +61,15 @@ func (g *guest) parseURL(a arguments) value {
 
 // changeURL takes a URL, the name of a member, and its new value.
 func (g *guest) changeURL(a arguments) value {
-	href, hrefFits := g.shortText(a[0], urlBytes)
+	href, hrefFits := g.urlText(a[0])
 	member, _ := g.shortText(a[1], nameBytes)
-	text, textFits := g.shortText(a[2], urlBytes)
+	limit := authorityBytes
+	if member == "pathname" || member == "search" || member == "hash" {
+		limit = urlBytes
+	}
+	text, textFits := g.shortText(a[2], limit)
 	if !hrefFits || !textFits {
-		return g.refuse("a URL may have %d bytes", urlBytes)
+		return g.refuseURL()
 	}
 	parsed, err := url.Parse(href)
 	if set := urlSetters[member]; err == nil && set != nil {

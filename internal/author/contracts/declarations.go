@@ -21,6 +21,11 @@ const FileName = "contracts.d.ts"
 //go:embed environment.d.ts.txt
 var environment string
 
+// web declares fetch, URL and the like.
+//
+//go:embed web.d.ts.txt
+var web string
+
 // Declarations returns contracts.d.ts.
 func Declarations(c *manifests.Catalogue) []byte {
 	w := &writer{catalogue: c, used: []string{"Fields", "QueuedCommand"}} // which the environment needs
@@ -30,7 +35,7 @@ func Declarations(c *manifests.Catalogue) []byte {
 	w.boards()
 	w.operations()
 	w.types()
-	return []byte(w.String() + environment)
+	return []byte(w.String() + environment + web)
 }
 
 type writer struct {

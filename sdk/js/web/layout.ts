@@ -83,13 +83,27 @@ function refuse(fields: Fields): never {
 function datePattern(locale: Locale, fields: Fields): string {
   const letters = [..."Ey", DIGITS.includes(fields.month ?? "") ? "M" : "N", ..."dG"];
   const key = letters.filter((letter) => fields[LETTERS[letter] as Field]).join("");
+  if (key.includes("Md") && fields.month !== fields.day && !locale.mixesWidths) {
+    unsupported("a month and a day of different widths in this locale", 'make both "numeric" or both "2-digit"');
+  }
   return key && (locale.dates[key] ?? refuse(fields));
+}
+
+/** Whether a 24-hour clock shows 04. CLDR has these exceptions, for the locales that use one. */
+function padsHour(locale: Locale, { hour, minute, second, timeZoneName, weekday, day }: Fields): boolean {
+  if (locale.hourCycle === "h12" || hour === "2-digit" || (weekday && !day)) return true;
+  return timeZoneName ? !second : minute !== "2-digit" || second === "numeric";
 }
 
 function timePattern(locale: Locale, fields: Fields, twelveHours: boolean): string {
   const { hour, minute, second, fractionalSecond, timeZoneName } = fields;
   if ((hour && second && !minute) || (fractionalSecond && !second && (hour || minute))) refuse(fields);
-  const clock = [hour && (twelveHours ? "h" : "hh"), minute && (hour || second ? "mm" : "m"), second && (minute ? "ss" : "s")];
+  if (hour && !minute && !twelveHours && (timeZoneName || (fields.weekday && !fields.day))) refuse(fields);
+  const clock = [
+    hour && (!twelveHours && padsHour(locale, fields) ? "hh" : "h"),
+    minute && (hour || second ? "mm" : "m"),
+    second && (minute ? "ss" : "s"),
+  ];
   const fraction = fractionalSecond ? `${second ? locale.decimalMark : ""}S` : "";
   const period = hour && twelveHours ? "\u202Fa" : "";
   return [clock.filter(Boolean).join(":") + fraction + period, timeZoneName && "z"].filter(Boolean).join(" ");

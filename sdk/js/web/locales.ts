@@ -10,6 +10,8 @@ export interface Locale {
   decimalMark: string;
   /** Patterns by the fields that they have: E a weekday, y a year, M a month's number, N its name, d a day. Twice is two digits. */
   dates: Record<string, string>;
+  /** Whether a month and a day may have different numbers of digits. Elsewhere that follows no rule. */
+  mixesWidths: boolean;
   /** What dateStyle "short" asks for. */
   shortDate: Record<"year" | "month" | "day", string>;
   /** What comes between a date and a time: as a rule, and after a month's long name. */
@@ -38,6 +40,7 @@ const american: Locale = {
     ...{ Nd: "N d", yNd: "N d, y", ENd: "E, N d", EyNd: "E, N d, y" },
     ...{ yG: "y G", yMdG: "M/d/y G", yNG: "N y G", yNdG: "N d, y G", EyNdG: "E, N d, y G" },
   },
+  mixesWidths: true,
   shortDate: { year: "2-digit", month: "numeric", day: "numeric" },
   joints: [", ", " at "],
   abbreviated: ["AST", "EST", "CST", "MST", "PST", "AKST", "HST"],
@@ -48,6 +51,7 @@ const canadian: Locale = {
   ...american,
   dayPeriods: ["a.m.", "p.m."],
   dates: { ...american.dates, Ed: "E d", Md: "MM-dd", yM: "y-MM", yMd: "y-MM-dd", EMd: "E, MM-dd", EyMd: "E, y-MM-dd" },
+  mixesWidths: false,
   shortDate: { year: "numeric", month: "2-digit", day: "2-digit" },
   abbreviated: [...american.abbreviated, "NST"],
 };
@@ -62,7 +66,7 @@ const british: Locale = {
     ...{ Ed: "E d", Md: "dd/MM", yM: "MM/y", yMd: "dd/MM/y", EMd: "E dd/MM", EyMd: "E, dd/MM/y" },
     ...{ Nd: "d N", yNd: "d N y", ENd: "E d N", EyNd: "E, d N y" },
   },
-  abbreviated: ["BST", "WET", "CET", "EET", "GST"],
+  abbreviated: ["BST", "WET", "CET", "EET"],
   week: { firstDay: 1, weekend: [6, 7], minimalDays: 4 },
 };
 

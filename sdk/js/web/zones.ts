@@ -56,7 +56,11 @@ const NAMED_ALONE: Record<string, string> = {
   "Asia/Shanghai CST": "China Standard Time",
 };
 
-function namedZone({ abbreviation, offset }: ZoneState): (typeof NAMED)[number] | undefined {
+/** They write MST, and do not call it Mountain Time. */
+const NOT_MOUNTAIN = /^America\/(Dawson|Whitehorse|Hermosillo|Mazatlan)$/;
+
+function namedZone({ name, abbreviation, offset }: ZoneState): (typeof NAMED)[number] | undefined {
+  if (NOT_MOUNTAIN.test(name)) return undefined;
   return NAMED.find(
     ([hours, standard, summer]) => abbreviation === (offset === hours * 3600 ? standard : offset === (hours + 1) * 3600 && summer),
   );
@@ -77,6 +81,7 @@ function offsetName(offset: number, long: boolean): string {
 
 function shortName(state: ZoneState, locale: string): string {
   const { abbreviation, name, offset } = state;
+  if (locale === "en-GB" && /^Asia\/(Dubai|Muscat)$/.test(name)) return "GST";
   const standard = name === "Europe/London" ? "BST" : namedZone(state)?.[1];
   const isKnown = abbreviation === "UTC" || abbreviation === "GMT" || LOCALES[locale]?.abbreviated.includes(standard ?? "");
   return isKnown ? abbreviation : offsetName(offset, false);

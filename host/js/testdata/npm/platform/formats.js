@@ -18,6 +18,7 @@ const ZONES = [
   ],
   ...[
     "America/Havana",
+    "America/Whitehorse",
     "America/Mexico_City",
     "America/Sao_Paulo",
     "Pacific/Honolulu",

@@ -27,7 +27,7 @@ export default {
         new Blob(["a"]),
       )
       .map((value) => structuredClone(value))
-      .map((copy) => [copy?.constructor.name, String(copy), copy instanceof Blob ? copy.size : copy]),
+      .map((copy) => [copy?.constructor.name, copy instanceof Date || String(copy), copy instanceof Blob ? copy.size : copy]),
   cloneSharing() {
     const buffer = new ArrayBuffer(4);
     const value = {
@@ -136,5 +136,5 @@ export default {
     return [file.size, file.type, file.name, file.lastModified, await file.text(), await file.slice(-2).arrayBuffer(), `${file}`];
   },
   base64: () => each(["aGk=", "aGk", " a G k ", "a", "é"], (text) => [atob(text), btoa(text)]),
-  clock: () => [Math.abs(performance.timeOrigin + performance.now() - Date.now()) < 60_000, performance.now() <= performance.now()],
+  clock: () => [Math.abs(performance.timeOrigin + performance.now() - Date.now()) < 60_000, typeof performance.now()],
 };

@@ -52,9 +52,5 @@ func (g *guest) compilePart(a arguments) value {
 		return undefined
 	}
 	g.CheckDeadline()
-	source, file := g.store(code), g.store([]byte(runtimeFile))
-	function := g.callNamed("JS_Eval", g.context, source, uint64(len(code)), file, evalGlobal)
-	g.call(free, source)
-	g.call(free, file)
-	return value(function)
+	return g.eval(code, runtimeFile, evalGlobal)
 }

@@ -38,6 +38,7 @@ func TestRunawayHooksHarmNobody(t *testing.T) {
 		"promise chain": {`const next = () => { Promise.resolve().then(next) }; next(); return "early"`, registry.TimedOut, "cut off"},
 		"never settles": {`return new Promise(() => {})`, registry.TimedOut, "did not answer"},
 		"host calls":    {`for (;;) console.log("x")`, registry.TimedOut, "cut off"},
+		"hashing":       {`for (const data = new Uint8Array(4 << 20);;) crypto.subtle.digest("SHA-512", data)`, registry.TimedOut, "cut off"},
 		"recursion":     {`const f = () => f() + 1; f()`, registry.Failed, "RangeError"},
 		"deep JSON":     {`JSON.parse("[".repeat(1e6))`, registry.Failed, "stack"},
 		"memory":        {`globalThis.kept = []; for (;;) kept.push(new Uint8Array(1 << 20))`, registry.Failed, "out of memory"},

@@ -1,6 +1,7 @@
 package js_test
 
 import (
+	"net/http/httptest"
 	"testing"
 
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
@@ -41,7 +42,7 @@ func TestWhatIsMissingFailsLoudly(t *testing.T) {
 		`crypto.subtle.generateKey({ name: "ECDSA" }, true, ["sign"])`:                    "ECDSA is not supported",
 		`crypto.subtle.encrypt()`:                                                         "only SHA digests and HMAC",
 		`new Response("a").body.pipeThrough()`:                                            "for await",
-		`fetch("http://127.0.0.1:1", { integrity: "sha256-a" })`:                          "integrity is not supported",
+		`fetch("data:,", { integrity: "sha256-a" })`:                          "integrity is not supported",
 		`structuredClone(new URL("a:b"))`:                                                 "#<URL> could not be cloned",
 	})
 }
@@ -91,9 +92,11 @@ func TestAPartIsEvaluatedAtItsFirstUse(t *testing.T) {
 
 func TestFetchNeedsItsGrant(t *testing.T) {
 	r := onVirtualTime(t)
-	r.load(guests.Script("p", "export default { async onTurnInput() {\n await fetch('http://127.0.0.1:1/') } }", nil))
+	server := httptest.NewServer(suiteRoutes())
+	defer server.Close()
+	r.load(guests.Script("p", "export default { async onTurnInput() {\n await fetch('"+server.URL+"/echo') } }", nil))
 	_, runs := r.input("text")
-	mentions(t, runs[0].Error.Error(), "PERMISSION_DENIED", "http.request", "plugin.js:2:")
+	mentions(t, runs[0].Error, "PERMISSION_DENIED", "http.request", "plugin.js:2:")
 }
 
 func TestAListenersErrorIsLoggedAndStopsNoOther(t *testing.T) {

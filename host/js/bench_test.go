@@ -42,3 +42,17 @@ func BenchmarkLoad(b *testing.B) {
 		check(b, s.Host.Unload(ids[0]))
 	}
 }
+
+// BenchmarkFirstUse is BenchmarkLoad for a script that uses one part of the web platform.
+func BenchmarkFirstUse(b *testing.B) {
+	s := openStation(b)
+	for _, global := range []string{"URL", "fetch", "Intl"} {
+		b.Run(global, func(b *testing.B) {
+			for b.Loop() {
+				ids, err := s.Load(b.Context(), guests.Script("p", "globalThis.kept = "+global+";"+replacer, nil), host.Options{})
+				check(b, err)
+				check(b, s.Host.Unload(ids[0]))
+			}
+		})
+	}
+}

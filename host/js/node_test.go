@@ -89,7 +89,9 @@ func answersOfNode(t *testing.T, script string) (answers map[string]string) {
 func answersOfPlugin(t *testing.T, script, address string) (answers map[string]string) {
 	zone, err := time.LoadLocation(suitesZone)
 	check(t, err)
-	config := station.Config{Catalogue: guests.Catalogue(t, roomy), CacheDir: guests.CacheDir(), Clock: zonedClock{zone: zone}, Online: true}
+	limits := maps.Clone(roomy)
+	limits["scriptTokens"] = 1 << 20 // which binds only a program that, like this one, bundles without a child
+	config := station.Config{Catalogue: guests.Catalogue(t, limits), CacheDir: guests.CacheDir(), Clock: zonedClock{zone: zone}, Online: true}
 	s, err := station.Open(t.Context(), config)
 	check(t, err)
 	defer s.Close()

@@ -88,6 +88,7 @@ func (s *Service) insert(ctx context.Context, job Job, find func(*store.Tx) (Ses
 			return err
 		}
 		job.SessionID, job.Thread, job.AgentID, job.ProjectID = session.ID, session.Thread, session.AgentID, session.ProjectID
+		job.ProjectLabel = s.projectLabel(job.ProjectID)
 		title := s.defaultTitle(job.Instruction)
 		if err := errors.Join(insertJob(tx, job, title), s.prune(tx)); err != nil {
 			return err
@@ -105,20 +106,37 @@ func (s *Service) defaultTitle(instruction string) string {
 
 func (s *Service) newJob(call *registry.Call, instruction string) (Job, error) {
 	instruction = strings.TrimSpace(instruction)
-	shortest, longest := s.registry.Limits.InstructionMinUnits, s.registry.Limits.InstructionMaxUnits
+	if err := s.checkLength(call.Caller, instruction); err != nil {
+		return Job{}, err
+	}
+	depth, err := s.registry.Deeper(call.Depth)
+	now := s.now()
+	job := Job{
+		ID: uuid.NewString()[:idLength], Instruction: instruction, Source: cmp.Or(sources[call.Caller.Kind], FromDesktop),
+		Status: Waiting, CreatedAt: now, UpdatedAt: now, creator: call.Caller.Key(), depth: depth,
+	}
+	if call.Caller.Kind == manifests.Plugin {
+		job.PluginID = call.Caller.ID
+	}
+	return job, err
+}
+
+func (s *Service) checkLength(caller *registry.Principal, instruction string) error {
+	limits := s.registry.Limits
 	units := 0
 	for _, r := range instruction {
 		units += utf16.RuneLen(r)
 	}
-	if units < shortest || units > longest {
-		return Job{}, abi.Errorf(abi.InvalidInput, "the instruction has %d characters", units).Next("write %d to %d", shortest, longest)
+	keepsItShort := caller.Kind == manifests.Board || caller.Made
+	switch {
+	case keepsItShort && (units < limits.InstructionMinUnits || units > limits.InstructionMaxUnits):
+		return abi.Errorf(abi.InvalidInput, "the instruction has %d characters", units).Next("write %d to %d", limits.InstructionMinUnits, limits.InstructionMaxUnits)
+	case units < limits.InstructionMinUnits:
+		return abi.Errorf(abi.InvalidInput, "the instruction has %d characters", units).Next("write at least %d", limits.InstructionMinUnits)
+	case len(instruction) > limits.InstructionBytes:
+		return abi.Errorf(abi.InvalidInput, "the instruction has %d bytes", len(instruction)).Next("write at most %d", limits.InstructionBytes)
 	}
-	depth, err := s.registry.Deeper(call.Depth)
-	now := s.now()
-	return Job{
-		ID: uuid.NewString()[:idLength], Instruction: instruction, Source: cmp.Or(sources[call.Caller.Kind], FromDesktop),
-		Status: Waiting, CreatedAt: now, UpdatedAt: now, creator: call.Caller.Key(), depth: depth,
-	}, err
+	return nil
 }
 
 // timeToConfirm spares the owner a question that the creator is about to answer.
@@ -202,4 +220,22 @@ func (s *Service) cancelJob(ctx context.Context, _ *registry.Call, in jobID) (Jo
 		attempt.cancel(context.Canceled)
 	}
 	return job.Job, nil
+}
+
+// deleteJob also removes what the session keeps of it: the title that it gave,
+// and the session itself if it has no other job.
+func (s *Service) deleteJob(ctx context.Context, _ *registry.Call, in jobID) (registry.None, error) {
+	if err := s.storeUnstored(ctx); err != nil { // or the store may not know that it has ended
+		return registry.None{}, err
+	}
+	return registry.None{}, s.change(ctx, func(tx *store.Tx) error {
+		job, err := s.selectJob(tx, in.ID)
+		if err != nil {
+			return err
+		}
+		if job.Status.Active() {
+			return abi.Errorf(abi.OperationUnavailable, "job %s is %s", job.ID, job.Status).Next("wait for it to end, or cancel it")
+		}
+		return removeJob(tx, job, s.defaultTitle(job.Instruction))
+	})
 }

@@ -49,6 +49,11 @@ type Job struct {
 	ProgressAt      string `json:"progressAt"`
 	Error           string `json:"error"`
 	Attempts        int    `json:"attempts,omitempty"`
+	// InstructionTruncated is set in lists and events, which carry only the start of a long one.
+	InstructionTruncated bool   `json:"instructionTruncated,omitempty"`
+	ProjectLabel         string `json:"projectLabel,omitempty"`
+	// PluginID names the plugin that made the job, if one did.
+	PluginID string `json:"pluginId,omitempty"`
 
 	creator string // a principal's key
 	depth   int

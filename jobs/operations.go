@@ -26,6 +26,7 @@ func (s *Service) provide() {
 		"jobs.submit":        registry.Typed(s.submit),
 		"jobs.confirm":       registry.Typed(s.confirm),
 		"jobs.cancel":        registry.Typed(s.cancelJob),
+		"jobs.delete":        registry.Typed(s.deleteJob),
 		"jobs.cancelWaiting": registry.Typed(s.cancelWaiting),
 	} {
 		s.registry.Provide(name, handler)
@@ -116,7 +117,7 @@ func (s *Service) listJobs(ctx context.Context, _ *registry.Call, in filter) (li
 		condition{"j.status = ?", in.Status}, condition{"j.seq < (SELECT seq FROM jobs WHERE id = ?)", in.Before})
 	unstored := s.unstoredJobs()
 	err = s.Store.Read(ctx, func(tx *store.Tx) error {
-		list.Jobs, err = selectJobs(tx, clauses, args...)
+		list.Jobs, err = s.selectJobs(tx, s.registry.Limits.ResultPreviewCharacters, clauses, args...)
 		return err
 	})
 	list.Jobs = unstored.correctList(list.Jobs, Status(in.Status))

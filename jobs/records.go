@@ -5,33 +5,62 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
-// selectJobs reads jobs with only a preview of their results.
-func selectJobs(tx *store.Tx, clauses string, args ...any) ([]Job, error) {
-	return store.All(tx, func(j *Job) []any {
+// selectJobs reads jobs with only a preview of their results, and at most that
+// many characters of their instructions.
+func (s *Service) selectJobs(tx *store.Tx, characters int, clauses string, args ...any) ([]Job, error) {
+	found, err := store.All(tx, func(j *Job) []any {
 		return []any{
 			&j.ID, &j.SessionID, &j.Thread, &j.Instruction, &j.AgentID, &j.ProjectID, &j.Source, &j.Status, &j.CreatedAt, &j.UpdatedAt,
 			&j.Result, &j.ResultTruncated, &j.Progress, &j.ProgressAt, &j.Error, &j.Attempts, &j.creator, &j.depth,
+			&j.PluginID,
 		}
 	}, `SELECT j.id, j.session, s.thread, j.instruction, s.agent, s.project, j.source, j.status, j.created_at, j.updated_at,
-		j.preview, j.truncated, j.progress, j.progress_at, j.error, j.attempts, j.creator, j.depth
+		j.preview, j.truncated, j.progress, j.progress_at, j.error, j.attempts, j.creator, j.depth, j.plugin
 		FROM jobs j CROSS JOIN sessions s ON s.id = j.session `+clauses, args...)
+	for i, job := range found {
+		job.ProjectLabel = s.projectLabel(job.ProjectID)
+		found[i] = job.abridged(characters)
+	}
+	return found, err
+}
+
+// whole is more characters than any instruction has.
+const whole = math.MaxInt
+
+func (j Job) abridged(characters int) Job {
+	if start := text.CutRunes(j.Instruction, characters); len(start) < len(j.Instruction) {
+		j.Instruction, j.InstructionTruncated = start, true
+	}
+	return j
+}
+
+// projectLabel is "" for a project that is no longer configured.
+func (s *Service) projectLabel(id string) string {
+	for _, project := range s.Projects {
+		if project.ID == id {
+			return project.Label
+		}
+	}
+	return ""
 }
 
 // selectJob reads one job whole; the newest if id is "".
-func selectJob(tx *store.Tx, id string) (Job, error) {
+func (s *Service) selectJob(tx *store.Tx, id string) (Job, error) {
 	clauses, args := "WHERE j.id = ?", []any{id}
 	if id == "" {
 		clauses, args = "ORDER BY j.seq DESC LIMIT 1", nil
 	}
-	found, err := selectJobs(tx, clauses, args...)
+	found, err := s.selectJobs(tx, whole, clauses, args...)
 	if err != nil {
 		return Job{}, err
 	}
@@ -51,7 +80,7 @@ func selectJob(tx *store.Tx, id string) (Job, error) {
 func (s *Service) job(ctx context.Context, id string) (job Job, err error) {
 	unstored := s.unstoredJobs()
 	err = s.Store.Read(ctx, func(tx *store.Tx) error {
-		job, err = selectJob(tx, id)
+		job, err = s.selectJob(tx, id)
 		return err
 	})
 	unstored.correctJob(&job)
@@ -62,7 +91,7 @@ func (s *Service) trace(ctx context.Context, id string) (Trace, error) {
 	t := Trace{Hooks: []registry.HookRun{}}
 	unstored := s.unstoredJobs()
 	err := s.Store.Read(ctx, func(tx *store.Tx) (err error) {
-		if t.Job, err = selectJob(tx, id); err != nil {
+		if t.Job, err = s.selectJob(tx, id); err != nil {
 			return err
 		}
 		var hooks []byte
@@ -111,8 +140,8 @@ func insertSession(tx *store.Tx, s Session) error {
 func insertJob(tx *store.Tx, j Job, title string) error {
 	return errors.Join(
 		tx.Exec(`INSERT INTO jobs (id, session, source, creator, depth, status, attempts, created_at, updated_at,
-			progress, progress_at, error, instruction, preview, truncated) VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, '', '', '', ?, '', 0)`,
-			j.ID, j.SessionID, j.Source, j.creator, j.depth, j.Status, j.CreatedAt, j.UpdatedAt, j.Instruction),
+			progress, progress_at, error, instruction, preview, truncated, plugin) VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, '', '', '', ?, '', 0, ?)`,
+			j.ID, j.SessionID, j.Source, j.creator, j.depth, j.Status, j.CreatedAt, j.UpdatedAt, j.Instruction, j.PluginID),
 		tx.Exec("UPDATE sessions SET title = iif(title = '', ?, title), updated_at = ? WHERE id = ?", title, j.UpdatedAt, j.SessionID))
 }
 
@@ -138,6 +167,13 @@ func eraseInstruction(tx *store.Tx, j Job, title string) error {
 		tx.Exec("UPDATE jobs SET instruction = ? WHERE id = ?", j.Instruction, j.ID),
 		tx.Exec("DELETE FROM turns WHERE job = ?", j.ID),
 		tx.Exec("UPDATE sessions SET title = '' WHERE id = ? AND title = ?", j.SessionID, title))
+}
+
+func removeJob(tx *store.Tx, j Job, title string) error {
+	return errors.Join(
+		tx.Exec("DELETE FROM jobs WHERE id = ?", j.ID),
+		tx.Exec("UPDATE sessions SET title = '' WHERE id = ? AND title = ?", j.SessionID, title),
+		tx.Exec("DELETE FROM sessions WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM jobs WHERE session = ?1)", j.SessionID))
 }
 
 // prune applies the rule for history, at most once a day by age and every time

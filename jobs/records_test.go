@@ -8,6 +8,8 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/jobs"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
 )
 
 func TestNoJobRunsAgainAfterAStopOrACrash(t *testing.T) {
@@ -76,6 +78,46 @@ func TestPruningByAge(t *testing.T) {
 	openRig(t, r.dir, epoch.Add(180*day), nil).expectListed(input{}, newest)
 }
 
+func TestALongInstructionIsWholeExceptInLists(t *testing.T) {
+	r, long := newRig(t, nil), strings.Repeat("я", 128<<10)
+	made := ask[jobs.Created](r, client, "jobs.create", input{"instruction": long})
+	if got := ask[jobs.Job](r, client, "jobs.get", input{"id": made.Job.ID}); got.Instruction != long || got.InstructionTruncated {
+		t.Errorf("jobs.get has %d bytes", len(got.Instruction))
+	}
+	if got := ask[jobs.List](r, client, "jobs.list", input{}).Jobs[0]; got.Instruction != long[:16000] || !got.InstructionTruncated {
+		t.Errorf("jobs.list has %d bytes", len(got.Instruction))
+	}
+	if got := r.run(made.Job).Instruction; !strings.Contains(got, long) {
+		t.Errorf("the assistant got %d bytes", len(got))
+	}
+}
+
+func TestBoardsAndTheMadeFormatKeepToShortInstructions(t *testing.T) {
+	r := newRig(t, nil)
+	made := registry.NewPlugin("p", "", []manifests.Capability{{Grant: "jobs.submit"}}, nil)
+	made.Made = true
+	for _, caller := range []*registry.Principal{{Kind: manifests.Board, ID: "b"}, made} {
+		session := ask[jobs.Session](r, registry.TheOwner, "sessions.create", input{})
+		longest := strings.Repeat("😀", 1000)
+		r.refuses(caller, "jobs.submit", input{"instruction": longest + "a", "sessionId": session.ID}, abi.InvalidInput, "3 to 2000")
+		ask[jobs.Job](r, caller, "jobs.submit", input{"instruction": longest, "sessionId": session.ID})
+	}
+}
+
+func TestAJobNamesItsProjectAndItsPlugin(t *testing.T) {
+	r := newRig(t, nil)
+	maker := registry.NewPlugin("My.Plugin", "a:b", []manifests.Capability{{Grant: "jobs.create"}}, nil)
+	made := ask[jobs.Created](r, maker, "jobs.create", input{"instruction": "abc", "projectId": "second"}).Job
+	for _, job := range []jobs.Job{made, ask[jobs.Job](r, client, "jobs.get", input{"id": made.ID})} {
+		if job.PluginID != "My.Plugin" || job.ProjectLabel != "Second" {
+			t.Errorf("got %+v", job)
+		}
+	}
+	if other := r.create(); other.PluginID != "" {
+		t.Errorf("a client's job names %s", other.PluginID)
+	}
+}
+
 func TestInstructionsAreTrimmedAndCountedInUTF16(t *testing.T) {
 	r := newRig(t, nil)
 	for _, fits := range []string{"abc", "a😀", strings.Repeat("字", 2000), strings.Repeat("😀", 1000)} {
@@ -83,9 +125,10 @@ func TestInstructionsAreTrimmedAndCountedInUTF16(t *testing.T) {
 			t.Errorf("stored %q", made.Job.Instruction)
 		}
 	}
-	for _, misfit := range []string{"", " ab ", "😀", strings.Repeat("a", 2001), strings.Repeat("😀", 1000) + "a"} {
-		r.refuses(client, "jobs.create", input{"instruction": misfit}, abi.InvalidInput, "3 to 2000")
+	for _, misfit := range []string{"", " ab ", "😀"} {
+		r.refuses(client, "jobs.create", input{"instruction": misfit}, abi.InvalidInput, "at least 3")
 	}
+	r.refuses(client, "jobs.create", input{"instruction": strings.Repeat("a", 256<<10+1)}, abi.InvalidInput, "at most 262144")
 	r.refuses(client, "jobs.create", input{"instruction": "abc", "agentId": "x"}, abi.InvalidInput, "puppet, echo")
 	r.refuses(client, "jobs.create", input{"instruction": "abc", "projectId": "x"}, abi.InvalidInput, "first, second")
 	if left := r.sessions(); len(left) != 4 {

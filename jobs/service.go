@@ -129,7 +129,7 @@ func (s *Service) recover(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if waiting, err = selectJobs(tx, "WHERE j.status = ? ORDER BY j.seq", Waiting); err != nil {
+		if waiting, err = s.selectJobs(tx, whole, "WHERE j.status = ? ORDER BY j.seq", Waiting); err != nil {
 			return err
 		}
 		return s.prune(tx)

@@ -26,7 +26,7 @@ const (
 )
 
 func (s *Service) publish(job *activeJob, kind string) {
-	change := topics.OnJob[Job]{Type: kind, Job: job.Job}
+	change := topics.OnJob[Job]{Type: kind, Job: job.abridged(s.registry.Limits.ResultPreviewCharacters)}
 	news := []topics.Payload{topics.JobChanged[Job](change)}
 	// A plugin that makes a job for each new job would otherwise feed itself.
 	if kind != created || job.Source != FromPlugin {

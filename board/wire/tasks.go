@@ -71,7 +71,7 @@ func drawJob(j job) job {
 	instruction := drawable(j.Instruction)
 	// A board will not confirm what it cannot show. Tag characters spell out text
 	// that an assistant reads and that no screen draws.
-	j.InstructionTruncated = len(instruction) > instructionBytes || slices.ContainsFunc([]rune(j.Instruction), func(r rune) bool { return r>>8 == 0xe00 })
+	j.InstructionTruncated = j.InstructionTruncated || len(instruction) > instructionBytes || slices.ContainsFunc([]rune(j.Instruction), func(r rune) bool { return r>>8 == 0xe00 })
 	j.Instruction = text.CutBytes(instruction, instructionBytes)
 	result, cut := abridge(j.Result)
 	j.Result, j.ResultTruncated = result, cut || j.ResultTruncated

@@ -596,6 +596,8 @@ type Job struct {
 	SessionID string `json:"sessionId,omitzero"`
 	// As submitted; hooks never change it.
 	Instruction string `json:"instruction"`
+	// Whether jobs.get has more of the instruction.
+	InstructionTruncated bool `json:"instructionTruncated,omitzero"`
 	// The assistant's id.
 	Provider     string `json:"provider"`
 	ProjectID    string `json:"projectId"`

@@ -22,52 +22,52 @@ const Suffix = ".scenario.json"
 
 // Scenario is a valid scenario file.
 type Scenario struct {
-	Name     string            `json:"name"`
-	Settings map[string]string `json:"settings"`
-	Withhold []string          `json:"withhold"`
-	Agent    string            `json:"agent"`
-	Now      string            `json:"now"`
-	TimeZone string            `json:"timeZone"`
-	Plugins  []Plugin          `json:"plugins"`
-	Given    Given             `json:"given"`
-	Steps    []Step            `json:"steps"`
+	Name     string            `json:"name,omitzero"`
+	Settings map[string]string `json:"settings,omitzero"`
+	Withhold []string          `json:"withhold,omitzero"`
+	Agent    string            `json:"agent,omitzero"`
+	Now      string            `json:"now,omitzero"`
+	TimeZone string            `json:"timeZone,omitzero"`
+	Plugins  []Plugin          `json:"plugins,omitzero"`
+	Given    Given             `json:"given,omitzero"`
+	Steps    []Step            `json:"steps,omitzero"`
 }
 
 // Plugin is another one to load. Its Path is from the scenario's folder.
 type Plugin struct {
-	Path     string            `json:"path"`
-	Settings map[string]string `json:"settings"`
+	Path     string            `json:"path,omitzero"`
+	Settings map[string]string `json:"settings,omitzero"`
 }
 
 // Step does at most one thing. A first step that does nothing sees the loading.
 type Step struct {
-	Event  string            `json:"event"`
-	Fields map[string]string `json:"fields"`
-	Turn   string            `json:"turn"`
+	Event  string            `json:"event,omitzero"`
+	Fields map[string]string `json:"fields,omitzero"`
+	Turn   string            `json:"turn,omitzero"`
 	// Answer is the assistant's during the step, in place of the instruction.
-	Answer  *string           `json:"answer"`
-	Call    string            `json:"call"`
-	Input   json.RawMessage   `json:"input"`
-	Advance string            `json:"advance"`
-	Set     map[string]string `json:"set"`
+	Answer  *string           `json:"answer,omitzero"`
+	Call    string            `json:"call,omitzero"`
+	Input   json.RawMessage   `json:"input,omitzero"`
+	Advance string            `json:"advance,omitzero"`
+	Set     map[string]string `json:"set,omitzero"`
 
-	Prompt string              `json:"prompt"`
-	Shell  string              `json:"shell"`
-	Tool   *client.ToolRequest `json:"tool"`
+	Prompt string              `json:"prompt,omitzero"`
+	Shell  string              `json:"shell,omitzero"`
+	Tool   *client.ToolRequest `json:"tool,omitzero"`
 	// Returns makes the step about what Shell or Tool returned, and not the call.
-	Returns *string  `json:"returns"`
-	State   string   `json:"state"`
-	Session *Session `json:"session"`
+	Returns *string  `json:"returns,omitzero"`
+	State   string   `json:"state,omitzero"`
+	Session *Session `json:"session,omitzero"`
 
-	Given  *Given       `json:"given"`
-	Expect Expectations `json:"expect"`
+	Given  *Given       `json:"given,omitzero"`
+	Expect Expectations `json:"expect,omitzero"`
 }
 
 // Session is who a step's prompt, call or state comes from. Each member has a default.
 type Session struct {
-	ID        string `json:"id"`
-	Assistant string `json:"assistant"`
-	Cwd       string `json:"cwd"`
+	ID        string `json:"id,omitzero"`
+	Assistant string `json:"assistant,omitzero"`
+	Cwd       string `json:"cwd,omitzero"`
 }
 
 // Expectations are patterns for what a step causes. Of those left out, only

@@ -166,7 +166,7 @@ type Limits struct {
 	InstallsAtOnce int
 	// An instruction, unless it comes from a board or a plugin in the made format.
 	InstructionBytes int
-	// The longest instruction, trimmed, in UTF-16 units.
+	// The longest instruction of a board or a plugin in the made format, in UTF-16 units.
 	InstructionMaxUnits int
 	// The shortest instruction, trimmed, in UTF-16 units.
 	InstructionMinUnits int
@@ -262,7 +262,7 @@ type Limits struct {
 	ReasonBytes int
 	// An assistant's answer is cut to this.
 	ResultBytes int
-	// How much of a result jobs.list and onJob carry; jobs.get has all of it.
+	// How much of a result, and of an instruction, lists and events carry.
 	ResultPreviewCharacters int
 	// One scenario file of patchbay test.
 	ScenarioBytes int

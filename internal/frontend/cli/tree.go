@@ -97,8 +97,8 @@ func hooks() *cobra.Command {
 
 func job() *cobra.Command {
 	cmd := parent("job", "Follow and decide assistants' jobs")
-	add(cmd, forClients, clientcmd.JobList(), clientcmd.JobShow(), clientcmd.JobWhy(), clientcmd.JobCancel())
-	add(cmd, forOwner, ownercmd.JobConfirm())
+	add(cmd, forClients, clientcmd.JobList(), clientcmd.JobShow(), clientcmd.JobWhy(), clientcmd.JobExport(), clientcmd.JobCancel())
+	add(cmd, forOwner, ownercmd.JobConfirm(), ownercmd.JobDelete())
 	return cmd
 }
 

@@ -153,6 +153,27 @@ func summary(tool topics.Tool) string {
 	return cmp.Or(tool.Command, strings.Join(tool.Paths, ", "), tool.URL)
 }
 
+// Rebuild returns a call that has that name and summary.
+func Rebuild(name, summary string) pipeline.ToolRequest {
+	request := pipeline.ToolRequest{Name: name}
+	input := map[string]any{}
+	switch paths := strings.Split(summary, ", /"); {
+	case kindOf(request) == shell:
+		input["command"] = summary
+	case strings.HasPrefix(summary, "/") && len(paths) == 1:
+		input["file_path"] = summary
+	case strings.HasPrefix(summary, "/"):
+		for i := 1; i < len(paths); i++ {
+			paths[i] = "/" + paths[i]
+		}
+		input["paths"] = paths
+	case summary != "":
+		input["url"] = summary
+	}
+	request.Input = registry.MustEncode(input)
+	return request
+}
+
 // identity is the same for one call in each of the events that mention it.
 func identity(tool topics.Tool) string { return tool.Kind + " " + cmp.Or(summary(tool), tool.Name) }
 

@@ -98,17 +98,17 @@ func TestListing(t *testing.T) {
 
 func TestGit(t *testing.T) {
 	r := newRig(t, nil, nil)
-	r.answers("project.git", nil, `{"repository":false,"branch":"","commit":"","changed":[]`)
+	r.answers("project.git", map[string]string{}, `{"repository":false,"branch":"","commit":"","changed":[]`)
 	r.sh(`git init -qb feature/é; mkdir sub; touch a b sub/c`)
-	r.answers("project.git", nil, `"branch":"feature/é","commit":"","changed":[{"path":"a","status":"untracked"}`)
+	r.answers("project.git", map[string]string{}, `"branch":"feature/é","commit":"","changed":[{"path":"a","status":"untracked"}`)
 	r.sh(`git add .; git commit -qm first; echo ignored >.git/info/exclude; git config core.splitIndex true
 		echo >a; rm b; echo >sub/c; touch 'new "one"' ignored staged; git add staged`)
-	r.answers("project.git", nil, `[{"path":"a","status":"modified"},{"path":"b","status":"deleted"},{"path":"staged","status":"added"},`+
+	r.answers("project.git", map[string]string{}, `[{"path":"a","status":"modified"},{"path":"b","status":"deleted"},{"path":"staged","status":"added"},`+
 		`{"path":"sub/c","status":"modified"},{"path":"new \"one\"","status":"untracked"}],"truncated":false`)
 	r.answers("project.git", map[string]string{"projectId": "sub"}, `"changed":[{"path":"c","status":"modified"}]`)
 	r.sh(`git add .; git commit -qm second; git checkout -q --detach`)
 	head, _ := os.ReadFile(filepath.Join(r.dir, ".git", "HEAD"))
-	r.answers("project.git", nil, `"branch":"","commit":"`+strings.TrimSpace(string(head))+`","changed":[]`)
+	r.answers("project.git", map[string]string{}, `"branch":"","commit":"`+strings.TrimSpace(string(head))+`","changed":[]`)
 	r.sh(`rm -r sub; git worktree add -q -b linked sub; echo more >sub/a`)
 	r.answers("project.git", map[string]string{"projectId": "sub"}, `"branch":"linked"`)
 	r.answers("project.git", map[string]string{"projectId": "sub"}, `"changed":[{"path":"a","status":"modified"}]`)
@@ -120,7 +120,7 @@ func TestGitRunsNothingThatTheRepositoryConfigures(t *testing.T) {
 		fill() { git init -q; printf 'a filter=own\nb filter=users\n' >.gitattributes; echo 1 >a; echo 1 >b; git add .; git commit -qm first; echo 2 >a; echo 2 >b; }
 		mkdir module; cd module; fill; cd ..; fill 2>/dev/null; arm ''; cd module; arm module; cd ..
 		git config --global filter.users.clean "echo users >>$HOME/ran; cat"`)
-	r.answers("project.git", nil, `"changed":[{"path":"a","status":"modified"},{"path":"b","status":"modified"}]`)
+	r.answers("project.git", map[string]string{}, `"changed":[{"path":"a","status":"modified"},{"path":"b","status":"modified"}]`)
 	r.sh(`test ! -e ~/ran`)
 	r.sh(`git status >/dev/null; for word in monitor filter users monitormodule filtermodule; do grep -qx $word ~/ran; done`)
 }

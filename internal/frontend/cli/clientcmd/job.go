@@ -48,7 +48,9 @@ func printJob(w io.Writer, job client.Job) {
 	}
 	field("assistant", job.Provider)
 	field("project", job.ProjectID)
+	field("session", job.VibeSessionID)
 	field("source", job.Source)
+	field("plugin", job.PluginID)
 	field("created", job.CreatedAt)
 	field("instruction", job.Instruction)
 	field("progress", job.Progress)

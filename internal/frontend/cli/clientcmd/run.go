@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
@@ -17,25 +16,40 @@ import (
 // Run is patchbay run.
 func Run() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "run TEXT", Short: "Give an assistant an instruction", Args: cobra.MinimumNArgs(1),
-		Long: "Give an assistant an instruction. For the owner at a terminal it runs at once, and the answer\nis printed. For anyone else the job waits until the owner confirms it.",
+		Use: "run [TEXT]", Short: "Give an assistant an instruction",
+		Long: "Give an assistant an instruction. For the owner at a terminal it runs at once, and the answer\nis printed. For anyone else the job waits until the owner confirms it.\n\nWith no TEXT, or after a last word of -, standard input is read.",
+		Example: `  patchbay run "Summarise the last commit"
+  git diff | patchbay run "Review this:" -`,
 	}
 	agent := cmd.Flags().String("agent", "", "the assistant's `id` (default: the first)")
 	project := cmd.Flags().String("project", "", "the project's `id` (default: the first)")
+	session := cmd.Flags().String("session", "", "go on with the session that has this `id`, or with that job's")
+	cmd.MarkFlagsMutuallyExclusive("session", "agent")
+	cmd.MarkFlagsMutuallyExclusive("session", "project")
 	wait := cmd.Flags().Bool("wait", false, "wait for the answer even if the owner has yet to confirm")
 	hostconn.SocketFlag(cmd)
 	cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, owner, err := hostconn.DialEither(cmd)
+		if len(args) == 0 && cmdio.IsTerminal(cmd.InOrStdin()) {
+			return cmdio.Usagef("there is no instruction; give it as TEXT, or on standard input")
+		}
+		dial := hostconn.DialEither
+		if readsInput(args) {
+			dial = hostconn.DialEitherWithInput
+		}
+		c, owner, err := dial(cmd)
 		if err != nil {
 			return err
 		}
 		defer c.Close()
-		created, err := c.JobsCreate(cmd.Context(), client.JobsCreateInput{Instruction: strings.Join(args, " "), AgentID: *agent, ProjectID: *project})
+		instruction, err := readInstruction(cmd, args)
 		if err != nil {
 			return err
 		}
-		job := created.Job
+		job, err := addJob(cmd.Context(), c, *session, client.JobsCreateInput{Instruction: instruction, AgentID: *agent, ProjectID: *project})
+		if err != nil {
+			return err
+		}
 		if !owner {
 			fmt.Fprintf(cmd.ErrOrStderr(), "Waiting for the owner: patchbay job confirm %s\n", job.ID)
 		}
@@ -49,6 +63,18 @@ func Run() *cobra.Command {
 		return printOutcome(cmd, job)
 	}
 	return cmd
+}
+
+// addJob begins a session, unless it is given one, or a job of one.
+func addJob(ctx context.Context, c *client.Client, session string, input client.JobsCreateInput) (client.Job, error) {
+	if session == "" {
+		created, err := c.JobsCreate(ctx, input)
+		return created.Job, err
+	}
+	if earlier, err := c.JobsGet(ctx, client.JobsGetInput{ID: session}); err == nil {
+		session = earlier.VibeSessionID
+	}
+	return c.JobsSubmit(ctx, client.JobsSubmitInput{Instruction: input.Instruction, SessionID: session})
 }
 
 // finishJob waits for a job's end, after confirming it for the owner. An

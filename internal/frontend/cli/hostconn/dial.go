@@ -49,6 +49,10 @@ func DialOwner(cmd *cobra.Command) (*client.Client, error) {
 	if err := RefuseUnlessOwner(cmd); err != nil {
 		return nil, err
 	}
+	return dialOwnerSocket(cmd)
+}
+
+func dialOwnerSocket(cmd *cobra.Command) (*client.Client, error) {
 	home, err := client.Home()
 	if err != nil {
 		return nil, err
@@ -59,8 +63,18 @@ func DialOwner(cmd *cobra.Command) (*client.Client, error) {
 // DialEither connects as the owner for someone at a terminal who names no
 // socket and can reach the owner's, and as a client for anyone else.
 func DialEither(cmd *cobra.Command) (c *client.Client, owner bool, err error) {
-	if !cmd.Flags().Changed("socket") {
-		if c, err := DialOwner(cmd); err == nil {
+	return dialEither(cmd, cmdio.IsTerminal(cmd.InOrStdin()))
+}
+
+// DialEitherWithInput is DialEither for a command whose standard input has its
+// data. Its standard error then shows whether there is a terminal.
+func DialEitherWithInput(cmd *cobra.Command) (c *client.Client, owner bool, err error) {
+	return dialEither(cmd, cmdio.IsTerminal(cmd.InOrStdin()) || cmdio.IsTerminal(cmd.ErrOrStderr()))
+}
+
+func dialEither(cmd *cobra.Command, atTerminal bool) (c *client.Client, owner bool, err error) {
+	if atTerminal && !cmd.Flags().Changed("socket") {
+		if c, err := dialOwnerSocket(cmd); err == nil {
 			return c, true, nil
 		}
 	}

@@ -17,6 +17,7 @@ import (
 // Activity is patchbay activity.
 func Activity() *cobra.Command {
 	cmd := &cobra.Command{Use: "activity", Short: "Show your assistants' sessions, and the verdict on each call", Args: cobra.NoArgs}
+	cmd.AddCommand(activityExport())
 	follow := cmd.Flags().BoolP("follow", "f", false, "keep printing calls as they come")
 	calls := cmd.Flags().UintP("calls", "n", 50, "how many recent calls to print")
 	session := cmd.Flags().String("session", "", "only the session with this `id`")

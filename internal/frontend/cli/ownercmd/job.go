@@ -17,3 +17,13 @@ func JobConfirm() *cobra.Command {
 		})
 	})
 }
+
+// JobDelete is patchbay job delete.
+func JobDelete() *cobra.Command {
+	cmd := &cobra.Command{Use: "delete JOB", Short: "Delete a job that has ended, with its trace", Args: cobra.ExactArgs(1), ValidArgsFunction: hostconn.CompleteJobs}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		return hostconn.ShowAnswer(cmd, c, "jobs.delete", client.JobsDeleteInput{ID: args[0]}, func(struct{}) {
+			cmdio.PrintJobState(cmd.OutOrStdout(), args[0], "deleted")
+		})
+	})
+}

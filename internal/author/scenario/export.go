@@ -1,0 +1,92 @@
+package scenario
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
+	"github.com/patchbay-host/patchbay/internal/services/guard"
+	"github.com/patchbay-host/patchbay/jobs"
+	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
+)
+
+// FromJob returns a scenario that expects what the plugins did to a job's turn,
+// or what one did if plugin is set.
+func FromJob(trace client.JobsTraceOutput, plugin string) (*Scenario, error) {
+	job := trace.Job
+	if trace.Executed == "" {
+		return nil, fmt.Errorf("job %s is %s, and never reached its assistant; there is no turn to export", job.ID, job.Status)
+	}
+	input, output := passage{job.Instruction, trace.Executed}, passage{trace.Answer, job.Result}
+	if plugin != "" {
+		if !slices.ContainsFunc(trace.Hooks, func(run client.HookRun) bool { return strings.EqualFold(run.Plugin, plugin) }) {
+			return nil, fmt.Errorf("plugin %.100s had no part in job %s; see patchbay job why %[2]s", plugin, job.ID)
+		}
+		if !input.narrow(trace.Hooks, abi.OnTurnInput, plugin) || !output.narrow(trace.Hooks, abi.OnTurnOutput, plugin) {
+			return nil, fmt.Errorf("the trace of job %s has only the start of a long rewrite; export it without --plugin", job.ID)
+		}
+	}
+	step := Step{Turn: input.before, Expect: Expectations{Executed: registry.MustEncode(input.after)}}
+	if jobs.Status(job.Status) == jobs.Completed {
+		step.Answer, step.Expect.Result = &output.before, registry.MustEncode(output.after)
+	}
+	return &Scenario{Name: "job " + job.ID, Agent: job.Provider, Now: job.CreatedAt, Steps: []Step{step}}, nil
+}
+
+// passage is a text on its way through hooks.
+type passage struct{ before, after string }
+
+// narrow keeps only one plugin's part, and reports whether both texts are whole.
+// For a plugin without the hook, it is the text before any other's, unchanged.
+func (p *passage) narrow(runs []client.HookRun, hook, plugin string) (whole bool) {
+	current, whole := p.before, true
+	for _, run := range runs {
+		if run.Hook != hook {
+			continue
+		}
+		before, wasWhole := current, whole
+		if registry.Outcome(run.Outcome) == registry.Rewrote {
+			current, whole = run.Text, run.TextBytes == 0
+		}
+		if strings.EqualFold(run.Plugin, plugin) {
+			*p = passage{before, current}
+			return wasWhole && whole
+		}
+	}
+	p.after = p.before
+	return true
+}
+
+// FromActivity returns a scenario with a step for each tool call that is kept
+// well enough to repeat. If plugin is set, it expects only that one's verdicts.
+func FromActivity(recent client.ActivityListOutput, plugin string) *Scenario {
+	s := &Scenario{Name: "recent tool calls"}
+	for _, call := range recent.Calls {
+		if call.Subject != "tool" || call.Changed || strings.HasSuffix(call.Summary, "…") {
+			continue
+		}
+		s.Now = cmp.Or(s.Now, call.At)
+		tool := guard.Rebuild(call.Tool, call.Summary)
+		step := Step{Tool: &client.ToolRequest{Name: tool.Name, Input: tool.Input}, Session: sessionOf(call, recent.Sessions)}
+		// Another's verdict hides whether this plugin had one.
+		if plugin == "" || call.Decision == pipeline.None || strings.EqualFold(call.Plugin, plugin) {
+			step.Expect.Verdict = registry.MustEncode(map[string]string{"decision": call.Decision})
+		}
+		s.Steps = append(s.Steps, step)
+	}
+	return s
+}
+
+func sessionOf(call client.ActivityCall, known []client.ActivitySession) *Session {
+	session := &Session{ID: call.SessionID, Assistant: call.Assistant}
+	for _, other := range known {
+		if other.Session.ID == session.ID && other.Session.Assistant == session.Assistant {
+			session.Cwd = other.Session.Cwd
+		}
+	}
+	return session
+}

@@ -2,6 +2,7 @@ package manifests
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -50,15 +51,30 @@ func (e evaluated) add(s step) {
 	}
 }
 
-// checker applies a schema that has been weighed, so none leads back to itself.
+// checker applies a schema that has been weighed, so none leads back to itself
+// for the same value.
 type checker struct {
 	work
 	path []step // to the value being checked
+
+	nesting, checks int // the calls of check that are under way, and in all
+	verdicts        map[application]fault
 }
 
 // check applies s to value. If that fits, what s covered is added to outer.
-func (c *checker) check(s *jsonschema.Schema, value any, outer evaluated) (f fault) {
+func (c *checker) check(s *jsonschema.Schema, value any, outer evaluated) fault {
+	if c.nesting == maxNesting {
+		panic(stopped{errors.New("the document is nested too deeply to check against this schema; flatten it, or simplify the schema")})
+	}
 	c.spend(4)
+	c.checks++
+	c.nesting++
+	f := c.checkKeywords(s, value, outer)
+	c.nesting--
+	return f
+}
+
+func (c *checker) checkKeywords(s *jsonschema.Schema, value any, outer evaluated) (f fault) {
 	if s.Always != nil && !*s.Always {
 		return c.faultf("not allowed")
 	}
@@ -90,9 +106,13 @@ func (c *checker) check(s *jsonschema.Schema, value any, outer evaluated) (f fau
 }
 
 // checkPart applies s to the part of the current value that at leads to.
-func (c *checker) checkPart(s *jsonschema.Schema, at step, part any) fault {
+func (c *checker) checkPart(s *jsonschema.Schema, at step, part any) (f fault) {
 	c.path = append(c.path, at)
-	f := c.check(s, part, nil)
+	if c.recursive {
+		f = c.checkOnce(s, part)
+	} else {
+		f = c.check(s, part, nil)
+	}
 	c.path = c.path[:len(c.path)-1]
 	return f
 }
@@ -111,13 +131,16 @@ func (c *checker) checkChoices(s *jsonschema.Schema, value any) (f fault) {
 	if len(s.Constant) > 0 && !isValue(s.Constant[0]) {
 		f.add(c.choiceFault("const", s.Constant))
 	}
-	if len(s.Enum) > 0 && !slices.ContainsFunc(s.Enum, isValue) {
+	if s.Enum != nil && !slices.ContainsFunc(s.Enum, isValue) {
 		f.add(c.choiceFault("enum", s.Enum))
 	}
 	return f
 }
 
 func (c *checker) choiceFault(keyword string, choices []any) fault {
+	if len(choices) == 0 {
+		return c.faultf("not allowed")
+	}
 	if slices.ContainsFunc(choices, isContainer) {
 		return c.faultf("%s failed", keyword)
 	}

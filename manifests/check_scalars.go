@@ -31,7 +31,7 @@ func (c *checker) checkString(s *jsonschema.Schema, value string) (f fault) {
 		}
 	}
 	if s.Pattern != nil && !c.match(s.Pattern, value) {
-		f.add(c.faultf("does not match pattern %s", quoted(s.Pattern.String())))
+		f.add(c.faultf("does not match pattern %s", quoted(c.written(s.Pattern))))
 	}
 	// In later drafts, formats and content only describe a value.
 	if s.Draft == jsonschema.Draft2019 || s.Draft == jsonschema.Draft2020 {

@@ -85,13 +85,13 @@ func (g generator) schema(depth int) any {
 			return g.pick("object", "array", "number", "integer", []string{"null", "boolean", "string"})
 		}},
 		{"const", value},
-		{"enum", func() any { return g.list(value) }},
+		{"enum", func() any { return append(g.list(value), value()) }}, // the library ignores an empty one
 		{"uniqueItems regexProperties", func() any { return true }},
 		{"pattern", func() any { return g.pick("^a", "b$", `\d`) }},
 		{"format", func() any { return g.pick("duration", "email", "regex", "unheard-of") }},
 		{"contentEncoding", func() any { return g.pick("base64", "7bit") }},
 		{"contentMediaType", func() any { return g.pick("application/json", "text/plain") }},
-		{"$ref", func() any { return "#/definitions/shared" }},
+		{"$ref", func() any { return g.pick("#/definitions/shared", "#") }},
 	}
 	schema := map[string]any{}
 	for range 1 + g.IntN(5) {

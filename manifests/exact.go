@@ -140,12 +140,31 @@ func (w *work) fold(s string) string {
 }
 
 // withAlternatives adds every schema that may apply to the same value. Weighing
-// has shown that no schema leads back to itself.
+// has shown that no schema leads back to itself that way.
 func (w *work) withAlternatives(schemas []*jsonschema.Schema) []*jsonschema.Schema {
+	if w.recursive {
+		return w.withDistinctAlternatives(schemas)
+	}
 	all := slices.Clip(schemas)
 	for i := 0; i < len(all); i++ { //nolint:intrange // the list grows meanwhile
 		w.spend(4 + len(all[i].Dependencies))
 		all = append(all, sameValue(all[i])...)
+	}
+	return all
+}
+
+// withDistinctAlternatives is for a recursive schema, whose repeats would multiply
+// with every level of the document.
+func (w *work) withDistinctAlternatives(schemas []*jsonschema.Schema) (all []*jsonschema.Schema) {
+	seen := map[*jsonschema.Schema]bool{}
+	for queue := slices.Clip(schemas); len(queue) > 0; queue = queue[1:] {
+		s := queue[0]
+		w.spend(4 + len(s.Dependencies))
+		if !seen[s] {
+			seen[s] = true
+			all = append(all, s)
+			queue = append(queue, sameValue(s)...)
+		}
 	}
 	return all
 }

@@ -1,7 +1,6 @@
 package manifests
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -15,7 +14,9 @@ import (
 // costs too much is refused beforehand. A few references that each use the next
 // twice take exponential time, and a long allOf applies to every item of a list.
 
-var errRecursiveSchema = errors.New("a schema may not refer to itself; describe the nested part as {}")
+func errTooManyParts(nodes int) error {
+	return fmt.Errorf("with each $ref written out, the schema has more than %d parts; simplify it", nodes)
+}
 
 // load is the most work that a schema does on any one value.
 type load struct {
@@ -34,57 +35,53 @@ func (l load) steps(values, bytes int) int {
 // weight is what a whole schema costs.
 type weight struct {
 	load
+	recursive bool
+	// patternSizes has what each of Go's patterns costs for a byte.
 	patternSizes map[*regexp.Regexp]int
+	standIns     standIns
+}
+
+func weigh(schema *jsonschema.Schema, words standIns, nodes int) (whole weight, err error) {
+	all, recursive := reach(schema)
+	whole = weight{recursive: recursive, patternSizes: map[*regexp.Regexp]int{}, standIns: words}
+	for _, s := range all {
+		if s.RecursiveRef != nil || s.DynamicRef != nil {
+			return whole, errDynamicRef
+		}
+		for _, p := range append(slices.Collect(maps.Keys(s.PatternProperties)), s.Pattern) {
+			if p != nil {
+				whole.patternSizes[p] = pattern.Size(p.String())
+			}
+		}
+	}
+	if recursive {
+		whole.load, err = recursiveLoad(all, nodes)
+		return whole, err
+	}
+	w := &weigher{nodes: nodes}
+	whole.load = w.visit(schema)
+	if w.nodes < 0 {
+		return whole, errTooManyParts(nodes)
+	}
+	return whole, nil
 }
 
 // weigher follows every reference, for as long as nodes last.
-type weigher struct {
-	nodes int
-	open  map[*jsonschema.Schema]bool
-	err   error
+type weigher struct{ nodes int }
 
-	patternSizes map[*regexp.Regexp]int
-}
-
-func weigh(schema *jsonschema.Schema, nodes int) (weight, error) {
-	w := &weigher{nodes: nodes, open: map[*jsonschema.Schema]bool{}, patternSizes: map[*regexp.Regexp]int{}}
-	whole := weight{w.visit(schema), w.patternSizes}
-	if w.nodes < 0 {
-		return whole, fmt.Errorf("with each $ref written out, the schema has more than %d parts; simplify it", nodes)
-	}
-	return whole, w.err
-}
-
-func (w *weigher) visit(part any) (l load) {
-	s, _ := part.(*jsonschema.Schema)
-	if s == nil || w.err != nil {
-		return l
-	}
-	if w.open[s] || s.RecursiveRef != nil || s.DynamicRef != nil {
-		w.err = errRecursiveSchema
+func (w *weigher) visit(s *jsonschema.Schema) (l load) {
+	if s == nil {
 		return l
 	}
 	if w.nodes--; w.nodes < 0 {
 		return l
 	}
-	w.open[s] = true
-	defer delete(w.open, s)
-	for _, p := range append(slices.Collect(maps.Keys(s.PatternProperties)), s.Pattern) {
-		if p != nil && w.patternSizes[p] == 0 {
-			w.patternSizes[p] = pattern.Size(p.String())
-		}
-	}
-
-	tuple, _ := s.Items.([]*jsonschema.Schema)
 	// Each of these has a value to itself, so only the heaviest counts.
-	for _, child := range slices.Concat(tuple, s.PrefixItems, slices.Collect(maps.Values(s.Properties))) {
+	for _, child := range namedParts(s) {
 		c := w.visit(child)
 		l.below, l.listed = max(l.below, c.here, c.below), max(l.listed, c.listed)
 	}
-	for _, child := range appendValues([]any{
-		s.Items, s.AdditionalItems, s.Items2020, s.Contains, s.UnevaluatedItems,
-		s.PropertyNames, s.AdditionalProperties, s.UnevaluatedProperties, s.ContentSchema,
-	}, s.PatternProperties) {
+	for _, child := range listedParts(s) {
 		c := w.visit(child)
 		l.below, l.listed = l.below+max(c.here, c.below), l.listed+max(c.here, c.below)
 	}
@@ -94,6 +91,20 @@ func (w *weigher) visit(part any) (l load) {
 		l.here, l.below, l.listed = l.here+c.here, l.below+c.below, l.listed+c.listed
 	}
 	return l
+}
+
+// namedParts returns the parts of s that each apply to one member or item.
+func namedParts(s *jsonschema.Schema) []*jsonschema.Schema {
+	tuple, _ := s.Items.([]*jsonschema.Schema)
+	return slices.Concat(tuple, s.PrefixItems, slices.Collect(maps.Values(s.Properties)))
+}
+
+// listedParts returns those that may apply to any number of them.
+func listedParts(s *jsonschema.Schema) []*jsonschema.Schema {
+	return appendSchemas(nil, appendValues([]any{
+		s.Items, s.AdditionalItems, s.Items2020, s.Contains, s.UnevaluatedItems,
+		s.PropertyNames, s.AdditionalProperties, s.UnevaluatedProperties, s.ContentSchema,
+	}, s.PatternProperties)...)
 }
 
 // sameValue returns the parts of s that apply to the value which s applies to.

@@ -60,10 +60,10 @@ func TestProblemsGiveTheFileThePlaceAndTheFix(t *testing.T) {
 		with(`"operations": [{"id": "a", "kind": "stream", "binding": {"name": "jobs.list"}}]`): `$.operations[0].kind: "jobs.list" is not of this kind; write "once"`,
 		with(`"operations": [{"id": "a", "kind": "once", "binding": {"name": "call.start"}}]`):  `$.operations[0].binding.name: "call.start" cannot be bound; remove the binding and answer in the plugin`,
 
-		schema(`{"$ref": "file://` + secret + `"}`):      `$.operations[0].inputSchema: invalid JSON Schema: a schema may not refer to another document; copy what it needs into $defs`,
-		schema(`{"$ref": "secret.json"}`):                `$.operations[0].inputSchema: invalid JSON Schema: a schema may not refer to another document; copy what it needs into $defs`,
-		schema(`{"minimum": "1"}`):                       `$.operations[0].inputSchema: invalid JSON Schema: minimum: expected number, but got string`,
-		schema(`{"properties": {"next": {"$ref":"#"}}}`): `$.operations[0].inputSchema: a schema may not refer to itself; describe the nested part as {}`,
+		schema(`{"$ref": "file://` + secret + `"}`): `$.operations[0].inputSchema: invalid JSON Schema: a schema may not refer to another document; copy what it needs into $defs`,
+		schema(`{"$ref": "secret.json"}`):           `$.operations[0].inputSchema: invalid JSON Schema: a schema may not refer to another document; copy what it needs into $defs`,
+		schema(`{"minimum": "1"}`):                  `$.operations[0].inputSchema: invalid JSON Schema: minimum: expected number, but got string`,
+		schema(`{"allOf": [{"$ref":"#"}]}`):         `$.operations[0].inputSchema: invalid JSON Schema: a schema may refer to itself only for a part of its value; move the $ref under properties or items`,
 
 		schema(`{"$ref": "#/$defs/d0", "$defs": {` + strings.Join(doubling, ",") + `, "d40": {}}}`): `$.operations[0].inputSchema: with each $ref written out, the schema has more than 10000 parts; simplify it`,
 

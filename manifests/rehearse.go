@@ -32,8 +32,8 @@ var rehearsalTask = child.Define("schemas", func(_ context.Context, r rehearsal,
 	return child.Rehearse(r.Time, func() {
 		var kept []any // as the host will keep them
 		for _, source := range r.Sources {
-			if compiled, err := compile(source); err == nil {
-				weighed, _ := weigh(compiled, r.Nodes) // the host finds the same faults, and reports them
+			if compiled, words, err := compile(source); err == nil {
+				weighed, _ := weigh(compiled, words, r.Nodes) // the host finds the same faults, and reports them
 				kept = append(kept, compiled, weighed)
 			}
 		}

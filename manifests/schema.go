@@ -26,6 +26,7 @@ type Schema struct {
 
 	once       sync.Once
 	compiled   *jsonschema.Schema // nil if every value, or every object, is valid
+	standIns   standIns
 	err        error
 	isCompiled atomic.Bool
 
@@ -79,7 +80,7 @@ func (s *Schema) takesAnything() bool {
 func (s *Schema) Compile() error {
 	s.once.Do(func() {
 		if !s.takesAnything() {
-			s.compiled, s.err = compile(s.JSON())
+			s.compiled, s.standIns, s.err = compile(s.JSON())
 		}
 		s.isCompiled.Store(true)
 	})
@@ -88,7 +89,16 @@ func (s *Schema) Compile() error {
 
 var errOutsideReference = errors.New("a schema may not refer to another document; copy what it needs into $defs")
 
-func compile(source []byte) (_ *jsonschema.Schema, err error) {
+func compile(source []byte) (*jsonschema.Schema, standIns, error) {
+	source, words, tooComplex := withStandIns(source)
+	compiled, err := compileInLibrary(source)
+	if err != nil {
+		return nil, nil, cmp.Or(tooComplex, errors.New(words.restore(err.Error())))
+	}
+	return compiled, words, nil
+}
+
+func compileInLibrary(source []byte) (_ *jsonschema.Schema, err error) {
 	defer func() { // the library panics on some patterns and references
 		if crash := recover(); crash != nil {
 			err = fmt.Errorf("%v", crash)
@@ -104,6 +114,8 @@ func compile(source []byte) (_ *jsonschema.Schema, err error) {
 	compiled, err := compiler.Compile(url)
 	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		return nil, describe(invalid)
+	} else if _, ok := errors.AsType[jsonschema.InfiniteLoopError](err); ok {
+		return nil, errEndlessSchema
 	} else if err != nil {
 		return nil, errors.New(strings.NewReplacer("jsonschema: ", "", url, "").Replace(cmp.Or(errors.Unwrap(err), err).Error()))
 	}
@@ -112,7 +124,7 @@ func compile(source []byte) (_ *jsonschema.Schema, err error) {
 
 // weigh refuses a compiled schema whose cost has no bound.
 func (s *Schema) weigh() error {
-	s.weighed.Do(func() { s.weight, s.tooHeavy = weigh(s.compiled, s.owner.Bounds().SchemaNodes) })
+	s.weighed.Do(func() { s.weight, s.tooHeavy = weigh(s.compiled, s.standIns, s.owner.Bounds().SchemaNodes) })
 	return s.tooHeavy
 }
 
@@ -159,7 +171,7 @@ func (s *Schema) validate(ctx context.Context, document []byte, exact bool) (err
 	}
 
 	defer catch(&err)
-	c := &checker{work: work{ctx: ctx, limit: limits.OperationBudget, patternSizes: s.weight.patternSizes}}
+	c := &checker{work: work{ctx: ctx, limit: limits.OperationBudget, weight: &s.weight}}
 	value := c.decode(document, counted)
 	if f := c.check(s.compiled, value, nil); f != "" {
 		return errors.New(string(f))

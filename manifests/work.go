@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/patchbay-host/patchbay/internal/base/pattern"
 )
 
 // A unit of work is some tens of nanoseconds: a step of a pattern, a look-up in
@@ -21,10 +23,9 @@ const (
 
 // work counts what checking one document does, and ends that in time.
 type work struct {
-	ctx   context.Context
-	limit time.Duration // for a context that has no deadline, or a distant one
-	// patternSizes has what each of the schema's patterns costs for a byte.
-	patternSizes map[*regexp.Regexp]int
+	ctx     context.Context
+	limit   time.Duration // for a context that has no deadline, or a distant one
+	*weight               // of the schema
 
 	units int       // since the last poll
 	began time.Time // at the first poll
@@ -69,12 +70,35 @@ func (w *work) poll() {
 // match is MatchString, which cannot be interrupted. A long match therefore gets
 // its text from a reader, which can.
 func (w *work) match(pattern *regexp.Regexp, s string) bool {
+	if actual := w.standIns[pattern.String()]; actual != nil {
+		return w.matchECMAScript(actual, s)
+	}
 	size := w.patternSizes[pattern]
 	if units := size * (len(s) + 1); units <= unitsAtOnce {
 		w.spend(units)
 		return pattern.MatchString(s)
 	}
 	return pattern.MatchReader(&countedText{strings.NewReader(s), w, size})
+}
+
+// matchECMAScript ends the check if it gets no verdict, since under "not" a fault
+// would let the value through.
+func (w *work) matchECMAScript(p *pattern.ECMAScript, s string) bool {
+	w.poll()
+	matches, err := p.Match(w.ctx, s)
+	if err != nil {
+		w.poll()
+		panic(stopped{fmt.Errorf("a text of %d bytes takes too much to check against the pattern %s; send less, or simplify the pattern", len(s), quoted(p.String()))})
+	}
+	return matches
+}
+
+// written returns a pattern as its schema has it.
+func (w *work) written(pattern *regexp.Regexp) string {
+	if actual := w.standIns[pattern.String()]; actual != nil {
+		return actual.String()
+	}
+	return pattern.String()
 }
 
 type countedText struct {

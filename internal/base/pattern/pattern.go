@@ -1,9 +1,11 @@
 // Package pattern estimates what a stranger's regular expression will cost.
 // Go's take time in proportion to the text, but also to the pattern's program,
-// which a few bytes can make very large.
+// which a few bytes can make very large. It also runs, within bounds, those that
+// only [ECMAScript] can read.
 package pattern
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"regexp/syntax"
@@ -20,6 +22,8 @@ const (
 
 	// maxSimpleSize is a few milliseconds of compiling, and a few megabytes.
 	maxSimpleSize = 100_000
+	// ecmaScriptByteSize is counted for each byte of a pattern that Go cannot read.
+	ecmaScriptByteSize = 50
 )
 
 // ErrComplex means that a pattern was not tried, for what it would cost.
@@ -27,7 +31,7 @@ var ErrComplex = errors.New("the pattern is too complex")
 
 var (
 	foldFlag  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\?[msU]*i`) })
-	wideRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-(\\x\{|[^\x00-\x7f])`) })
+	wideRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-(\\x\{|\\u|[^\x00-\x7f])`) })
 )
 
 // QuickToParse reports whether all of sources together are, without parsing any.
@@ -38,13 +42,15 @@ func QuickToParse(sources ...string) bool {
 		if cost > maxParseCost {
 			return false
 		}
-		cost += tableCost * (strings.Count(source, `\p`) + strings.Count(source, `\P`))
+		cost += tableCost * countTables(source)
 		if foldFlag().MatchString(source) {
 			cost += foldedRangeCost * len(wideRange().FindAllStringIndex(source, -1))
 		}
 	}
 	return cost <= maxParseCost
 }
+
+func countTables(source string) int { return strings.Count(source, `\p`) + strings.Count(source, `\P`) }
 
 // Simple reports whether all of sources together are quick to compile.
 func Simple(sources ...string) bool {
@@ -53,7 +59,7 @@ func Simple(sources ...string) bool {
 	}
 	size := 0
 	for _, source := range sources {
-		size += Size(source)
+		size += cmp.Or(Size(source), ecmaScriptByteSize*len(source))
 	}
 	return size <= maxSimpleSize
 }

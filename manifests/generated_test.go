@@ -93,6 +93,7 @@ func TestVerdictsAndRefusalsNameTheirCause(t *testing.T) {
 		{`{"pattern": "(?=a))(b"}`, `""`, "is not valid 'regex'"},
 		{`{"pattern": "(?=\\p{L})\\_"}`, `""`, "is not valid 'regex'"},
 		{`{"pattern": "^(?:(?=(a)*\\1)a)*$"}`, `""`, "is too complex"},
+		{`{"pattern": "(?=a)` + strings.Repeat("(", 5000) + strings.Repeat(")*", 5000) + `"}`, `""`, "is too complex"},
 		{`{"not": {"pattern": "^(?=a)(a+)+$"}}`, `"` + strings.Repeat("a", 100) + `!"`, "takes too much to check against the pattern"},
 		{`{"pattern": "^(?=a)(?:ab|ba)*$"}`, text("ab", 1<<20), "takes too much to check against the pattern"},
 		{`{"pattern": "^(?=a)[ab]*$"}`, text("ab", 1<<20), "<nil>"},

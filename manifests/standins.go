@@ -36,7 +36,7 @@ func withStandIns(source []byte) ([]byte, standIns, error) {
 		}
 		compiled, err := pattern.CompileECMAScript(written)
 		if errors.Is(err, pattern.ErrComplex) {
-			tooComplex = fmt.Errorf("the pattern %s is too complex; shorten it, and capture nothing in a lookaround that repeats", quoted(written))
+			tooComplex = fmt.Errorf("the pattern %s is too complex; use fewer groups, and capture nothing in a lookaround that repeats", quoted(written))
 		}
 		if err != nil {
 			return written

@@ -3,8 +3,10 @@ package pattern
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -69,6 +71,17 @@ func CompileECMAScript(source string) (*ECMAScript, error) {
 		return nil, err
 	}
 	return &ECMAScript{source: source, compiled: compiled, tables: countTables(source)}, nil
+}
+
+var modifiers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\?[^:=!<]`) })
+
+// ecmaScriptSize is the [Size] of a pattern that would take as long to compile.
+func ecmaScriptSize(source string) int {
+	if modifiers().MatchString(source) { // ignoring case can take 40 ms for one class
+		return maxSimpleSize + 1
+	}
+	groups := strings.Count(source, "(")
+	return 20*len(source) + groups*groups*groups/4
 }
 
 func parse(source string, options regexp2.RegexOptions) (*syntax.RegexTree, error) {

@@ -5,7 +5,6 @@
 package pattern
 
 import (
-	"cmp"
 	"errors"
 	"regexp"
 	"regexp/syntax"
@@ -22,8 +21,6 @@ const (
 
 	// maxSimpleSize is a few milliseconds of compiling, and a few megabytes.
 	maxSimpleSize = 100_000
-	// ecmaScriptByteSize is counted for each byte of a pattern that Go cannot read.
-	ecmaScriptByteSize = 50
 )
 
 // ErrComplex means that a pattern was not tried, for what it would cost.
@@ -59,7 +56,11 @@ func Simple(sources ...string) bool {
 	}
 	size := 0
 	for _, source := range sources {
-		size += cmp.Or(Size(source), ecmaScriptByteSize*len(source))
+		if linear := Size(source); linear > 0 {
+			size += linear
+		} else {
+			size += ecmaScriptSize(source)
+		}
 	}
 	return size <= maxSimpleSize
 }

@@ -62,6 +62,7 @@ func (h *Host) newPlugin(pkg *Package, options Options) (*plugin, error) {
 		mailbox:      &mailbox{registry: h.registry},
 		reporter:     h.newReporter(m.ID),
 	}
+	p.reporter.secrets = p.principal.Secrets
 	for _, hook := range p.principal.Held(manifests.HookGrant) {
 		p.hooks[hook] = true
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/secret"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -21,15 +22,19 @@ type LogLine struct {
 type reporter struct {
 	host         *Host
 	pluginID     string
+	secrets      *secret.Keyring
 	droppedLines atomic.Int64
 }
 
 func (h *Host) newReporter(pluginID string) *reporter { return &reporter{host: h, pluginID: pluginID} }
 
+// mask hides the secrets of a plugin that may read them.
+func (r *reporter) mask(line string) string { return r.secrets.Load().Mask(line) }
+
 func (r *reporter) log(level, line string) {
 	h := r.host
 	if h.config.OnLog != nil {
-		h.config.OnLog(LogLine{h.registry.Clock.Now(), r.pluginID, level, text.CutBytes(line, h.limits.LogLineBytes)})
+		h.config.OnLog(LogLine{h.registry.Clock.Now(), r.pluginID, level, text.CutBytes(r.mask(line), h.limits.LogLineBytes)})
 	}
 }
 
@@ -45,6 +50,7 @@ func (r *reporter) describe(c *call, o outcome) registry.HookRun {
 	case o.err != nil:
 		run.Outcome, run.Error = registry.Failed, withoutObviousCode(o.err)
 	}
+	run.Error = r.mask(run.Error)
 	return run
 }
 

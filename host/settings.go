@@ -1,9 +1,15 @@
 package host
 
-import "github.com/patchbay-host/patchbay/registry"
+import (
+	"maps"
+
+	"github.com/patchbay-host/patchbay/internal/base/secret"
+	"github.com/patchbay-host/patchbay/registry"
+)
 
 // SetSettings replaces all of a plugin's settings, or none if one is invalid.
-// The plugin is then probed, and told again of each board.
+// The plugin is then probed, and told again of each board. A secret that is
+// given as its placeholder keeps its value.
 func (h *Host) SetSettings(id string, values map[string]string) error {
 	p, err := h.find(id)
 	if err != nil {
@@ -14,7 +20,7 @@ func (h *Host) SetSettings(id string, values map[string]string) error {
 		return err
 	}
 	defer done()
-	if err := p.configure(values); err != nil {
+	if err := p.configure(values, p.principal.Secrets.Load().Values()); err != nil {
 		return err
 	}
 	p.prober.probe()
@@ -23,9 +29,11 @@ func (h *Host) SetSettings(id string, values map[string]string) error {
 	return nil
 }
 
-func (p *plugin) configure(given map[string]string) error {
+// configure takes kept as the secrets that were accepted before.
+func (p *plugin) configure(given, kept map[string]string) error {
 	validator := p.host.loader.Settings()
 	validator.EmptyMustMatch = p.made
+	validator.Kept = kept
 	if match := validator.Match; match != nil {
 		// Each pattern has a budget of its own, and there may be many.
 		validator.Match = func(pattern, value string) (bool, error) {
@@ -39,6 +47,7 @@ func (p *plugin) configure(given map[string]string) error {
 	if err != nil {
 		return err
 	}
+	p.principal.Secrets.Store(secret.NewSet(resolved.Secrets))
 	p.settings.Store(&resolved.Values)
 	p.health.setLacking(resolved.Lacking)
 	return nil
@@ -49,5 +58,11 @@ type settingsOutput struct {
 }
 
 func (p *plugin) getSettings(*registry.Call, registry.None) (settingsOutput, error) {
-	return settingsOutput{*p.settings.Load()}, nil
+	values := maps.Clone(*p.settings.Load())
+	for key, value := range p.principal.Secrets.Load().Values() {
+		if p.principal.Holds(secret.RevealGrant(key)) {
+			values[key] = value
+		}
+	}
+	return settingsOutput{values}, nil
 }

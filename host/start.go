@@ -17,6 +17,9 @@ type Options struct {
 	// Withheld names grants that the manifest asks for and does not get.
 	Withheld []string
 	Settings map[string]string
+	// Stored says that Settings were accepted earlier, perhaps for another
+	// version. This version's patterns are then not applied to the secrets.
+	Stored bool
 	// Replace lets the plugin take the place of a running one with its id.
 	// Calls in flight finish on the old one, unless a grant is newly withheld.
 	// The old one stays if the new one fails.
@@ -50,7 +53,11 @@ func (h *Host) warmUp(p *plugin, options Options) error {
 	if _, err := h.find(p.id); err == nil && !options.Replace {
 		return errDuplicate(p.id)
 	}
-	if err := p.configure(options.Settings); err != nil {
+	var kept map[string]string
+	if options.Stored {
+		kept = options.Settings
+	}
+	if err := p.configure(options.Settings, kept); err != nil {
 		return err
 	}
 	if err := p.runner.start(); err != nil {

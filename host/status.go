@@ -38,7 +38,8 @@ type Status struct {
 
 	Manifest  *manifests.Manifest `json:"-"`
 	Principal *registry.Principal `json:"-"`
-	// Settings has the defaults filled in. Treat it as read-only.
+	// Settings has the defaults filled in, and a secret as its placeholder.
+	// Treat it as read-only.
 	Settings map[string]string `json:"-"`
 }
 
@@ -58,6 +59,7 @@ func (h *Host) Plugins() []Status {
 func (p *plugin) status() Status {
 	s := Status{ID: p.id, Version: p.manifest.Version, Manifest: p.manifest, Principal: p.principal, Settings: *p.settings.Load()}
 	p.health.describe(&s)
+	s.Reason = p.reporter.mask(s.Reason)
 	p.usage.describe(&s)
 	s.MemoryBytes = p.host.memory.sizeOf(p)
 	s.QueuedEvents, s.DroppedEvents = p.mailbox.counts()

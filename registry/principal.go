@@ -5,17 +5,20 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/secret"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
-// Principal is whoever makes a call. It does not change once made.
+// Principal is whoever makes a call. Who it is, and its grants, do not change once made.
 type Principal struct {
 	Kind manifests.Caller `json:"kind"`
 	ID   string           `json:"id"`
 	// Source is where a plugin came from. With its id, it owns the plugin's
 	// storage, so that a namesake from elsewhere inherits nothing.
 	Source string `json:"-"`
+	// Secrets is how the host hands a plugin's secrets to its own HTTP service.
+	Secrets *secret.Keyring `json:"-"`
 
 	grants map[string]bool // true if held, false if the owner withheld it
 }
@@ -23,7 +26,7 @@ type Principal struct {
 // NewPlugin returns a principal that holds capabilities, less those withheld.
 // What is withheld stays so even where a wider grant would include it.
 func NewPlugin(id, source string, capabilities []manifests.Capability, withheld []string) *Principal {
-	p := &Principal{Kind: manifests.Plugin, ID: id, Source: source, grants: map[string]bool{}}
+	p := &Principal{Kind: manifests.Plugin, ID: id, Source: source, Secrets: &secret.Keyring{}, grants: map[string]bool{}}
 	for _, c := range capabilities {
 		p.grants[c.Grant] = true
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/claim"
+	"github.com/patchbay-host/patchbay/internal/base/secret"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/store"
 	"github.com/patchbay-host/patchbay/manifests"
@@ -56,6 +57,8 @@ type Config struct {
 	// Dir holds the approved files, and Trash the deleted ones. Without them,
 	// nothing can be installed.
 	Dir, Trash string
+	// SecretsFile keeps the values of secret settings. Without it, they stay in memory.
+	SecretsFile string
 	// Watch calls onChange after each change to a folder, until ctx ends.
 	Watch func(ctx context.Context, dir string, onChange func()) error
 	// Erase deletes what a plugin has stored.
@@ -84,7 +87,8 @@ type Manager struct {
 	working line
 	// changing is held while the records change, which waits for the disk and for no plugin.
 	changing claim.Claim
-	closed   bool // guarded by changing
+	closed   bool         // guarded by changing
+	vault    *secret.File // guarded by changing
 
 	compilers chan struct{} // a slot for each background start that compiles
 	installs  atomic.Int64  // those under way that the owner did not ask for
@@ -98,6 +102,9 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Manager, e
 	m := &Manager{config: config, registry: r, catalogue: r.Catalogue, compilers: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	stored, err := m.read(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := m.readSecrets(stored); err != nil {
 		return nil, err
 	}
 	m.sweep(stored)
@@ -178,7 +185,7 @@ func (m *Manager) save(ctx context.Context, removed records, do edit) error {
 		if err != nil {
 			return nil, err
 		}
-		return next, m.write(next, removed)
+		return next, m.writeWithSecrets(next, removed)
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -176,8 +175,10 @@ type settingsInput struct {
 
 func (m *Manager) set(ctx context.Context, _ *registry.Call, in settingsInput) (Plugin, error) {
 	if r := m.unmanaged(m.current()).find(in.ID); r != nil {
-		err := m.configure(r, in.Settings)
-		return m.describe(r), err
+		if err := m.configure(r, in.Settings); err != nil {
+			return Plugin{}, err
+		}
+		return m.describe(r), nil
 	}
 	return m.manage(ctx, task{what: "set", ids: []string{in.ID}}, func(ctx context.Context, r record) error {
 		before := r.declaredSettings()
@@ -185,7 +186,7 @@ func (m *Manager) set(ctx context.Context, _ *registry.Call, in settingsInput) (
 			return cmp.Or(context.Cause(ctx), err)
 		}
 		// The plugin has them by now, so they are saved without the caller too.
-		err := m.save(context.Background(), nil, editing(r.ID, func(saved *record) { saved.Settings = r.Settings }))
+		err := m.save(context.Background(), nil, editing(r.ID, func(saved *record) { saved.Settings, saved.Secrets = r.Settings, r.Secrets }))
 		if err != nil && m.isRunning(r.ID) {
 			err = errors.Join(err, m.config.Loader.SetSettings(r.ID, before))
 		}
@@ -196,19 +197,14 @@ func (m *Manager) set(ctx context.Context, _ *registry.Call, in settingsInput) (
 // configure changes r's settings, and those of its plugin if that runs.
 func (m *Manager) configure(r *record, changes map[string]string) error {
 	// Patterns are the loader's to check, now or when the plugin next starts.
-	validator := settings.Validator{Limits: m.registry.Limits}
-	merged := map[string]string{}
-	maps.Copy(merged, r.Settings)
-	for key, value := range changes {
-		if err := validator.Check(r.Current.Manifest, key, value); err != nil {
+	validator := settings.Validator{Limits: m.registry.Limits, Kept: r.declaredSettings()}
+	for key, typed := range changes {
+		value, err := validator.Check(r.Current.Manifest, key, typed)
+		if err != nil {
 			return err
 		}
-		merged[key] = value
-		if value == "" {
-			delete(merged, key)
-		}
+		r.setSetting(key, value)
 	}
-	r.Settings = merged
 	if !m.isRunning(r.ID) {
 		return nil
 	}

@@ -18,7 +18,8 @@ import (
 type record struct {
 	ID, Source                     string
 	Development, Enabled, Required bool
-	Settings                       map[string]string
+	// Settings go to the database, and Secrets never do. Both are replaced, not changed.
+	Settings, Secrets map[string]string
 	// Current is nil for a folder that nobody is developing now.
 	Current, Previous *version
 
@@ -104,7 +105,7 @@ func (r *record) principal() *registry.Principal { return registry.NewPlugin(r.I
 func (r *record) declaredSettings() map[string]string {
 	declared := map[string]string{}
 	for _, s := range r.Current.Manifest.Settings {
-		if value, ok := r.Settings[s.Key]; ok {
+		if value, ok := r.setting(s); ok {
 			declared[s.Key] = value
 		}
 	}

@@ -45,7 +45,7 @@ type Grant struct {
 	Withheld bool `json:"withheld,omitempty"`
 }
 
-// Setting is a setting with what the owner gave it.
+// Setting is a setting with what the owner gave it. A secret has no Value.
 type Setting struct {
 	manifests.Setting
 	Value string `json:"value"`
@@ -96,7 +96,10 @@ func (m *Manager) describe(r *record) Plugin {
 		p.Grants = append(p.Grants, Grant{c, !held})
 	}
 	for _, s := range v.Manifest.Settings {
-		value, set := r.Settings[s.Key]
+		value, set := r.setting(s)
+		if s.IsSecret() {
+			value = ""
+		}
 		p.Settings = append(p.Settings, Setting{s, value, set})
 	}
 	return p

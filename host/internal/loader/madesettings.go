@@ -39,7 +39,7 @@ func (l *Loader) addMadeSettings(folder fs.FS, packages []*Package) {
 		err := c.Validate(&trial)
 		for _, s := range settings {
 			if err == nil {
-				err = validator.Check(&trial, s.Key, s.Default)
+				_, err = validator.Check(&trial, s.Key, s.Default)
 			}
 		}
 		if err != nil {

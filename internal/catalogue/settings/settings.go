@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/secret"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/manifests"
@@ -23,29 +24,44 @@ type Validator struct {
 	// EmptyMustMatch holds a value that is given as "" to its pattern, as the
 	// made format does. Otherwise "" means that there is none.
 	EmptyMustMatch bool
+	// Kept has the secrets that the plugin was given before. A secret's
+	// placeholder stands for its value here. No pattern is applied to these,
+	// or each new version could ask a question about them.
+	Kept map[string]string
 }
 
 // Resolved is all of a plugin's settings.
 type Resolved struct {
-	// Values has every declared key, with the defaults filled in.
+	// Values has every declared key, with the defaults filled in. A secret that
+	// has a value is there as its placeholder.
 	Values map[string]string
+	// Secrets has every secret's value, or "".
+	Secrets map[string]string
 	// Lacking says which required setting has no value, or is "".
 	Lacking string
 }
 
 // Resolve checks what was given, and the defaults that stand in for the rest.
 func (v Validator) Resolve(m *manifests.Manifest, given map[string]string) (Resolved, error) {
-	resolved := Resolved{Values: map[string]string{}}
+	resolved := Resolved{Values: map[string]string{}, Secrets: map[string]string{}}
 	for _, s := range m.Settings {
 		value, isGiven := given[s.Key]
+		value, err := v.parse(m.ID, s, value)
+		if err != nil {
+			return Resolved{}, err
+		}
 		value = cmp.Or(value, s.Default)
-		if err := v.check(m.ID, s, value, isGiven); err != nil {
+		if err := v.match(m.ID, s, value, isGiven); err != nil {
 			return Resolved{}, err
 		}
 		if s.Required && value == "" && resolved.Lacking == "" {
 			resolved.Lacking = fmt.Sprintf("its setting %s (%s) needs a value", s.Key, s.Label)
 		}
 		resolved.Values[s.Key] = value
+		if s.IsSecret() {
+			resolved.Secrets[s.Key] = value
+			resolved.Values[s.Key] = Shown(s, value)
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if _, declared := resolved.Values[key]; !declared {
@@ -55,19 +71,48 @@ func (v Validator) Resolve(m *manifests.Manifest, given map[string]string) (Reso
 	return resolved, nil
 }
 
-// Check checks one value.
-func (v Validator) Check(m *manifests.Manifest, key, value string) error {
-	for _, s := range m.Settings {
-		if s.Key == key {
-			return v.check(m.ID, s, value, true)
-		}
+// Shown returns a value as anyone may see it: a secret as its placeholder.
+func Shown(s manifests.Setting, value string) string {
+	if s.IsSecret() && value != "" {
+		return secret.Placeholder(s.Key)
 	}
-	return errUnknown(m, key)
+	return value
 }
 
-func (v Validator) check(id string, s manifests.Setting, value string, isGiven bool) error {
-	if len(value) > v.Limits.SettingBytes {
-		return abi.Errorf(abi.InvalidInput, "setting %s of plugin %s has %d bytes", s.Key, id, len(value)).Next("shorten it to %d", v.Limits.SettingBytes)
+// Check checks one value, and returns it in the form to store.
+func (v Validator) Check(m *manifests.Manifest, key, typed string) (string, error) {
+	at := slices.IndexFunc(m.Settings, func(s manifests.Setting) bool { return s.Key == key })
+	if at < 0 {
+		return "", errUnknown(m, key)
+	}
+	value, err := v.parse(m.ID, m.Settings[at], typed)
+	if err != nil {
+		return "", err
+	}
+	return value, v.match(m.ID, m.Settings[at], value, true)
+}
+
+func (v Validator) parse(id string, s manifests.Setting, typed string) (string, error) {
+	limit := v.Limits.SettingBytes
+	if s.IsSecret() {
+		limit = v.Limits.SecretBytes
+	}
+	if len(typed) > limit {
+		return "", abi.Errorf(abi.InvalidInput, "setting %s of plugin %s has %d bytes", s.Key, id, len(typed)).Next("shorten it to %d", limit)
+	}
+	value, err := s.Parse(typed)
+	if err != nil {
+		return "", abi.Errorf(abi.InvalidInput, "setting %s of plugin %s cannot have that value", s.Key, id).Next("%v", err)
+	}
+	if s.IsSecret() && value == secret.Placeholder(s.Key) {
+		return v.Kept[s.Key], nil
+	}
+	return value, nil
+}
+
+func (v Validator) match(id string, s manifests.Setting, value string, isGiven bool) error {
+	if s.IsSecret() && value != "" && value == v.Kept[s.Key] {
+		return nil
 	}
 	if s.Pattern == "" || v.Match == nil {
 		return nil

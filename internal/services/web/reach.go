@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/secret"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -22,8 +23,15 @@ type reach struct {
 // listedHost is an entry of "hosts". An empty port means any.
 type listedHost struct{ name, port string }
 
-func reachOf(plugin *registry.Principal) reach {
-	return reach{plugin, parseHosts(plugin.Held(manifests.HostGrant)), parseHosts(plugin.Withheld(manifests.HostGrant))}
+func reachOf(plugin *registry.Principal) reach { return reachBy(plugin, manifests.HostGrant) }
+
+// secretReach is where one of a plugin's secrets may be sent.
+func secretReach(plugin *registry.Principal, key string) reach {
+	return reachBy(plugin, secret.SendGrant(key, ""))
+}
+
+func reachBy(plugin *registry.Principal, grantPrefix string) reach {
+	return reach{plugin, parseHosts(plugin.Held(grantPrefix)), parseHosts(plugin.Withheld(grantPrefix))}
 }
 
 func parseHosts(entries []string) (hosts []listedHost) {
@@ -54,13 +62,17 @@ func (r reach) lists(port string, matches func(listed string) bool) bool {
 	})
 }
 
-func (r reach) checkName(name, port string) error {
+func (r reach) listsName(name, port string) bool {
 	name = canonical(name)
-	if !r.lists(port, func(listed string) bool {
+	return r.lists(port, func(listed string) bool {
 		suffix, wildcard := strings.CutPrefix(listed, "*")
 		return listed == name || wildcard && strings.HasSuffix(name, suffix)
-	}) {
-		return r.plugin.Refusal(manifests.HostGrant + name)
+	})
+}
+
+func (r reach) checkName(name, port string) error {
+	if !r.listsName(name, port) {
+		return r.plugin.Refusal(manifests.HostGrant + canonical(name))
 	}
 	return nil
 }

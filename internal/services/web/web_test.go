@@ -91,7 +91,7 @@ func TestRequests(t *testing.T) {
 	plugin := pluginWith(server.Listener.Addr().String())
 	ask := func(online bool, in map[string]any) (response, error) {
 		r := registry.New(guests.Catalogue(t, nil), clock.Real{}, slog.New(slog.DiscardHandler))
-		Provide(r, online)
+		Provide(r, Config{Online: online})
 		return registry.Ask[response](ctx, r, plugin, "http.request", in)
 	}
 
@@ -130,7 +130,7 @@ func TestRequests(t *testing.T) {
 		}
 	}
 	// The dialer applies the rule even when the name has passed.
-	if response, err := (service{}).client(reachOf(pluginWith("api.example.com")), "").Get(unlisted.URL); err == nil {
+	if response, err := (service{Config: Config{Online: true}}).client(reachOf(pluginWith("api.example.com")), "").Get(unlisted.URL); err == nil {
 		response.Body.Close()
 		t.Error("the dialer connected to a loopback address that is not listed")
 	}
@@ -149,7 +149,7 @@ func TestOnePluginsSlowRequestsKeepNoOtherOut(t *testing.T) {
 	}))
 	t.Cleanup(server.Close)
 	r := registry.New(guests.Catalogue(t, nil), clock.Real{}, slog.New(slog.DiscardHandler))
-	r.Provide("http.request", registry.Typed(service{online: true, running: newRunning(4)}.request))
+	r.Provide("http.request", registry.Typed(service{Config: Config{Online: true}, running: newRunning(4)}.request))
 	get := func(plugin *registry.Principal, path string) error {
 		_, err := registry.Ask[response](t.Context(), r, plugin, "http.request", map[string]string{"url": server.URL + path})
 		return err

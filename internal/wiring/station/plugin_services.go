@@ -14,7 +14,7 @@ import (
 func (s *Station) provideServices(context.Context) error {
 	notify.Provide(s.Registry, s.Config.Notify)
 	storage.Provide(s.Registry, s.Store)
-	web.Provide(s.Registry, s.Config.Online)
+	web.Provide(s.Registry, web.Config{Online: s.Config.Online, Canned: s.Config.HTTP})
 	s.OnClose(shell.Provide(s.Registry, shell.Config{Store: s.Store, Approvals: s.Approvals, Online: s.Config.Online, Plugins: s.principals}))
 	return nil
 }

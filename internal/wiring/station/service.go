@@ -46,7 +46,8 @@ func (s *Station) openService(ctx context.Context) (err error) {
 	s.SetFact("startedAt", clock.Stamp(s.Config.Clock.Now()))
 	s.plugins, err = install.Open(ctx, s.Registry, install.Config{
 		Store: s.Store, Approvals: s.Approvals, Loader: loader{s.Host}, Dir: s.Path("plugins"), Trash: s.Path("trash"),
-		Watch: watch.Folder, GitHubAPI: s.Config.Service.GitHubAPI,
+		SecretsFile: s.Path("secrets.json"),
+		Watch:       watch.Folder, GitHubAPI: s.Config.Service.GitHubAPI,
 		Expect: s.Host.Expect, MarkRequired: s.markRequired,
 		Erase: func(tx *store.Tx, plugin *registry.Principal) error {
 			return errors.Join(schedule.Erase(tx, plugin), storage.Erase(tx, plugin, s.Path("trash")))
@@ -75,7 +76,7 @@ func (l loader) Prepare(ctx context.Context, folder fs.FS) ([]install.Package, e
 		packages[i] = install.Package{
 			Manifest: pkg.Manifest,
 			Start: func(source string, withheld []string, settings map[string]string) error {
-				return markSlow(l.Start(pkg, host.Options{Source: source, Withheld: withheld, Settings: settings, Replace: true}))
+				return markSlow(l.Start(pkg, host.Options{Source: source, Withheld: withheld, Settings: settings, Stored: true, Replace: true}))
 			},
 			Close: pkg.Close,
 		}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -44,6 +45,8 @@ type Config struct {
 	Concurrency int
 	// Online gives plugins a real shell and network, within their grants.
 	Online bool
+	// HTTP, if set, answers plugins' requests in the network's place.
+	HTTP http.RoundTripper
 	// Notify shows a notification. Nil means that there is no desktop.
 	Notify func(context.Context, notify.Notice) error
 	// TurnLimit and TotalMemoryMiB are as in [host.Config].

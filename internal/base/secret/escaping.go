@@ -1,0 +1,101 @@
+package secret
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"html"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// escaping is a way to write some characters as others. Encoders differ in
+// which they escape, so a text is unescaped, rather than a secret escaped.
+type escaping struct {
+	// starts has the bytes that an escape can start with.
+	starts string
+	// read returns what the escape at the start of text means, and its size,
+	// which is 0 if there is none.
+	read func(text string) (meaning string, size int)
+}
+
+var escapings = []escaping{
+	{"%", readPercent},
+	{`\`, readBackslash},
+	{"&", readEntity},
+	// Lines of Base64 are wrapped, and UTF-16 has a zero beside each letter.
+	{"\r\n\x00", func(string) (string, int) { return "", 1 }},
+}
+
+// undo returns text unescaped, and the offset in text of each of its bytes and
+// of its end. The offsets are nil if text has no escape.
+func (e escaping) undo(text string) (string, []int32) {
+	if !strings.ContainsAny(text, e.starts) {
+		return text, nil
+	}
+	plain, origins := make([]byte, 0, len(text)), make([]int32, 0, len(text)+1)
+	escaped := false
+	for at := 0; at < len(text); {
+		meaning, size := text[at:at+1], 1
+		if strings.IndexByte(e.starts, text[at]) >= 0 {
+			if read, readSize := e.read(text[at:]); readSize > 0 {
+				meaning, size, escaped = read, readSize, true
+			}
+		}
+		plain = append(plain, meaning...)
+		for range len(meaning) {
+			origins = append(origins, int32(at))
+		}
+		at += size
+	}
+	if !escaped {
+		return text, nil
+	}
+	return string(plain), append(origins, int32(len(text)))
+}
+
+func readPercent(text string) (string, int) {
+	const size = len("%2F")
+	if len(text) < size {
+		return "", 0
+	}
+	meaning, err := hex.DecodeString(text[1:size])
+	if err != nil {
+		return "", 0
+	}
+	return string(meaning), size
+}
+
+// readBackslash reads the escapes of JSON, and those of Go's quoted errors.
+func readBackslash(text string) (string, int) {
+	if len(text) > 1 && strings.Contains(`/'"`, text[1:2]) {
+		return text[1:2], 2
+	}
+	char, isRune, rest, err := strconv.UnquoteChar(text, '"')
+	switch {
+	case err != nil:
+		return readSurrogates(text)
+	case isRune:
+		return string(char), len(text) - len(rest)
+	}
+	return string([]byte{byte(char)}), len(text) - len(rest)
+}
+
+func readSurrogates(text string) (string, int) {
+	const size = len(`\ud83d\ude00`)
+	var meaning string
+	if len(text) < size || text[1] != 'u' || json.Unmarshal([]byte(`"`+text[:size]+`"`), &meaning) != nil || utf8.RuneCountInString(meaning) != 1 {
+		return "", 0
+	}
+	return meaning, size
+}
+
+func readEntity(text string) (string, int) {
+	const longest = len("&DiacriticalGrave;")
+	size := strings.IndexByte(text[:min(len(text), longest)], ';') + 1
+	meaning := html.UnescapeString(text[:size])
+	if utf8.RuneCountInString(meaning) != 1 {
+		return "", 0
+	}
+	return meaning, size
+}

@@ -1,0 +1,76 @@
+package secret
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/patchbay-host/patchbay/internal/base/text"
+)
+
+// ByOwner is secrets by their plugin, and then by their key.
+type ByOwner map[string]map[string]string
+
+// File keeps secrets on disk, for its user alone. It is not safe for concurrent use.
+type File struct {
+	path    string
+	written ByOwner
+}
+
+// OpenFile reads the file at path, which need not exist. An empty path keeps nothing.
+func OpenFile(path string) (*File, ByOwner, error) {
+	f := &File{path: path}
+	if path == "" {
+		return f, nil, nil
+	}
+	_ = os.Remove(f.staging()) // a crash may have left it
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return f, nil, nil
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	content, err = text.Decode(content)
+	// The decoder's own error could quote a secret.
+	if err != nil || json.Unmarshal(content, &f.written) != nil {
+		return nil, nil, fmt.Errorf("%s is damaged; restore it, or remove it and set the secrets again", path)
+	}
+	return f, f.written, os.Chmod(path, 0o600) // a copy from a backup may be open to others
+}
+
+func (f *File) staging() string { return f.path + ".new" }
+
+// Write replaces the file whole or not at all, unless it has these secrets already.
+func (f *File) Write(secrets ByOwner) error {
+	if f.path == "" || maps.EqualFunc(secrets, f.written, maps.Equal) {
+		return nil
+	}
+	content, err := json.MarshalIndent(secrets, "", "  ")
+	if err != nil {
+		return err
+	}
+	fresh, err := os.OpenFile(f.staging(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(fresh.Name())
+	_, err = fresh.Write(content)
+	if err := errors.Join(err, fresh.Sync(), fresh.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(fresh.Name(), f.path); err != nil {
+		return err
+	}
+	f.written = secrets
+	// The rename must last before a caller drops its own copy of a value.
+	folder, err := os.Open(filepath.Dir(f.path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}

@@ -63,6 +63,7 @@ func (h *Host) newPlugin(pkg *Package, options Options) (*plugin, error) {
 		reporter:     h.newReporter(m.ID),
 	}
 	p.principal.Made = pkg.Made
+	p.reporter.secrets = p.principal.Secrets
 	for _, hook := range p.principal.Held(manifests.HookGrant) {
 		p.hooks[hook] = true
 	}

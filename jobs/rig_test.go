@@ -129,7 +129,7 @@ func openRig(t *testing.T, dir string, now time.Time, limits map[string]int64) *
 	r.Service, err = jobs.Open(t.Context(), r.registry, jobs.Config{
 		Store: db, Pipeline: brackets{}, Approvals: approval.NewQueue(r.registry),
 		Assistants: []assistant.Assistant{r.puppet, assistant.Echo("echo")},
-		Projects:   []assistant.Project{{ID: "first", Path: "/first"}, {ID: "second", Path: "/second"}},
+		Projects:   []assistant.Project{{ID: "first", Path: "/first"}, {ID: "second", Label: "Second", Path: "/second"}},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -14,8 +14,10 @@ import (
 func (s *Station) provideServices(context.Context) error {
 	notify.Provide(s.Registry, s.Config.Notify)
 	storage.Provide(s.Registry, s.Store)
-	web.Provide(s.Registry, s.Config.Online)
-	s.OnClose(shell.Provide(s.Registry, shell.Config{Store: s.Store, Approvals: s.Approvals, Online: s.Config.Online, Plugins: s.principals}))
+	web.Provide(s.Registry, web.Config{Online: s.Config.Online || s.Config.Network, Canned: s.Config.HTTP})
+	s.OnClose(shell.Provide(s.Registry, shell.Config{
+		Store: s.Store, Approvals: s.Approvals, Online: s.Config.Online, Canned: s.Config.Shell, Plugins: s.principals,
+	}))
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -48,6 +49,8 @@ type Config struct {
 	Network bool
 	// Shell and Git, if set, answer shell.execute and project.git in place of the real things.
 	Shell, Git registry.Handler
+	// HTTP, if set, answers plugins' requests in the network's place.
+	HTTP http.RoundTripper
 	// Notify shows a notification. Nil means that there is no desktop.
 	Notify func(context.Context, notify.Notice) error
 	// TurnLimit and TotalMemoryMiB are as in [host.Config].

@@ -33,7 +33,7 @@ func TestWhatIsMissingFailsLoudly(t *testing.T) {
 		`Intl.DateTimeFormat().formatRange(0, 1)`:                                         "format each end",
 		`(1234.5).toLocaleString("de")`:                                                   "the locale de",
 		`[1n].toLocaleString("sv-SE")`:                                                    "the locale sv-SE",
-		`(1).toLocaleString("en", { roundingMode: "floor" })`:                             `roundingMode: "floor"`,
+		`(1).toLocaleString("en", { roundingIncrement: 5 })`:                              "roundingIncrement: 5",
 		`(1).toLocaleString("en", { style: "currency", currency: "CHF" })`:                `currency: "CHF"`,
 		`"ä".localeCompare("z", "sv")`:                                                    "the locale sv",
 		`"a".localeCompare("A", "en", { caseFirst: "upper" })`:                            `caseFirst: "upper"`,
@@ -42,7 +42,7 @@ func TestWhatIsMissingFailsLoudly(t *testing.T) {
 		`crypto.subtle.generateKey({ name: "ECDSA" }, true, ["sign"])`:                    "ECDSA is not supported",
 		`crypto.subtle.encrypt()`:                                                         "only SHA digests and HMAC",
 		`new Response("a").body.pipeThrough()`:                                            "for await",
-		`fetch("data:,", { integrity: "sha256-a" })`:                          "integrity is not supported",
+		`fetch("data:,", { integrity: "sha256-a" })`:                                      "integrity is not supported",
 		`structuredClone(new URL("a:b"))`:                                                 "#<URL> could not be cloned",
 	})
 }

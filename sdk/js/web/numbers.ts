@@ -21,15 +21,16 @@ const CURRENCIES: Record<string, [string, number]> = {
 const UNITS = ["year", "month", "week", "day", "hour", "minute", "second", "millisecond"];
 const THOUSANDS = ["", "K", "M", "B", "T"];
 
-/** A number without its sign, as digits times a power of ten, so that it is rounded as it is written. */
+/** A number as digits times a power of ten, so that it is rounded as it is written. */
 interface Decimal {
+  negative: boolean;
   digits: bigint;
   exponent: number;
 }
 
 function decimalOf(value: number | bigint): Decimal {
   const [, whole = "0", fraction = "", power = "0"] = String(value).match(/(\d+)(?:\.(\d+))?(?:e(.+))?/) ?? [];
-  return { digits: BigInt(whole + fraction), exponent: Number(power) - fraction.length };
+  return { negative: value < 0, digits: BigInt(whole + fraction), exponent: Number(power) - fraction.length };
 }
 
 /** How many digits stand before the point. */
@@ -37,12 +38,20 @@ function magnitude({ digits, exponent }: Decimal): number {
   return digits === 0n ? 1 : String(digits).length + exponent;
 }
 
-/** Halves go away from zero. */
-function rounded(value: Decimal, decimals: number): Decimal {
+const ROUNDING_MODES = ["ceil", "floor", "expand", "trunc", "halfCeil", "halfFloor", "halfExpand", "halfTrunc", "halfEven"];
+
+function rounded(value: Decimal, decimals: number, mode: string): Decimal {
   const dropped = -decimals - value.exponent;
   if (dropped <= 0) return value;
   const unit = 10n ** BigInt(dropped);
-  return { digits: (value.digits + unit / 2n) / unit, exponent: -decimals };
+  const { negative } = value;
+  const kept = value.digits / unit;
+  const rest = value.digits % unit;
+  const directions = { ceil: !negative, floor: negative, expand: true, trunc: false, even: kept % 2n === 1n };
+  const leansAway = directions[mode.replace("half", "").toLowerCase() as keyof typeof directions];
+  const goesToNearest = mode.startsWith("half") && 2n * rest !== unit;
+  const goesAway = goesToNearest ? 2n * rest > unit : rest > 0n && leansAway;
+  return { negative, digits: goesAway ? kept + 1n : kept, exponent: -decimals };
 }
 
 function wholeAndFraction({ digits, exponent }: Decimal): [string, string] {
@@ -65,6 +74,7 @@ export class NumberFormat {
   readonly #unit?: string;
   readonly #compact: boolean;
   readonly #signDisplay: string;
+  readonly #roundingMode: string;
   readonly #grouping: boolean;
   readonly #integerDigits: number;
   /** With neither, a compact number is whole, or has two digits. */
@@ -73,7 +83,7 @@ export class NumberFormat {
 
   constructor(locales?: unknown, options: Options = {}) {
     fixed(options, { numberingSystem: "latn", currencyDisplay: "symbol", currencySign: "standard", compactDisplay: "short" });
-    fixed(options, { roundingMode: "halfExpand", roundingPriority: "auto", roundingIncrement: 1, trailingZeroDisplay: "auto" });
+    fixed(options, { roundingPriority: "auto", roundingIncrement: 1, trailingZeroDisplay: "auto" });
     this.#style = choice(options, "style", ["decimal", "percent", "currency", "unit"]) ?? "decimal";
     this.#compact = choice(options, "notation", this.#style === "decimal" ? ["standard", "compact"] : ["standard"]) === "compact";
     this.#locale = chooseLocale(locales, this.#style === "currency" || this.#compact ? ["en", "en-US"] : ENGLISH);
@@ -82,6 +92,7 @@ export class NumberFormat {
     if (this.#style === "unit") this.#unit = choice({ unit: `${options.unit}` }, "unit", UNITS);
     if (this.#unit) choice({ unitDisplay: options.unitDisplay ?? "short" }, "unitDisplay", ["long"]);
     this.#signDisplay = choice(options, "signDisplay", ["auto", "never", "always", "exceptZero", "negative"]) ?? "auto";
+    this.#roundingMode = choice(options, "roundingMode", ROUNDING_MODES) ?? "halfExpand";
     this.#grouping = choice(options, "useGrouping", ["true", "false", "auto", "always"]) !== "false";
     this.#integerDigits = integer(options, "minimumIntegerDigits", 1, 21) ?? 1;
 
@@ -120,12 +131,12 @@ export class NumberFormat {
   }
 
   #round(value: Decimal): Decimal {
-    if (this.#significant) return rounded(value, this.#significant[1] - magnitude(value));
-    return rounded(value, this.#fraction?.[1] ?? Math.max(2 - magnitude(value), 0));
+    if (this.#significant) return rounded(value, this.#significant[1] - magnitude(value), this.#roundingMode);
+    return rounded(value, this.#fraction?.[1] ?? Math.max(2 - magnitude(value), 0), this.#roundingMode);
   }
 
   #digitParts(exact: Decimal): Part[] {
-    const scaled = (power: number): Decimal => this.#round({ digits: exact.digits, exponent: exact.exponent + power });
+    const scaled = (power: number): Decimal => this.#round({ ...exact, exponent: exact.exponent + power });
     let thousands = 0;
     while (this.#compact && thousands < THOUSANDS.length - 1 && magnitude(scaled(-3 * thousands)) > 3) thousands++;
     const value = scaled(this.#style === "percent" ? 2 : -3 * thousands);
@@ -151,6 +162,7 @@ export class NumberFormat {
       },
       ...{ minimumSignificantDigits: this.#significant?.[0], maximumSignificantDigits: this.#significant?.[1] },
       ...{ useGrouping: this.#grouping && "auto", notation: this.#compact ? "compact" : "standard", signDisplay: this.#signDisplay },
+      roundingMode: this.#roundingMode,
     });
   }
 }

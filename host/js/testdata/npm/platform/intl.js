@@ -100,6 +100,10 @@ export default {
       }),
       ({ value, options }) => value.toLocaleString("en-US", options),
     ),
+  rounding: () =>
+    each(["ceil", "floor", "expand", "trunc", "halfCeil", "halfFloor", "halfExpand", "halfTrunc", "halfEven"], (roundingMode) =>
+      [-2.5, -1.5, -0.2, 0.5, 1, 1.4, 1.5, 1.6].map((value) => value.toLocaleString("en", { roundingMode, maximumFractionDigits: 0 })),
+    ),
   numberParts: () => new Intl.NumberFormat("en", { style: "currency", currency: "GBP" }).formatToParts(-1234.5),
   lists: () => [[1234.5, null, DATE].toLocaleString("en-GB", { timeZone: "UTC" }), new Uint16Array([1000, 2]).toLocaleString()],
   order: () =>

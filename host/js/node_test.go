@@ -134,7 +134,7 @@ func (o overlay) ReadDir(name string) ([]fs.DirEntry, error) {
 func suiteRoutes() http.Handler {
 	reply := func(w http.ResponseWriter, members keys) {
 		w.Header().Set("Content-Type", "application/json")
-		w.Write(registry.MustEncode(members))
+		_, _ = w.Write(registry.MustEncode(members))
 	}
 	echo := func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -158,7 +158,7 @@ func suiteRoutes() http.Handler {
 		content, _ := io.ReadAll(file)
 		reply(w, keys{"text": r.FormValue("text"), "file": content, "name": header.Filename, "type": header.Header.Get("Content-Type")})
 	})
-	routes.HandleFunc("/bytes", func(w http.ResponseWriter, _ *http.Request) { w.Write([]byte("\xef\xbb\xbfa\xff\x00")) })
+	routes.HandleFunc("/bytes", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("\xef\xbb\xbfa\xff\x00")) })
 	routes.HandleFunc("/status/{code}", func(w http.ResponseWriter, r *http.Request) {
 		code, _ := strconv.Atoi(r.PathValue("code"))
 		http.Error(w, "as asked", code)

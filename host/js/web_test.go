@@ -1,10 +1,14 @@
 package js_test
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"testing"
 
+	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/registry"
 )
 
 // saying gives an expression that is true if code fails with a message that has part, and is else what happened.
@@ -97,6 +101,34 @@ func TestFetchNeedsItsGrant(t *testing.T) {
 	r.load(guests.Script("p", "export default { async onTurnInput() {\n await fetch('"+server.URL+"/echo') } }", nil))
 	_, runs := r.input("text")
 	mentions(t, runs[0].Error, "PERMISSION_DENIED", "http.request", "plugin.js:2:")
+}
+
+// URL and URLSearchParams each escape a placeholder in their own way.
+func TestFetchCarriesASecret(t *testing.T) {
+	guests.NeedEngine(t)
+	seen := make(chan string, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		seen <- r.RequestURI + " " + r.Header.Get("Authorization")
+	}))
+	defer server.Close()
+	s, err := station.Open(t.Context(), station.Config{Catalogue: guests.Catalogue(t, roomy), CacheDir: guests.CacheDir(), Online: true})
+	check(t, err)
+	defer s.Close()
+	hosts := []string{server.Listener.Addr().String()}
+	plugin := guests.Script("p", `export default { operations: { async run(_, { config: { settings: { token } } }) {
+		const url = "`+server.URL+`/" + token + "?a=" + token + "&" + new URLSearchParams({ b: token });
+		const response = await fetch(url, { headers: { authorization: token } });
+		return { redirected: response.redirected, leaked: response.url.includes("open-sesame") };
+	} } }`, keys{
+		"operations": once("run"), "uses": []string{"http.request"}, "hosts": hosts,
+		"settings": []keys{{"key": "token", "type": "secret", "hosts": hosts}},
+	})
+	_, err = s.Load(t.Context(), plugin, host.Options{Settings: map[string]string{"token": "open-sesame"}})
+	check(t, err)
+	result, err := s.Registry.Invoke(t.Context(), registry.TheOwner, registry.Request{Plugin: "p", Operation: "run"})
+	check(t, err)
+	equal(t, <-seen, "/open-sesame?a=open-sesame&b=open-sesame open-sesame")
+	equal(t, string(result.JSON), `{"redirected":false,"leaked":false}`)
 }
 
 func TestAListenersErrorIsLoggedAndStopsNoOther(t *testing.T) {

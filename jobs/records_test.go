@@ -87,6 +87,9 @@ func TestALongInstructionIsWholeExceptInLists(t *testing.T) {
 	if got := ask[jobs.List](r, client, "jobs.list", input{}).Jobs[0]; got.Instruction != long[:16000] || !got.InstructionTruncated {
 		t.Errorf("jobs.list has %d bytes", len(got.Instruction))
 	}
+	if got := r.expect("created:waiting_confirmation"); got.Instruction != long[:16000] {
+		t.Errorf("the event has %d bytes", len(got.Instruction))
+	}
 	if got := r.run(made.Job).Instruction; !strings.Contains(got, long) {
 		t.Errorf("the assistant got %d bytes", len(got))
 	}

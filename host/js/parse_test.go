@@ -5,6 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/patchbay-host/patchbay/host/js"
+	"github.com/patchbay-host/patchbay/host/sandbox"
+	"github.com/patchbay-host/patchbay/internal/bundle"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 )
 
@@ -35,4 +38,34 @@ func TestALargeScriptRunsAsASmallOneDoes(t *testing.T) {
 		mentions(t, r.refusal(guests.Script("unparsed", manyFunctions(count)+"export default { a: /(?<a/ }", nil)), "SyntaxError")
 		mentions(t, r.refusal(guests.Script("throws", manyFunctions(count)+"throw new TypeError(); export default {}", nil)), "TypeError", "plugin.js:2:")
 	}
+}
+
+// BenchmarkLargeScript times the one parse of about 4 MiB, and each start after it.
+func BenchmarkLargeScript(b *testing.B) {
+	guests.NeedEngine(b)
+	c, memory := guests.Catalogue(b, nil), 64<<20
+	bounds := c.Bounds()
+	runtime, err := sandbox.NewRuntime(b.Context(), sandbox.Config{
+		CacheDir: guests.CacheDir(), CacheBytes: bounds.CacheBytes, ModuleBytes: bounds.ModuleBytes, TableEntries: bounds.TableEntries, StackBytes: bounds.StackBytes,
+	})
+	check(b, err)
+	defer runtime.Close()
+	engine, err := js.NewEngine(b.Context(), runtime, c, nil)
+	check(b, err)
+	source, err := bundle.BuildTrusted(c, guests.Files(map[string]string{"plugin.js": manyFunctions(40_000) + "export default {}"}), "plugin.js")
+	check(b, err)
+	script, err := engine.Parse(b.Context(), source, memory)
+	check(b, err)
+	b.Run("parse", func(b *testing.B) {
+		for b.Loop() {
+			_, err := engine.Parse(b.Context(), source, memory)
+			check(b, err)
+		}
+	})
+	b.Run("start", func(b *testing.B) {
+		for b.Loop() {
+			_, err := script.Inspect(memory)
+			check(b, err)
+		}
+	})
 }

@@ -48,7 +48,7 @@ func newFixture(t *testing.T) fixture {
 	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "patchbay.db"))
 	f.want(err, "")
 	t.Cleanup(func() { f.want(db.Close(), "") })
-	t.Cleanup(Provide(f.registry, Config{db, f.approvals, true, func() []*registry.Principal { return []*registry.Principal{plugin} }}))
+	t.Cleanup(Provide(f.registry, Config{Store: db, Approvals: f.approvals, Online: true, Plugins: func() []*registry.Principal { return []*registry.Principal{plugin} }}))
 	return f
 }
 

@@ -52,6 +52,18 @@ func TestAnEndlessGeneratorLetsHooksIn(t *testing.T) {
 	r.equal(r.status("p").Restarts, 0)
 }
 
+func TestUnloadingABusyPluginBlamesItForNoOverrun(t *testing.T) {
+	r := newRig(t, limits{"hookBudgetMs": 60_000})
+	r.script("p", `export default { operations: { wait(_, { emit }) { emit(1); }, do() { console.log("spinning"); for (;;); } } }`,
+		keys{"operations": []keys{{"id": "wait", "kind": "stream", "timeoutMs": 0}, {"id": "do", "kind": "once", "timeoutMs": 0}}})
+	pending := r.follow(r.ctx, "wait")
+	running := background(func() error { return r.try("p", "") })
+	r.awaitLog("p", "spinning")
+	r.check(r.Host.Unload("p"))
+	r.refused(running(), abi.OperationUnavailable, "unloaded")
+	r.refused(pending(), abi.OperationUnavailable, "unloaded")
+}
+
 func TestAStreamThatNeverReturnsMakesWayForAHook(t *testing.T) {
 	for name, c := range map[string]struct {
 		loop     string

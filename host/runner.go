@@ -152,7 +152,11 @@ func (r *runner) discard(in *instance, cause error) {
 	p := r.plugin
 	in.end()
 	p.health.countRestart()
-	p.calls.failPending(abi.Errorf(abi.ProviderFailed, "plugin %s lost this call: %v", p.id, cause))
+	failure := abi.Errorf(abi.ProviderFailed, "plugin %s lost this call: %v", p.id, cause)
+	if p.stopped() { // which ends a running entry as if it had overrun
+		failure = errStopped(p.id)
+	}
+	p.calls.failPending(failure)
 	p.mailbox.dropWakeUps()
 }
 

@@ -17,7 +17,7 @@ func JobList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List jobs, newest first", Args: cobra.NoArgs}
 	limit := cmd.Flags().Int("limit", 20, "how many to list")
 	status := cmd.Flags().String("status", "", "only those with this status, such as waiting_confirmation")
-	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+	return hostconn.EitherCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
 		input := client.JobsListInput{Limit: new(int64(*limit)), Status: *status}
 		return hostconn.ShowAnswer(cmd, c, "jobs.list", input, func(list client.JobsListOutput) {
 			if len(list.Jobs) == 0 {
@@ -33,7 +33,7 @@ func JobList() *cobra.Command {
 // JobShow is patchbay job show.
 func JobShow() *cobra.Command {
 	cmd := &cobra.Command{Use: "show [JOB]", Short: "Show a job, or the newest", Args: cobra.MaximumNArgs(1), ValidArgsFunction: hostconn.CompleteJobs}
-	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+	return hostconn.EitherCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		input := client.JobsGetInput{ID: cmdio.Argument(args, 0)}
 		return hostconn.ShowAnswer(cmd, c, "jobs.get", input, func(job client.Job) { printJob(cmd.OutOrStdout(), job) })
 	})
@@ -59,7 +59,7 @@ func printJob(w io.Writer, job client.Job) {
 // JobWhy is patchbay job why.
 func JobWhy() *cobra.Command {
 	cmd := &cobra.Command{Use: "why [JOB]", Short: "Show what each hook changed in a job, and how long it took", Args: cobra.MaximumNArgs(1), ValidArgsFunction: hostconn.CompleteJobs}
-	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+	return hostconn.EitherCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		input := client.JobsTraceInput{ID: cmdio.Argument(args, 0)}
 		return hostconn.ShowAnswer(cmd, c, "jobs.trace", input, func(trace jobs.Trace) { cmdio.PrintTrace(cmd.OutOrStdout(), trace) })
 	})
@@ -69,7 +69,7 @@ func JobWhy() *cobra.Command {
 func JobCancel() *cobra.Command {
 	cmd := &cobra.Command{Use: "cancel [JOB]", Short: "Cancel a job, or the newest", Args: cobra.MaximumNArgs(1), ValidArgsFunction: hostconn.CompleteJobs}
 	waiting := cmd.Flags().Bool("waiting", false, "cancel every job that waits for confirmation (owner)")
-	hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+	hostconn.EitherCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		input := client.JobsCancelInput{ID: cmdio.Argument(args, 0)}
 		return hostconn.ShowAnswer(cmd, c, "jobs.cancel", input, func(job client.Job) { cmdio.PrintJobState(cmd.OutOrStdout(), job.ID, job.Status) })
 	})

@@ -12,7 +12,7 @@ func Logs() *cobra.Command {
 	cmd := &cobra.Command{Use: "logs [PLUGIN]", Short: "Print the recent log of the host and its plugins", Args: cobra.MaximumNArgs(1), ValidArgsFunction: hostconn.CompletePlugins}
 	follow := cmd.Flags().BoolP("follow", "f", false, "keep printing lines as they come")
 	lines := cmd.Flags().UintP("lines", "n", 200, "how many recent lines to print")
-	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+	return hostconn.EitherCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		plugin := cmdio.Argument(args, 0)
 		limit := int64(*lines)
 		if *follow {

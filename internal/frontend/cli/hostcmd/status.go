@@ -18,7 +18,7 @@ import (
 // Status is patchbay status.
 func Status() *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show the running host, and the state of each plugin", Args: cobra.NoArgs}
-	return hostconn.ClientCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+	return hostconn.EitherCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
 		return hostconn.ShowAnswer(cmd, c, "host.status", nil, func(status json.RawMessage) {
 			printFacts(cmd.OutOrStdout(), status)
 			printPlugins(cmd.OutOrStdout(), status)

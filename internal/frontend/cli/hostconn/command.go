@@ -21,6 +21,18 @@ func ClientCommand(cmd *cobra.Command, run RunFunc) *cobra.Command {
 	return cmd
 }
 
+// EitherCommand is ClientCommand for what the owner needs while clients crowd
+// their socket. It must do the same for both, since it connects as [DialEither] does.
+func EitherCommand(cmd *cobra.Command, run RunFunc) *cobra.Command {
+	SocketFlag(cmd)
+	cmdio.JSONFlag(cmd)
+	cmd.RunE = connected(func(cmd *cobra.Command) (*client.Client, error) {
+		c, _, err := DialEither(cmd)
+		return c, err
+	}, run)
+	return cmd
+}
+
 // OwnerCommand completes a command that only the owner may run, with --json.
 func OwnerCommand(cmd *cobra.Command, run RunFunc) *cobra.Command {
 	cmdio.JSONFlag(cmd)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/host/js"
 	"github.com/patchbay-host/patchbay/host/sandbox"
+	"github.com/patchbay-host/patchbay/internal/base/fair"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -42,7 +43,8 @@ func (l *Loader) engine(ctx context.Context) (engine *js.Engine, err error) {
 		return nil, ctx.Err()
 	}
 	if engine == nil {
-		engine, err = js.NewEngine(ctx, l.runtime, l.catalogue, l.scriptEngine)
+		// As the host's own work: the owner's scripts wait for it too.
+		engine, err = js.NewEngine(fair.WithParty(ctx, fair.Party{}), l.runtime, l.catalogue, l.scriptEngine)
 	}
 	l.started <- engine
 	return engine, err

@@ -31,6 +31,7 @@ type Installed struct {
 	Enabled   bool     `json:"enabled"`
 	PluginIDs []string `json:"pluginIDs"`
 	Withheld  []string `json:"withheld,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Step is an event of plugins.installSteps or plugins.develop.
@@ -43,6 +44,7 @@ type Step struct {
 	Result    *Installed `json:"result,omitempty"`
 	PluginIDs []string   `json:"pluginIDs,omitempty"`
 	Error     string     `json:"error,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // candidate is a package on its way to being installed.
@@ -326,5 +328,6 @@ func (m *Manager) commit(ctx context.Context, c *candidate, withheld []string, a
 		}
 	}
 	m.registry.Log.Info("installed a plugin", "plugin", first.ID, "version", first.Version, "source", c.origin)
-	return Installed{true, first.ID, first.Name, first.Version, recorded.find(first.ID).Enabled, u.starting, withheld}, nil
+	warnings := append(m.absentUses(c.packages), recorded.lackingSettings(u.starting)...)
+	return Installed{true, first.ID, first.Name, first.Version, recorded.find(first.ID).Enabled, u.starting, withheld, warnings}, nil
 }

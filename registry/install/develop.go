@@ -177,6 +177,7 @@ func (s *session) reload(ctx context.Context, first bool) error {
 	}
 
 	q.Summary = "Grant more to " + packages[0].Manifest.ID + ", under development in " + s.dir
+	q.Warnings = append(q.Warnings, s.absentUses(packages)...)
 	q.Details = registry.MustEncode(map[string]any{"source": s.dir, "development": true})
 	decisions := make(chan approval.Decision, 1) // the queue decides a request once
 	var id string
@@ -230,7 +231,8 @@ func (s *session) run(ctx context.Context, packages []Package, withhold []string
 	if err != nil {
 		return s.fail(ctx, err)
 	}
-	return s.report(Step{Step: "loaded", PluginIDs: ids})
+	warnings := append(s.absentUses(packages), s.current().lackingSettings(ids)...)
+	return s.report(Step{Step: "loaded", PluginIDs: ids, Warnings: warnings})
 }
 
 // fail reports a save that does not run. What ran before it still does.

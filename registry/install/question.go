@@ -14,7 +14,7 @@ import (
 // question is all that the owner needs to know to approve a candidate.
 func (m *Manager) question(c *candidate, caller *registry.Principal) approval.Request {
 	installed := m.current()
-	q := approval.Request{Kind: approval.Install, Warnings: c.warnings}
+	q := approval.Request{Kind: approval.Install, Warnings: slices.Concat(c.warnings, m.absentUses(c.packages))}
 	fact := func(label, value string) {
 		if value != "" {
 			q.Facts = append(q.Facts, approval.Fact{Label: label, Value: value})
@@ -113,8 +113,8 @@ func union(a, b []string) []string {
 
 // includes reports whether holding wide would give a plugin narrow too.
 func includes(wide, narrow string) bool {
-	domain, anyHost := strings.CutPrefix(wide, manifests.HostGrant+"*")
+	prefix, domain, anyHost := strings.Cut(wide, "*.") // of a host, or a secret's host
 	return manifests.Covers(wide, narrow) || wide == narrow+manifests.AnySuffix ||
 		wide == registry.SendOperation+manifests.AnySuffix && strings.HasPrefix(narrow, manifests.CommandGrant) ||
-		anyHost && strings.HasPrefix(narrow, manifests.HostGrant) && strings.HasSuffix(narrow, domain)
+		anyHost && strings.HasPrefix(narrow, prefix) && strings.HasSuffix(narrow, "."+domain)
 }

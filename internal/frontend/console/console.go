@@ -104,6 +104,7 @@ func (c *Console) routes() http.Handler {
 	inside.Handle("POST /board/raise", c.action(c.raise))
 	inside.Handle("POST /do/{operation}", c.action(c.do))
 	inside.Handle("POST /jobs", c.action(c.startJob))
+	inside.Handle("POST /settings", c.action(c.saveSettings))
 	inside.Handle("POST /install", c.action(c.install))
 	inside.Handle("POST /notices/dismiss", c.action(c.dismissNotices))
 	inside.HandleFunc("POST /plugins/{id}/{operation}", c.call)

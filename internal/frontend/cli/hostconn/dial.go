@@ -49,6 +49,20 @@ func DialOwner(cmd *cobra.Command) (*client.Client, error) {
 	if err := RefuseUnlessOwner(cmd); err != nil {
 		return nil, err
 	}
+	return dialOwnerSocket(cmd)
+}
+
+// DialPipingOwner is DialOwner for a command whose input is a pipe. Its errors
+// must go to a terminal instead.
+func DialPipingOwner(cmd *cobra.Command) (*client.Client, error) {
+	if !cmdio.IsTerminal(cmd.ErrOrStderr()) {
+		return nil, abi.Errorf(abi.PermissionDenied, "%s is for the owner, and standard error is not a terminal", cmd.CommandPath()).
+			Next("ask the owner to run it in a terminal")
+	}
+	return dialOwnerSocket(cmd)
+}
+
+func dialOwnerSocket(cmd *cobra.Command) (*client.Client, error) {
 	home, err := client.Home()
 	if err != nil {
 		return nil, err

@@ -3,10 +3,8 @@ package ownercmd
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
-	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
@@ -48,22 +46,6 @@ func PluginRollback() *cobra.Command {
 	cmd := &cobra.Command{Use: "rollback PLUGIN", Short: "Go back to the version before the last update", Args: cobra.ExactArgs(1), ValidArgsFunction: hostconn.CompletePlugins}
 	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		return changePlugin(cmd, c, "plugins.rollback", client.PluginsRollbackInput{ID: args[0]})
-	})
-}
-
-// PluginSet is patchbay plugin set.
-func PluginSet() *cobra.Command {
-	cmd := &cobra.Command{Use: "set PLUGIN KEY=VALUE...", Short: "Change a plugin's settings; KEY= restores the default", Args: cobra.MinimumNArgs(2), ValidArgsFunction: hostconn.CompletePlugins}
-	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
-		settings := map[string]string{}
-		for _, pair := range args[1:] {
-			key, value, ok := strings.Cut(pair, "=")
-			if !ok {
-				return cmdio.Usagef("write each setting as KEY=VALUE; patchbay plugin show %s lists them", args[0])
-			}
-			settings[key] = value
-		}
-		return changePlugin(cmd, c, "plugins.set", client.PluginsSetInput{ID: args[0], Settings: settings})
 	})
 }
 

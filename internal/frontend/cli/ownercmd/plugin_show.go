@@ -19,20 +19,28 @@ import (
 func PluginShow() *cobra.Command {
 	cmd := &cobra.Command{Use: "show PLUGIN", Short: "Show a plugin's source, grants and settings", Args: cobra.ExactArgs(1), ValidArgsFunction: hostconn.CompletePlugins}
 	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
-		list, err := c.PluginsList(cmd.Context())
+		p, err := findPlugin(cmd, c, args[0])
 		if err != nil {
 			return err
 		}
-		at := slices.IndexFunc(list.Plugins, func(p client.InstalledPlugin) bool { return strings.EqualFold(p.ID, args[0]) })
-		if at < 0 {
-			return registry.NotFound("installed plugin", args[0]).Next("patchbay status lists them")
-		}
 		if cmdio.WantsJSON(cmd) {
-			return cmdio.PrintAnswer(cmd.OutOrStdout(), registry.MustEncode(list.Plugins[at]))
+			return cmdio.PrintAnswer(cmd.OutOrStdout(), registry.MustEncode(p))
 		}
-		printInstalledPlugin(cmd.OutOrStdout(), list.Plugins[at])
+		printInstalledPlugin(cmd.OutOrStdout(), p)
 		return nil
 	})
+}
+
+func findPlugin(cmd *cobra.Command, c *client.Client, id string) (client.InstalledPlugin, error) {
+	list, err := c.PluginsList(cmd.Context())
+	if err != nil {
+		return client.InstalledPlugin{}, err
+	}
+	at := slices.IndexFunc(list.Plugins, func(p client.InstalledPlugin) bool { return strings.EqualFold(p.ID, id) })
+	if at < 0 {
+		return client.InstalledPlugin{}, registry.NotFound("installed plugin", id).Next("patchbay status lists them")
+	}
+	return list.Plugins[at], nil
 }
 
 func printInstalledPlugin(w io.Writer, p client.InstalledPlugin) {
@@ -56,13 +64,30 @@ func printInstalledPlugin(w io.Writer, p client.InstalledPlugin) {
 		}
 		return fmt.Sprintf("%s\t%s\t%s risk\t%s", text.Visible(g.Grant), state, g.Risk, text.Visible(g.Description))
 	})
-	cmdio.PrintSection(w, "Settings", p.Settings, func(s client.PluginSetting) string {
-		if !s.Set {
-			s.Value = s.Default
-			s.Label += " (default)"
-		}
-		return fmt.Sprintf("%s=%s\t%s", s.Key, text.Visible(s.Value), text.Line(s.Label+" "+s.Help))
-	})
+	cmdio.PrintSection(w, "Settings", p.Settings, describeSetting)
+}
+
+func describeSetting(s client.PluginSetting) string {
+	kind := s.Type
+	switch {
+	case s.Type == "secret" && s.Set:
+		s.Value = "********"
+	case s.Type == "secret":
+		s.Label += " (not set)"
+	case !s.Set:
+		s.Value = s.Default
+		s.Label += " (default)"
+	}
+	if len(s.Choices) > 0 {
+		kind = "one of " + strings.Join(s.Choices, ", ")
+	}
+	if len(s.Hosts) > 0 {
+		kind += " for " + strings.Join(s.Hosts, ", ")
+	}
+	if s.Required {
+		kind += ", required"
+	}
+	return fmt.Sprintf("%s=%s\t%s\t%s", s.Key, text.Visible(s.Value), text.Line(s.Label+" "+s.Help), text.Visible(kind))
 }
 
 func printPluginState(w io.Writer, p client.InstalledPlugin) {

@@ -77,7 +77,13 @@ async function submit(form, submitter) {
   if (stop) stop.hidden = true;
 
   if (succeeded && next) return location.assign(next);
-  if (succeeded) tell(attribute("data-done"));
+  if (succeeded) {
+    // A secret does not stay in the page, and is not sent or cleared again.
+    for (const field of Element.prototype.querySelectorAll.call(form, "[data-once]")) {
+      Object.assign(field, field.matches("[type=checkbox]") ? { checked: false } : { value: "" });
+    }
+    tell(attribute("data-done"));
+  }
   await refresh();
 }
 

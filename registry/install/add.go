@@ -31,7 +31,7 @@ type Installed struct {
 	Enabled   bool     `json:"enabled"`
 	PluginIDs []string `json:"pluginIDs"`
 	Withheld  []string `json:"withheld,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
 }
 
 // Step is an event of plugins.installSteps or plugins.develop.
@@ -44,7 +44,7 @@ type Step struct {
 	Result    *Installed `json:"result,omitempty"`
 	PluginIDs []string   `json:"pluginIDs,omitempty"`
 	Error     string     `json:"error,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
+	Warnings  []string   `json:"warnings,omitempty"`
 }
 
 // candidate is a package on its way to being installed.

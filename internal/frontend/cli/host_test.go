@@ -31,6 +31,7 @@ const patience = 3 * time.Minute
 //	                              in its status is then in a variable, as $boardAddress
 //	halt [-kill]                  stop it, and put all that it printed in stdout
 //	[!] owner [-type LINE]... ARG...   run patchbay ARG... with a terminal for its input
+//	piped FILE ARG...             the same, with FILE for its input and a terminal for its errors
 //	pending KIND                  wait for a request of that kind, and set $ID to its id
 //	eventually REGEXP ARG...      repeat patchbay ARG..., as the owner, until its output matches
 //	capture NAME REGEXP           set a variable to the first group's match in stdout
@@ -43,6 +44,7 @@ func hostScripts(t *testing.T, dir string) testscript.Params {
 	}
 	params.Cmds["serve"], params.Cmds["halt"], params.Cmds["owner"] = cmdServe, cmdHalt, cmdOwner
 	params.Cmds["pending"], params.Cmds["eventually"], params.Cmds["capture"] = cmdPending, cmdEventually, cmdCapture
+	params.Cmds["piped"] = cmdPiped
 	return params
 }
 
@@ -145,6 +147,18 @@ func cmdOwner(ts *testscript.TestScript, negated bool, args []string) {
 	if err := runAtTerminal(ts, typed, args, ts.Stdout(), ts.Stderr()); (err != nil) != negated {
 		ts.Fatalf("patchbay %s: unexpected outcome: %v", strings.Join(args, " "), err)
 	}
+}
+
+func cmdPiped(ts *testscript.TestScript, _ bool, args []string) {
+	screen, terminal, err := pty.Open()
+	ts.Check(err)
+	defer screen.Close()
+	defer terminal.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	cmd := patchbayCommand(ctx, ts, args[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(ts.ReadFile(args[0])), ts.Stdout(), terminal
+	ts.Check(cmd.Run())
 }
 
 func runAtTerminal(ts *testscript.TestScript, typed string, args []string, stdout, stderr io.Writer) error {

@@ -55,7 +55,8 @@ func develop(ctx context.Context, r *registry.Registry, dir string, onLoading fu
 func DescribeDevStep(dir string, step client.PluginsDevelopOutput) string {
 	switch step.Step {
 	case "loaded":
-		return "loaded " + strings.Join(step.PluginIDs, ", ") + " from " + dir
+		loaded := "loaded " + strings.Join(step.PluginIDs, ", ") + " from " + dir
+		return strings.Join(append([]string{loaded}, step.Warnings...), "\nwarning: ")
 	case "waiting":
 		return dir + " asks for more, and waits for the owner"
 	case "failed":

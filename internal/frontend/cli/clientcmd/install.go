@@ -126,6 +126,9 @@ func printInstalled(w io.Writer, result client.Installed) {
 	if len(result.Withheld) > 0 {
 		fmt.Fprintf(w, "Withheld: %s\n", text.Line(strings.Join(result.Withheld, ", ")))
 	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintln(w, "Warning:", text.Line(warning))
+	}
 	if !result.Enabled {
 		fmt.Fprintf(w, "It stays disabled until: patchbay plugin enable %s\n", result.PluginID)
 	}

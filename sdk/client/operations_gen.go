@@ -1024,6 +1024,8 @@ type Installed struct {
 	PluginIDs []string `json:"pluginIDs"`
 	// The grants that the owner withheld.
 	Withheld []string `json:"withheld,omitzero"`
+	// What the plugin still lacks.
+	Warnings []string `json:"warnings,omitzero"`
 }
 
 // InstalledPlugin: A plugin of this host, as its owner sees it.
@@ -1334,6 +1336,8 @@ type PluginsDevelopOutput struct {
 	// One of ["loading" "loaded" "waiting" "failed"].
 	Step      string   `json:"step"`
 	PluginIDs []string `json:"pluginIDs,omitzero"`
+	// What a loaded plugin still lacks.
+	Warnings []string `json:"warnings,omitzero"`
 	// The id of the request that waits.
 	Approval string `json:"approval,omitzero"`
 	Error    string `json:"error,omitzero"`

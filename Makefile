@@ -45,12 +45,15 @@ test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_mo
 	scripts/need cc chromium dbus
 	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m ./...
 
-# The conformance suite again, against umtprd in QEMU: through usbfs, as on
-# Linux, and through libusb, as on macOS.
+# The conformance suite again, and stalls and resets, against umtprd in QEMU:
+# through usbfs, as on Linux, and through libusb, as on macOS.
 test-usb:
 	scripts/need cc libusb
 	CGO_ENABLED=1 go test -tags usb -c -o bin/usbfs.test ./mtp/conformance
 	CGO_ENABLED=1 go test -tags usb,libusb -c -o bin/libusb.test ./mtp/conformance
+	CGO_ENABLED=1 go test -tags usb -c -o bin/usbfs-repair.test ./mtp/usb
+	CGO_ENABLED=1 go test -tags usb,libusb -c -o bin/libusb-repair.test ./mtp/usb
+	scripts/usb-rig --events -- sh -c 'bin/usbfs-repair.test -test.v && bin/libusb-repair.test -test.v'
 	scripts/usb-rig --events --timeout 1500 -- bin/usbfs.test -test.v -test.timeout 24m
 	scripts/usb-rig --events --timeout 1500 -- bin/libusb.test -test.v -test.timeout 24m -test.skip //8000
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/patchbay-host/patchbay/mtp/internal/wire"
 )
@@ -33,7 +34,7 @@ type Object struct {
 	Name   string
 	Folder bool
 	Size   int64 // Unknown for a folder
-	// Modified is in the device's own words, good for noticing a change.
+	// Modified is in the device's own words, good for noticing a change. [Session.ModTime] reads it.
 	Modified string
 }
 
@@ -172,6 +173,22 @@ func (s *Session) Stat(ctx context.Context, handle Handle) (object Object, err e
 		return err
 	})
 	return object, err
+}
+
+// ModTime returns when a file was last changed, or the zero time if the device
+// does not say. Where a listing had no date, as Android's may not, it asks again.
+func (s *Session) ModTime(ctx context.Context, file Object) (time.Time, error) {
+	if listed := wire.ParseDate(file.Modified); !listed.IsZero() {
+		return listed, nil
+	}
+	err := s.hold(ctx, func() (err error) {
+		file, err = s.objectInfo(file.Handle)
+		return err
+	})
+	if refused(err) {
+		return time.Time{}, nil
+	}
+	return wire.ParseDate(file.Modified), err
 }
 
 func (s *Session) objectInfo(handle Handle) (Object, error) {

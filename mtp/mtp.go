@@ -29,6 +29,17 @@ type Pipe interface {
 	Close() error
 }
 
+// RepairablePipe is a [Pipe] whose endpoints and port can be put right, as
+// those of packages usb and sim can. A session does so when it must.
+type RepairablePipe interface {
+	Pipe
+	// ClearStalls lets the endpoints that the device has halted carry data again.
+	ClearStalls() error
+	// Reset resets the device's port, and keeps the claim. No other call may be
+	// under way. It returns ErrGone if the device came back as a new one.
+	Reset() error
+}
+
 // Candidate is a device that has been seen, and not necessarily claimed.
 type Candidate struct {
 	// ID stays the same when the device is plugged in again.

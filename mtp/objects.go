@@ -25,7 +25,7 @@ type File struct {
 func (s *Session) Upload(ctx context.Context, storage uint32, folder Handle, file File) (handle Handle, err error) {
 	info := wire.ObjectInfo{Format: wire.FormatFile, Name: file.Name, Size: file.Size}
 	if !file.Modified.IsZero() {
-		info.Modified = file.Modified.Format("20060102T150405")
+		info.Modified = wire.FormatDate(file.Modified)
 	}
 	err = s.hold(ctx, func() error {
 		if handle, err = s.announce(storage, folder, info); err != nil {

@@ -29,8 +29,8 @@ func (s *Session) recover(cause error) {
 }
 
 // abort cancels the latest transaction, discards what the device still sends,
-// and waits until it is no longer busy. Only the next transaction can tell
-// whether that worked.
+// waits until it is no longer busy, and clears its stalls. Only the next
+// transaction can tell whether that worked.
 func (s *Session) abort() {
 	ctx, cancel := context.WithTimeout(s.alive, s.limits.Greeting)
 	defer cancel()
@@ -38,6 +38,9 @@ func (s *Session) abort() {
 	s.drain(ctx)
 	for ctx.Err() == nil && s.busy() {
 		s.pause()
+	}
+	if pipe, ok := s.pipe.(RepairablePipe); ok { // last, since a device may answer a cancel by stalling
+		_ = pipe.ClearStalls()
 	}
 }
 

@@ -3,9 +3,7 @@ package mtp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -48,52 +46,6 @@ type Session struct {
 	surplus     []byte // read along with the end of a data phase
 	// What the device advertises, less what has turned out not to work.
 	folderLists, objectLists bool
-}
-
-// Open starts a session. It takes over pipe, and closes it if it fails.
-func Open(ctx context.Context, pipe Pipe, limits Limits) (*Session, error) {
-	s := &Session{pipe: pipe, limits: limits, turn: make(chan struct{}, 1), patience: limits.Greeting, buffer: make([]byte, chunkSize)}
-	s.alive, s.end = context.WithCancelCause(context.Background())
-	s.close = sync.OnceValue(s.shut)
-	s.draining.Go(s.drainEvents)
-	defer context.AfterFunc(ctx, func() { s.end(ErrGone) })()
-
-	err := s.greet()
-	if err != nil && s.alive.Err() == nil { // an earlier initiator may have died in mid-transaction
-		s.abort()
-		err = s.greet()
-	}
-	if err != nil {
-		s.abandon(err)
-		return nil, errors.Join(fmt.Errorf("opening a session: %w", err), s.Close())
-	}
-	s.patience = limits.Idle
-	s.objectLists = s.supports(wire.GetObjectPropList)
-	s.folderLists = s.objectLists && !strings.Contains(s.info.Extensions, "android.com")
-	return s, nil
-}
-
-// greet opens the session first, since some responders describe themselves only then.
-func (s *Session) greet() error {
-	open := func() error {
-		s.transaction = 0
-		_, err := s.exchange(s.alive, request{code: wire.OpenSession, params: []uint32{1}})
-		return err
-	}
-	err := open()
-	if errors.Is(err, Refusal(wire.SessionAlreadyOpen)) {
-		if _, err = s.exchange(s.alive, request{code: wire.CloseSession}); err == nil {
-			err = open()
-		}
-	}
-	if err != nil {
-		return err
-	}
-	var info dataset
-	if _, err = s.exchange(s.alive, request{code: wire.GetDeviceInfo, receive: &info}); err == nil {
-		s.info, err = wire.ParseDeviceInfo(info)
-	}
-	return err
 }
 
 // drainEvents reads events and drops them: some responders freeze when nobody

@@ -166,6 +166,19 @@ func TestOpenAfterAnInitiatorDiedInMidUpload(t *testing.T) {
 	}
 }
 
+func TestADateThatAListingLacksIsAskedFor(t *testing.T) {
+	dir, taken := Dir(t, Tree{"sd/a": ""}), time.Unix(1_500_000_000, 0)
+	Check(t, os.Chtimes(dir+"/sd/a", taken, taken))
+	session, _, _ := open(t, dir, sim.Quirks{}, limits)
+	objects, err := session.List(t.Context(), card, mtp.Root, nil)
+	Check(t, err)
+	for _, listed := range []string{"", "19700101T000000"} {
+		if got, err := session.ModTime(t.Context(), mtp.Object{Handle: objects[0].Handle, Modified: listed}); err != nil || !got.Equal(taken) {
+			t.Errorf("%q: got %v, %v", listed, got, err)
+		}
+	}
+}
+
 func TestDeleteNeverMeansEverything(t *testing.T) {
 	session, device, _ := open(t, t.TempDir(), sim.Quirks{}, limits)
 	device.SetHooks(sim.Hooks{Transaction: func(code uint16) sim.Fault {

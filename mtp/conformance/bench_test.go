@@ -105,24 +105,27 @@ func (t *tap) Scan() ([]mtp.Candidate, error) {
 	for i, candidate := range candidates {
 		candidates[i].Claim = func() (mtp.Pipe, error) {
 			pipe, err := candidate.Claim()
-			return tapped{pipe, t}, err
+			if err != nil {
+				return nil, err
+			}
+			return tapped{pipe.(mtp.RepairablePipe), t}, nil
 		}
 	}
 	return candidates, err
 }
 
 type tapped struct {
-	mtp.Pipe
+	mtp.RepairablePipe
 	tap *tap
 }
 
 func (p tapped) Read(ctx context.Context, b []byte) (int, error) {
-	n, err := p.Pipe.Read(ctx, b)
+	n, err := p.RepairablePipe.Read(ctx, b)
 	p.tap.saw(b[:n])
 	return n, err
 }
 
 func (p tapped) Write(ctx context.Context, b []byte) error {
 	defer p.tap.saw(b)
-	return p.Pipe.Write(ctx, b)
+	return p.RepairablePipe.Write(ctx, b)
 }

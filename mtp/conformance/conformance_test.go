@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/patchbay-host/patchbay/abi"
@@ -24,6 +25,7 @@ var suite = []struct {
 	{"storages", storages},
 	{"sizes", sizes},
 	{"names", names},
+	{"dates", dates},
 	{"deep tree", deepTree},
 	{"replace", replace},
 	{"install", install},
@@ -104,6 +106,23 @@ func names(t *testing.T, b *bench) {
 	tree[strings.Repeat("n", b.Registry.Limits.DeviceNameUnits)] = "the longest"
 	if sent := roundTrip(t, b, "AI Demo Русский", tree, In{"verify": "sha256"}); sent.Verification != "sha256Verified" {
 		t.Errorf("got %+v", sent)
+	}
+}
+
+func dates(t *testing.T, b *bench) {
+	taken := time.Date(2019, time.July, 14, 9, 30, 12, 0, time.Local)
+	card, local := b.onCard("dates", Tree{"a.jpg": "a", "sub/b.jpg": "b"}), Dir(t, Tree{"dates/a.jpg": "replaced"})
+	files := []string{"/a.jpg", "/sub/b.jpg"}
+	for _, file := range files {
+		Check(t, os.Chtimes(card+file, taken, taken))
+	}
+	b.Send("/dates", local+"/dates", download)
+	for _, file := range files {
+		info, err := os.Stat(local + "/dates" + file)
+		Check(t, err)
+		if !info.ModTime().Equal(taken) {
+			t.Errorf("%s is dated %v", file, info.ModTime())
+		}
 	}
 }
 

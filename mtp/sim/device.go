@@ -48,6 +48,11 @@ const (
 	UnplugAfter
 	SilenceBefore
 	SilenceAfter
+	// Stall halts both bulk endpoints until they are cleared, as Android does
+	// after a disk error. Of a file that is being sent, the first write is stored.
+	Stall
+	// Hang answers nothing more, on any claim, until a port reset or an unplug.
+	Hang
 )
 
 // Hooks let a test watch a device and harm it. They run on the initiator's
@@ -84,11 +89,12 @@ type Device struct {
 	quirks      Quirks
 	changed     chan struct{}
 
-	mu        sync.Mutex
-	hooks     Hooks
-	room      int64
-	unplugged bool
-	claim     *pipe
+	mu            sync.Mutex
+	hooks         Hooks
+	room          int64
+	unplugged     bool
+	stalled, hung bool // both outlast a claim
+	claim         *pipe
 }
 
 // New returns a device that is plugged in, whose SD card is the folder dir/sd.
@@ -146,6 +152,9 @@ func (d *Device) Plug() { d.setUnplugged(false) }
 func (d *Device) setUnplugged(unplugged bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if unplugged {
+		d.stalled, d.hung = false, false
+	}
 	if d.unplugged = unplugged; unplugged && d.claim != nil {
 		d.claim.cut()
 		d.claim = nil

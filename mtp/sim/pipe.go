@@ -74,14 +74,21 @@ func (p *pipe) Control(_, request uint8, data []byte) (int, error) {
 	case request == wire.RequestReset:
 		p.handles = nil
 	}
+	p.dropTransaction()
+	return len(data), nil
+}
+
+func (p *pipe) dropTransaction() {
 	p.incoming, p.outgoing = nil, nil
 	p.closeFile()
-	return len(data), nil
 }
 
 func (p *pipe) Read(ctx context.Context, b []byte) (n int, err error) {
 	if len(b)%p.PacketSize() != 0 {
 		return 0, errors.New("overflow: a read must be whole packets")
+	}
+	if stalled, _ := p.jammed(); stalled {
+		return 0, wire.ErrStalled
 	}
 	for n < len(b) && p.plugged.Err() == nil {
 		if len(p.outgoing) == 0 {
@@ -109,8 +116,10 @@ func (p *pipe) Read(ctx context.Context, b []byte) (n int, err error) {
 }
 
 func (p *pipe) Write(ctx context.Context, b []byte) error {
-	switch {
-	case p.plugged.Err() != nil:
+	switch stalled, hung := p.jammed(); {
+	case p.plugged.Err() != nil, hung:
+	case stalled:
+		return wire.ErrStalled
 	case p.incoming != nil:
 		p.receive(ctx, b)
 	case len(b) > 0:
@@ -134,6 +143,8 @@ func (p *pipe) begin(ctx context.Context) {
 	switch code := p.command.Code; {
 	case p.fault == UnplugBefore:
 		p.Unplug()
+	case p.fault == Hang, p.fault == Stall && code != wire.SendObject:
+		p.jam()
 	case code == wire.SendObjectInfo, code == wire.SendObject, code == wire.SetObjectPropValue:
 		p.incoming = &inbound{}
 	default:
@@ -153,7 +164,9 @@ func (p *pipe) receive(ctx context.Context, b []byte) {
 	} else if p.fault != RefuseBefore && p.fault != SilenceBefore {
 		p.store(b)
 	}
-	if last {
+	if p.fault == Stall {
+		p.jam()
+	} else if last {
 		p.incoming = nil
 		p.finish(ctx, in.data)
 	}

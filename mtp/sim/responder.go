@@ -189,7 +189,7 @@ func (r *responder) describe(handle uint32) (info wire.ObjectInfo, found bool) {
 		return info, false
 	}
 	o := r.objects[handle-1]
-	info = wire.ObjectInfo{Storage: o.storage, Format: wire.FormatFile, Size: stat.Size(), Name: o.name, Modified: stat.ModTime().Format("20060102T150405")}
+	info = wire.ObjectInfo{Storage: o.storage, Format: wire.FormatFile, Size: stat.Size(), Name: o.name, Modified: wire.FormatDate(stat.ModTime())}
 	if o.parent != wire.All {
 		info.Parent = o.parent
 	}

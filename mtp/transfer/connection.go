@@ -33,8 +33,8 @@ type connection struct {
 	snapshots   snapshots
 }
 
-func (s *Service) connect(candidate mtp.Candidate) error {
-	pipe, err := candidate.Claim()
+func (s *Service) connect(d *device) error {
+	pipe, err := d.claim()
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (s *Service) connect(candidate mtp.Candidate) error {
 	}
 	c := &connection{Service: s, session: session, closed: make(chan struct{}), lastInRow: make(chan struct{})}
 	close(c.lastInRow)
-	c.device = Device{Connected: true, ID: candidate.ID, Name: candidate.Name, Simulated: candidate.Simulated}
+	c.device = Device{Connected: true, ID: d.ID, Name: d.Name, Simulated: d.Simulated}
 	c.ctx, c.end = context.WithCancelCause(s.ctx)
 	if err := c.begin(); err != nil {
 		c.end(err)

@@ -57,6 +57,8 @@ type device struct {
 	present, remembered bool
 	problem             string
 	failures            int
+	// wasReset lasts until it connects, or the owner asks for that again.
+	wasReset bool
 }
 
 func (s *Service) loadDevices(ctx context.Context) error {
@@ -170,9 +172,9 @@ func (s *Service) ensureConnected(d *device) error {
 	if s.connectionTo(d.ID) != nil {
 		return nil
 	}
-	err := s.connect(d.Candidate)
+	err := s.connect(d)
 	if err == nil {
-		d.problem, d.failures = "", 0
+		d.problem, d.failures, d.wasReset = "", 0, false
 		return nil
 	}
 	if d.failures++; d.problem != err.Error() && s.ctx.Err() == nil {
@@ -239,6 +241,7 @@ func (s *Service) connectDevice(ctx context.Context, _ *registry.Call, in pin) (
 	if err != nil {
 		return Device{}, err
 	}
+	d.wasReset = false
 	if err := s.ensureConnected(d); err != nil {
 		return Device{}, fail(NoDevice, "%s cannot be connected: %v", d.Name, err).Next("Then run patchbay device connect again.")
 	}

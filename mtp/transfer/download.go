@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"time"
 
 	"github.com/patchbay-host/patchbay/mtp"
 	"golang.org/x/sys/unix"
@@ -93,11 +94,12 @@ func (s *deviceScan) visit(ctx context.Context, p *plan, relative string, object
 	sortObjects(children)
 	seen := map[string]bool{}
 	for _, child := range children {
-		if !validName(child.Name) || len(child.Name) > c.limits.DeviceNameBytes || seen[child.Name] {
+		key := nameKey(child.Name)
+		if !validName(child.Name) || len(child.Name) > c.limits.DeviceNameBytes || seen[key] {
 			s.leftOut[child.Name] = true
 			continue
 		}
-		seen[child.Name] = true
+		seen[key] = true
 		if err := s.visit(ctx, p, path.Join(relative, child.Name), child); err != nil {
 			return err
 		}
@@ -139,7 +141,35 @@ func (p *plan) surveyLocal(root *os.Root) (map[string]version, error) {
 			existing[e.path] = found
 		}
 	}
-	return existing, nil
+	return existing, p.checkLocalNames(root, existing)
+}
+
+// checkLocalNames refuses a new entry whose name reads the same as one beside
+// it. A disk that takes the two for one name has made it an existing entry.
+func (p *plan) checkLocalNames(root *os.Root, existing map[string]version) error {
+	folders := map[string]map[string]string{}
+	for _, e := range p.entries {
+		if _, exists := existing[e.path]; exists {
+			continue
+		}
+		folder, name := filepath.Dir(p.to(e)), filepath.Base(p.to(e))
+		if folders[folder] == nil {
+			folders[folder] = namesByKey(root, below(p.localRoot, folder))
+		}
+		if other, taken := folders[folder][nameKey(name)]; taken {
+			return fail(BadRequest, "%q cannot be written: %s", p.to(e), likeness(name, other)).With("path", p.to(e)).Next("Rename the local one, or choose another folder.")
+		}
+	}
+	return nil
+}
+
+func namesByKey(root *os.Root, folder string) map[string]string {
+	names := map[string]string{}
+	entries, _ := fs.ReadDir(root.FS(), folder) // one that is yet to be made has none
+	for _, entry := range entries {
+		names[nameKey(entry.Name())] = entry.Name()
+	}
+	return names
 }
 
 // downloader carries out a plan. A file takes its name, in one step, when all of it is on the disk.
@@ -147,6 +177,8 @@ type downloader struct {
 	*operation
 	root *os.Root
 	site site
+	// undated is set once the disk has refused a date.
+	undated bool
 }
 
 func (op *operation) download() (err error) {
@@ -197,6 +229,9 @@ func (d *downloader) receive(e entry, object mtp.Object) error {
 	if err := d.fetch(e, object); err != nil {
 		return err
 	}
+	if err := d.keepDate(object); err != nil {
+		return err
+	}
 	if now, _, err := d.plan.atLocal(d.root, e); err != nil || now != d.plan.existing[e.path] {
 		return d.plan.destinationChanged(e)
 	}
@@ -204,6 +239,20 @@ func (d *downloader) receive(e entry, object mtp.Object) error {
 		return err
 	}
 	return d.root.Rename(d.site.localPart(), name)
+}
+
+// keepDate gives the part the date that the file has on the device. Some network
+// drives refuse dates, which is no reason to lose the file.
+func (d *downloader) keepDate(object mtp.Object) error {
+	modified, err := d.plan.connection.session.ModTime(d.ctx, object)
+	if err != nil || modified.IsZero() {
+		return err
+	}
+	if d.root.Chtimes(d.site.localPart(), time.Time{}, modified) != nil && !d.undated {
+		d.undated = true
+		d.remark("The disk did not take the files' dates.")
+	}
+	return nil
 }
 
 func (d *downloader) fetch(e entry, object mtp.Object) error {

@@ -72,7 +72,7 @@ func TestAFaultAtEveryTransactionOfAReplace(t *testing.T) {
 	t.Parallel()
 	for name, fault := range map[string]sim.Fault{
 		"refused": sim.RefuseBefore, "done but refused": sim.RefuseAfter, "unplugged": sim.UnplugBefore, "done, then unplugged": sim.UnplugAfter,
-		"ignored": sim.SilenceBefore, "done in silence": sim.SilenceAfter,
+		"ignored": sim.SilenceBefore, "done in silence": sim.SilenceAfter, "stalled": sim.Stall,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

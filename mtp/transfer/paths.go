@@ -42,9 +42,6 @@ func within(root, path string) bool {
 	return path == root || strings.HasPrefix(path, strings.TrimSuffix(root, "/")+"/")
 }
 
-// fold is equal for names that FAT and exFAT take for the same.
-func fold(name string) string { return strings.ToUpper(name) }
-
 // unfit says why a name cannot go on a device, or returns "".
 func (s *Service) unfit(name string) string {
 	switch at := strings.IndexAny(name, `\:*?"<>|`); {

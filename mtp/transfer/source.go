@@ -29,10 +29,12 @@ type sourceScan struct {
 	// only, if set, is the one name to take from the top folder.
 	only    string
 	leftOut map[string]bool
+	// clutter is the paths of file managers' files, which are not taken either.
+	clutter map[string]bool
 }
 
-func (p *plan) scanSource(ctx context.Context, r rights) (entries []entry, leftOut map[string]bool, err error) {
-	scan := sourceScan{Service: p.connection.Service, ctx: ctx, rights: r, roots: map[string]*os.Root{}, leftOut: map[string]bool{}}
+func (p *plan) scanSource(ctx context.Context, r rights) (*sourceScan, error) {
+	scan := &sourceScan{Service: p.connection.Service, ctx: ctx, rights: r, roots: map[string]*os.Root{}, leftOut: map[string]bool{}, clutter: map[string]bool{}}
 	if p.request.Kind == layeredFSKind {
 		scan.only = "atmosphere"
 	}
@@ -43,7 +45,7 @@ func (p *plan) scanSource(ctx context.Context, r rights) (entries []entry, leftO
 	for _, root := range scan.roots {
 		_ = root.Close()
 	}
-	return scan.entries, scan.leftOut, err
+	return scan, err
 }
 
 func (s *sourceScan) visit(relative, local string) error {
@@ -61,6 +63,10 @@ func (s *sourceScan) visit(relative, local string) error {
 	s.entries = append(s.entries, entry{relative, found, local})
 	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, child := range children {
+		if isClutter(child) {
+			s.clutter[path.Join(relative, child.Name())] = true
+			continue
+		}
 		if relative == "" && s.only != "" && child.Name() != s.only {
 			s.leftOut[child.Name()] = true
 			continue

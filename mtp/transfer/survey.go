@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -68,10 +67,14 @@ func (p *plan) cannotReplace(e entry) error {
 }
 
 func (p *plan) readSource(ctx context.Context, r rights) error {
-	entries, leftOut, err := p.scanSource(ctx, r)
+	scan, err := p.scanSource(ctx, r)
 	if err != nil {
 		return err
 	}
+	if len(scan.clutter) > 0 {
+		p.Warnings = append(p.Warnings, "These are left out, since a file manager made them for itself: "+some(scan.clutter)+".")
+	}
+	entries, leftOut := scan.entries, scan.leftOut
 	if p.entries, p.Source = entries, entries[0].local; p.Kind != layeredFSKind {
 		return p.settleKind(filepath.Base(p.request.Source))
 	}
@@ -89,7 +92,8 @@ func (p *plan) readSource(ctx context.Context, r rights) error {
 
 // sameSource scans the source again.
 func (p *plan) sameSource(ctx context.Context, r rights) error {
-	entries, _, err := p.scanSource(ctx, r)
+	scan, err := p.scanSource(ctx, r)
+	entries := scan.entries
 	if p.Kind == layeredFSKind && err == nil {
 		entries = entries[1:]
 	}
@@ -112,19 +116,21 @@ func checkLayeredFS(entries []entry) error {
 }
 
 func (p *plan) checkNames() error {
-	seen := map[string]string{}
+	seen := map[[2]string]string{} // by folder and key
 	for _, e := range p.entries {
 		remote := p.to(e)
 		if remote == "/" {
 			return fail(BadRequest, "The whole of / cannot be sent")
 		}
-		if reason := p.connection.unfit(path.Base(remote)); reason != "" {
+		folder, name := path.Split(remote)
+		if reason := p.connection.unfit(name); reason != "" {
 			return refuseName(remote, reason)
 		}
-		if other, taken := seen[fold(remote)]; taken {
-			return refuseName(remote, fmt.Sprintf("it equals %q but for letter case", other))
+		key := [2]string{folder, nameKey(name)}
+		if other, taken := seen[key]; taken {
+			return refuseName(remote, likeness(remote, other))
 		}
-		seen[fold(remote)] = remote
+		seen[key] = remote
 	}
 	return nil
 }
@@ -150,7 +156,7 @@ type survey struct {
 type folder struct {
 	handle   mtp.Handle
 	known    map[mtp.Handle]mtp.Object
-	named    map[string][]mtp.Object // by folded name
+	named    map[string][]mtp.Object // by nameKey
 	listedAt time.Time
 }
 
@@ -158,7 +164,8 @@ func (f *folder) fill(objects []mtp.Object, now time.Time) *folder {
 	f.known, f.named, f.listedAt = map[mtp.Handle]mtp.Object{}, map[string][]mtp.Object{}, now
 	for _, object := range objects {
 		f.known[object.Handle] = object
-		f.named[fold(object.Name)] = append(f.named[fold(object.Name)], object)
+		key := nameKey(object.Name)
+		f.named[key] = append(f.named[key], object)
 	}
 	return f
 }
@@ -191,12 +198,12 @@ func (p *plan) survey(ctx context.Context) (survey, error) {
 		if parent == nil {
 			continue
 		}
-		switch same := parent.named[fold(path.Base(remote))]; {
+		switch same := parent.named[nameKey(path.Base(remote))]; {
 		case len(same) == 0:
 		case len(same) > 1:
-			return s, refuseName(remote, "several entries there have that name, or equal it but for letter case")
+			return s, refuseName(remote, "several entries there have that name, or one that reads the same")
 		case same[0].Name != path.Base(remote):
-			return s, refuseName(remote, fmt.Sprintf("it equals the device's %q but for letter case", same[0].Name))
+			return s, refuseName(remote, "on the device, "+likeness(path.Base(remote), same[0].Name))
 		case same[0].Folder != e.folder:
 			return s, p.wrongType(e)
 		default:

@@ -83,7 +83,7 @@ func (c *connection) tidy(ctx context.Context, storage uint32, s site) (outcome 
 	})
 	if at := slices.IndexFunc(objects, func(o mtp.Object) bool { return o.Name == s.backup }); at >= 0 && s.backup != "" {
 		backup, full := objects[at].Handle, path.Join(s.folder, s.name)
-		switch at := slices.IndexFunc(objects, func(o mtp.Object) bool { return fold(o.Name) == fold(s.name) }); {
+		switch at := slices.IndexFunc(objects, func(o mtp.Object) bool { return nameKey(o.Name) == nameKey(s.name) }); {
 		case at < 0:
 			outcome, err = fmt.Sprintf("The old %q was put back.", full), c.session.Rename(ctx, backup, s.name)
 		case len(parts) == 0 && objects[at].Size == s.size:

@@ -148,7 +148,7 @@ func (u *uploader) replace(e entry, parent *folder, name string) error {
 	if err != nil {
 		return err
 	}
-	old, err := u.session.Stat(u.ctx, parent.named[fold(name)][0].Handle)
+	old, err := u.session.Stat(u.ctx, parent.named[nameKey(name)][0].Handle)
 	if err != nil {
 		return err
 	}
@@ -287,7 +287,7 @@ func (u *uploader) vacant(e entry, parent *folder, name string) error {
 			return err
 		}
 	}
-	if len(parent.named[fold(name)]) > 0 {
+	if len(parent.named[nameKey(name)]) > 0 {
 		return u.plan.destinationChanged(e)
 	}
 	return nil
@@ -311,7 +311,7 @@ func (u *uploader) verifyListings() error {
 	for _, e := range u.plan.entries {
 		remote := u.plan.to(e)
 		listed := func(o mtp.Object) bool { return o.Name == path.Base(remote) && (e.folder || o.Size == e.size) }
-		if !slices.ContainsFunc(u.folders[path.Dir(remote)].named[fold(path.Base(remote))], listed) {
+		if !slices.ContainsFunc(u.folders[path.Dir(remote)].named[nameKey(path.Base(remote))], listed) {
 			return fmt.Errorf("%w its listing lacks %q", errMislisted, remote)
 		}
 	}

@@ -13,20 +13,21 @@ import (
 
 	"github.com/google/gousb"
 	"github.com/patchbay-host/patchbay/mtp"
+	"github.com/patchbay-host/patchbay/mtp/internal/wire"
 )
 
 // pipe uses plain transfers. gousb's streams pad the last write and read past
 // the end of the data, and large plain transfers are as fast.
 type pipe struct {
 	device    *gousb.Device
-	number    uint16
+	port      port
 	in, event *gousb.InEndpoint
 	out       *gousb.OutEndpoint
 	closers   []func() error // in the order of opening
 }
 
 func openPipe(p port) (mtp.Pipe, error) {
-	claimed := &pipe{number: uint16(p.setting.Number)}
+	claimed := &pipe{port: p}
 	err := claimed.open(p)
 	if err == nil {
 		return claimed, nil
@@ -92,8 +93,8 @@ func (c *pipe) ReadEvent(ctx context.Context, p []byte) (int, error) {
 	return translate(c.event.ReadContext(ctx, p[:min(len(p), c.event.Desc.MaxPacketSize)]))
 }
 
-func (c *pipe) Control(requestType, request uint8, data []byte) (int, error) {
-	return translate(c.device.Control(requestType, request, 0, c.number, data))
+func (c *pipe) request(requestType, request uint8, index uint16, data []byte) (int, error) {
+	return translate(c.device.Control(requestType, request, 0, index, data))
 }
 
 func (c *pipe) PacketSize() int { return c.out.Desc.MaxPacketSize }
@@ -108,8 +109,11 @@ func (c *pipe) Close() (err error) {
 // translate leaves a bare transfer error as it is. If that was an unplug, the
 // next call says so.
 func translate(n int, err error) (int, error) {
-	if errors.Is(err, gousb.TransferNoDevice) || errors.Is(err, gousb.ErrorNoDevice) {
+	switch {
+	case errors.Is(err, gousb.TransferNoDevice), errors.Is(err, gousb.ErrorNoDevice):
 		return 0, mtp.ErrGone
+	case errors.Is(err, gousb.TransferStall):
+		return 0, wire.ErrStalled
 	}
 	return max(n, 0), err
 }

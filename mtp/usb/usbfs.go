@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/gousb"
 	"github.com/patchbay-host/patchbay/mtp"
+	"github.com/patchbay-host/patchbay/mtp/internal/wire"
 )
 
 const (
@@ -151,15 +152,37 @@ func (c *pipe) ReadEvent(ctx context.Context, p []byte) (int, error) {
 	return n, translate(err)
 }
 
-// Control drops the queued writes, since its requests break off a transaction.
-func (c *pipe) Control(requestType, request uint8, data []byte) (int, error) {
+func (c *pipe) dropQueued() {
 	c.drop(c.queued)
 	c.queued = nil
+}
+
+// request drops the queued writes, since each request breaks off a transaction.
+func (c *pipe) request(requestType, request uint8, index uint16, data []byte) (int, error) {
+	c.dropQueued()
 	n, err := c.ioctl(control, unsafe.Pointer(&controlRequest{
-		requestType: requestType, request: request, index: uint16(c.port.setting.Number),
+		requestType: requestType, request: request, index: index,
 		length: uint16(len(data)), timeoutMs: uint32(controlTimeout.Milliseconds()), data: unsafe.SliceData(data),
 	}))
 	return n, translate(err)
+}
+
+func (c *pipe) clearHalt(endpoint gousb.EndpointAddress) error {
+	_, err := c.ioctl(clearHalt, unsafe.Pointer(new(uint32(endpoint))))
+	return translate(err)
+}
+
+// Reset lets go of the interface meanwhile. The kernel would otherwise take it
+// away, and offer it to its own drivers.
+func (c *pipe) Reset() error {
+	c.dropQueued()
+	if _, err := c.ioctl(releaseInterface, unsafe.Pointer(new(uint32(c.port.setting.Number)))); err != nil {
+		return translate(err)
+	}
+	if _, err := c.ioctl(resetPort, nil); err != nil {
+		return translate(err)
+	}
+	return translate(c.claim())
 }
 
 func (c *pipe) PacketSize() int { return c.port.out.MaxPacketSize }
@@ -167,8 +190,11 @@ func (c *pipe) PacketSize() int { return c.port.out.MaxPacketSize }
 // translate leaves a bare transfer error as it is. If that was an unplug, the
 // next call says so.
 func translate(err error) error {
-	if errors.Is(err, syscall.ENODEV) || errors.Is(err, syscall.ESHUTDOWN) {
+	switch {
+	case errors.Is(err, syscall.ENODEV), errors.Is(err, syscall.ESHUTDOWN):
 		return mtp.ErrGone
+	case errors.Is(err, syscall.EPIPE):
+		return wire.ErrStalled
 	}
 	return err
 }

@@ -20,6 +20,9 @@ const (
 	reapURB          = 0x4008550c
 	reapURBNoDelay   = 0x4008550d
 	claimInterface   = 0x8004550f
+	releaseInterface = 0x80045510
+	resetPort        = 0x00005514
+	clearHalt        = 0x80045515
 	getCapabilities  = 0x8004551a
 )
 

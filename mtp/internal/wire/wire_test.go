@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 )
 
 func everything(uint32) bool { return true }
@@ -75,4 +76,22 @@ func FuzzReaders(f *testing.F) {
 			t.Errorf("a size is negative: %+v %+v", object, storage)
 		}
 	})
+}
+
+func TestDates(t *testing.T) {
+	defer func(usual *time.Location) { time.Local = usual }(time.Local)
+	time.Local = time.FixedZone("Seoul", 9*60*60)
+	noon := time.Date(2024, time.February, 29, 12, 0, 0, 0, time.UTC)
+	for text, want := range map[string]time.Time{
+		"20240229T210000": noon, "20240229T120000Z": noon, "20240229T063000-0530": noon,
+		"20240229T210000.5": noon.Add(time.Second / 2), "20240229T130000.0+0100": noon,
+		"": {}, "00000000T000000": {}, "20240230T120000": {}, "19700101T000000": {}, "19700101T140000": {}, "19691231T160000": {},
+	} {
+		if got := ParseDate(text); !got.Equal(want) {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
+	}
+	if got := FormatDate(noon); got != "20240229T210000" {
+		t.Errorf("got %s", got)
+	}
 }

@@ -33,7 +33,7 @@ type Pipe interface {
 // those of packages usb and sim can. A session does so when it must.
 type RepairablePipe interface {
 	Pipe
-	// ClearStalls lets the endpoints that the device has halted carry data again.
+	// ClearStalls ends ErrStalled, on every endpoint.
 	ClearStalls() error
 	// Reset resets the device's port, and keeps the claim. No other call may be
 	// under way. It returns ErrGone if the device came back as a new one.
@@ -60,6 +60,10 @@ type Bus interface {
 // ErrGone means that a session is over: its device was unplugged or stopped
 // answering, or it was closed.
 var ErrGone = errors.New("the device is disconnected")
+
+// ErrStalled is how a transfer fails on an endpoint that the device has halted.
+// Android halts both bulk endpoints when it cannot read or write a file.
+var ErrStalled = errors.New("the device broke off the transfer; its storage may be full or failing")
 
 // Refusal is a response other than OK. The session is still usable after it.
 type Refusal uint16

@@ -34,7 +34,7 @@ func begin(ctx context.Context, pipe Pipe, limits Limits) (*Session, error) {
 
 	err := s.greet()
 	if err != nil && s.alive.Err() == nil { // an earlier initiator may have died in mid-transaction
-		s.abort()
+		s.abort(err)
 		err = s.greet()
 	}
 	if err != nil {

@@ -2,6 +2,7 @@ package mtp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -19,27 +20,37 @@ const drainRead = 16 << 10
 func (s *Session) recover(cause error) {
 	s.patience = s.limits.Greeting
 	defer func() { s.patience = s.limits.Idle }()
+	failure := cause
 	for range 2 { // a late answer to the broken transaction spoils one probe
-		s.abort()
-		if _, err := s.exchange(s.alive, request{code: wire.GetStorageIDs, receive: new(dataset)}); err == nil {
+		s.abort(failure)
+		if _, failure = s.exchange(s.alive, request{code: wire.GetStorageIDs, receive: new(dataset)}); failure == nil {
 			return
 		}
 	}
 	s.abandon(cause)
 }
 
-// abort cancels the latest transaction, discards what the device still sends,
-// waits until it is no longer busy, and clears its stalls. Only the next
-// transaction can tell whether that worked.
-func (s *Session) abort() {
+// abort ends the transaction that failed, discards what the device still sends,
+// and waits until it is no longer busy. Only the next transaction can tell
+// whether that worked.
+func (s *Session) abort(failure error) {
 	ctx, cancel := context.WithTimeout(s.alive, s.limits.Greeting)
 	defer cancel()
-	_, _ = s.pipe.Control(wire.ClassOut, wire.RequestCancel, wire.Writer{}.U16(wire.EventCancel).U32(s.transaction-1))
+	if errors.Is(failure, ErrStalled) {
+		// A stall is the device's own cancel. Sent one more, uMTP-Responder leaves the bus.
+		s.clearStalls()
+	} else {
+		_, _ = s.pipe.Control(wire.ClassOut, wire.RequestCancel, wire.Writer{}.U16(wire.EventCancel).U32(s.transaction-1))
+		defer s.clearStalls() // with which a device may answer
+	}
 	s.drain(ctx)
 	for ctx.Err() == nil && s.busy() {
 		s.pause()
 	}
-	if pipe, ok := s.pipe.(RepairablePipe); ok { // last, since a device may answer a cancel by stalling
+}
+
+func (s *Session) clearStalls() {
+	if pipe, ok := s.pipe.(RepairablePipe); ok {
 		_ = pipe.ClearStalls()
 	}
 }

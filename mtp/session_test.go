@@ -151,6 +151,44 @@ func TestSilenceFailsOneTransaction(t *testing.T) {
 	Check(t, err)
 }
 
+// cancelCounter counts the cancels that a device is sent.
+type cancelCounter struct {
+	mtp.RepairablePipe
+	cancels int
+}
+
+func (c *cancelCounter) Control(requestType, request uint8, data []byte) (int, error) {
+	if request == wire.RequestCancel {
+		c.cancels++
+	}
+	return c.RepairablePipe.Control(requestType, request, data)
+}
+
+func TestAStallIsClearedAndNotCancelled(t *testing.T) {
+	device, err := sim.New(t.TempDir(), 1, sim.Quirks{})
+	Check(t, err)
+	stallNext := func() {
+		device.SetHooks(sim.Hooks{Transaction: func(uint16) sim.Fault {
+			device.SetHooks(sim.Hooks{})
+			return sim.Stall
+		}})
+	}
+	pipe, err := device.Claim()
+	Check(t, err)
+	counter := &cancelCounter{RepairablePipe: pipe.(mtp.RepairablePipe)}
+	stallNext()
+	session, err := mtp.Open(t.Context(), counter, limits)
+	Check(t, err)
+	defer session.Close()
+	stallNext()
+	if _, err := session.Storages(t.Context()); !errors.Is(err, mtp.ErrStalled) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := session.Storages(t.Context()); err != nil || counter.cancels > 0 {
+		t.Errorf("got %v, after %d cancels", err, counter.cancels)
+	}
+}
+
 func TestOpenAfterAnInitiatorDiedInMidUpload(t *testing.T) {
 	device, err := sim.New(t.TempDir(), 1, sim.Quirks{})
 	Check(t, err)

@@ -88,7 +88,7 @@ func (p *pipe) Read(ctx context.Context, b []byte) (n int, err error) {
 		return 0, errors.New("overflow: a read must be whole packets")
 	}
 	if stalled, _ := p.jammed(); stalled {
-		return 0, wire.ErrStalled
+		return 0, mtp.ErrStalled
 	}
 	for n < len(b) && p.plugged.Err() == nil {
 		if len(p.outgoing) == 0 {
@@ -119,7 +119,7 @@ func (p *pipe) Write(ctx context.Context, b []byte) error {
 	switch stalled, hung := p.jammed(); {
 	case p.plugged.Err() != nil, hung:
 	case stalled:
-		return wire.ErrStalled
+		return mtp.ErrStalled
 	case p.incoming != nil:
 		p.receive(ctx, b)
 	case len(b) > 0:

@@ -13,7 +13,6 @@ import (
 
 	"github.com/google/gousb"
 	"github.com/patchbay-host/patchbay/mtp"
-	"github.com/patchbay-host/patchbay/mtp/internal/wire"
 )
 
 // pipe uses plain transfers. gousb's streams pad the last write and read past
@@ -113,7 +112,7 @@ func translate(n int, err error) (int, error) {
 	case errors.Is(err, gousb.TransferNoDevice), errors.Is(err, gousb.ErrorNoDevice):
 		return 0, mtp.ErrGone
 	case errors.Is(err, gousb.TransferStall):
-		return 0, wire.ErrStalled
+		return 0, mtp.ErrStalled
 	}
 	return max(n, 0), err
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/google/gousb"
 	"github.com/patchbay-host/patchbay/mtp"
 	. "github.com/patchbay-host/patchbay/mtp/internal/mtptest"
-	"github.com/patchbay-host/patchbay/mtp/internal/wire"
 )
 
 func TestGousbKeepsItsHandleWhereItIsRead(t *testing.T) {
@@ -68,7 +67,7 @@ func TestAStallFailsOneTransaction(t *testing.T) {
 	c := claimRigDevice(t)
 	session := open(t, c)
 	halt(t, c)
-	if _, err := session.Storages(t.Context()); !errors.Is(err, wire.ErrStalled) {
+	if _, err := session.Storages(t.Context()); !errors.Is(err, mtp.ErrStalled) {
 		t.Fatalf("got %v", err)
 	}
 	answers(t, session)

@@ -13,7 +13,6 @@ import (
 
 	"github.com/google/gousb"
 	"github.com/patchbay-host/patchbay/mtp"
-	"github.com/patchbay-host/patchbay/mtp/internal/wire"
 )
 
 const (
@@ -194,7 +193,7 @@ func translate(err error) error {
 	case errors.Is(err, syscall.ENODEV), errors.Is(err, syscall.ESHUTDOWN):
 		return mtp.ErrGone
 	case errors.Is(err, syscall.EPIPE):
-		return wire.ErrStalled
+		return mtp.ErrStalled
 	}
 	return err
 }

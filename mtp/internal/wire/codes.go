@@ -2,12 +2,6 @@
 // initiator and the simulator both speak through it.
 package wire
 
-import "errors"
-
-// ErrStalled is how a transfer fails on an endpoint that the device has halted.
-// Android halts both bulk endpoints when it cannot read or write a file.
-var ErrStalled = errors.New("the device broke off the transfer; its storage may be full or failing")
-
 // The kinds of container.
 const (
 	Command  uint16 = 1

@@ -43,6 +43,9 @@ func (h *Hub) heartbeat(_ context.Context, call *registry.Call, _ registry.None)
 // renew looks at a board again when its time would be up, rather than setting
 // a timer for each request. The caller holds h.mu.
 func (h *Hub) renew(id string, p *presence) {
+	if h.speaking[id] { // on a serial link, it cannot poll while it waits for its transcript
+		p.lastSeen = h.registry.Clock.Now()
+	}
 	left := p.lastSeen.Add(h.registry.Limits.BoardOnline).Sub(h.registry.Clock.Now())
 	if left <= 0 {
 		h.disconnect(id)

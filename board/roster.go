@@ -41,6 +41,7 @@ type Roster struct {
 	byToken    map[[sha256.Size]byte]*member
 	window     Window
 	applicants map[applicantKey]*applicant
+	dongles    []*Dongle // guarded by mu alone
 }
 
 type member struct {
@@ -75,6 +76,7 @@ func OpenRoster(ctx context.Context, hub *Hub, db *store.Store, approvals *appro
 	}
 	hub.outbox.Flush()
 	r.registry.Provide("boards.paired", registry.Typed(r.list))
+	r.registry.Provide("boards.dongles", registry.Typed(r.listDongles))
 	r.registry.Provide("boards.forget", registry.Typed(r.forget))
 	r.registry.Provide("boards.openPairing", registry.Typed(r.openPairing))
 	r.registry.Provide("boards.closePairing", registry.Typed(r.closePairing))

@@ -54,5 +54,8 @@ func (h *Hub) beginSpeaking(id string) (done func(), _ error) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		delete(h.speaking, id)
+		if p := h.paired[id]; p != nil && p.lease != nil {
+			p.lastSeen = h.registry.Clock.Now()
+		}
 	}, nil
 }

@@ -18,6 +18,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/patchbay-host/patchbay/internal/base/procgroup"
 	"github.com/patchbay-host/patchbay/internal/base/text"
@@ -151,6 +152,18 @@ func (e Endpoint) request(ctx context.Context, wav []byte) (*http.Request, error
 // annotation is what whisper prints besides speech: times, and [BLANK_AUDIO].
 var annotation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([0-9:.]+ --> [0-9:.]+|[A-Z_ ]{4,})\]`) })
 
+// sound is how whisper describes what is no speech: (typing), [Music], *ding*, ♪ la ♪.
+var sound = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\([^)]*\)|\[[^\]]*\]|（[^）]*）|【[^】]*】|\*+[^*]*\*+|[♪♫]+[^♪♫]*[♪♫]+`)
+})
+
+// spoken returns "" for a transcript of nothing but sounds. Beside speech they
+// stay, since an aside or a piece of code looks the same.
 func spoken(transcript string) string {
-	return text.Line(annotation().ReplaceAllString(transcript, ""))
+	said := text.Line(annotation().ReplaceAllString(transcript, ""))
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+	if !strings.ContainsFunc(sound().ReplaceAllString(said, ""), inWord) {
+		return ""
+	}
+	return said
 }

@@ -68,3 +68,22 @@ func TestEndpoint(t *testing.T) {
 		}
 	}
 }
+
+func TestSoundsAloneAreNoSpeech(t *testing.T) {
+	transcribe := func(printed string) string {
+		return outcome(voice.Command{Words: []string{"cat"}, Limits: guests.Catalogue(t, nil)}.Transcribe(t.Context(), []byte(printed)))
+	}
+	for _, sounds := range []string{
+		"(keyboard clicking) [Music]", " (gentle music)\n (gentle music)\n", "* DING *", "**coughs**", "[Applause from the left].", "- (laughs) - (sighs)",
+		"(笑)", "（音乐）", "[無音]", "【拍手】", "[музыка]", "♪", "♪♪ la la ♪♪", "...", "[00:00:00.000 --> 00:00:02.000]   [ Silence ]",
+	} {
+		if got := transcribe(sounds); got != "" {
+			t.Errorf("%q became %q", sounds, got)
+		}
+	}
+	for _, speech := range []string{"Delete the branch (the old one).", "Print items[i]", "2 * 3 * 4", "(coughs) Run the tests", "修复测试（全部）", "42", "(go on"} {
+		if got := transcribe(speech); got != speech {
+			t.Errorf("%q became %q", speech, got)
+		}
+	}
+}

@@ -256,7 +256,7 @@ func TestVoice(t *testing.T) {
 		said   string
 		status int
 		words  string
-	}{{" ", 400, "no speech"}, {"fail", 503, `"the transcriber failed; see the host's log"`}, {"Fix the test", 201, `"status":"waiting_confirmation","transcript":"Fix the test"`}} {
+	}{{" ", 400, "no speech"}, {"fail", 400, `"the transcriber failed; see the host's log"`}, {"Fix the test", 201, `"status":"waiting_confirmation","transcript":"Fix the test"`}} {
 		said <- c.said
 		p.expect(route, speech, c.status, c.words)
 		<-began
@@ -274,6 +274,15 @@ func TestVoice(t *testing.T) {
 	if status, list := <-answered, ask[jobs.List](r, "jobs.list", nil); status != 503 || len(list.Jobs) != 1 {
 		t.Errorf("a forgotten board got %d, and there are jobs %+v", status, list.Jobs)
 	}
+}
+
+func TestATranscriptionThatTimesOutIsARecognitionFailure(t *testing.T) {
+	r := newRig(t, hears(func(ctx context.Context, _ []byte) (string, error) {
+		<-ctx.Done()
+		return "", ctx.Err()
+	}), func(r *rig) { r.config.Catalogue.Operation("board.voice").TimeoutMs = new(int64(20)) })
+	p := r.pairedPeer()
+	p.expect("POST /device/voice?sessionId="+ask[jobs.Session](r, "sessions.create", nil).ID, string(wav.Silence(16000, time.Second)), 400, "in time")
 }
 
 func TestStrangersGetThemeFilesAndNoOthers(t *testing.T) {

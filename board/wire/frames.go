@@ -14,12 +14,14 @@ const (
 	pathBytes  = 512
 )
 
-// frame is one line on a serial link, in either direction. A dongle's hello
-// also has its hotspot's password, which is never decoded, and so never logged.
+// frame is one line on a serial link, in either direction. Never log one:
+// it may hold a board's token, or the password of a dongle's hotspot.
 type frame struct {
 	Type          string `json:"type"`
 	Version       int    `json:"version,omitempty"`
 	Mode          string `json:"mode,omitempty"`
+	SSID          string `json:"ssid,omitempty"`
+	Password      string `json:"password,omitempty"`
 	ConnectionID  string `json:"connectionId,omitempty"`
 	ID            *int64 `json:"id,omitempty"`
 	Method        string `json:"method,omitempty"`

@@ -32,7 +32,7 @@ func (s *Server) ServePorts(ctx context.Context, ports Ports) {
 		return
 	}
 	held := map[serialport.Port]context.CancelFunc{}
-	for complained := false; ctx.Err() == nil; pause(ctx, s.limits.SerialScan) {
+	for complained := false; ctx.Err() == nil; s.pause(ctx, s.limits.SerialScan) {
 		found, err := ports.Find()
 		if err != nil {
 			if !complained {
@@ -79,16 +79,18 @@ func (s *Server) holdPort(ctx context.Context, port serialport.Port, guessed boo
 			s.config.Registry.Log.Warn("a serial port is not in use", "port", port.Path, "reason", err)
 		}
 		wait := s.limits.SerialScan
-		if errors.Is(err, errSilent) {
+		if errors.Is(err, errSilent) { // a gap for a flasher, and short: a board is silent until its app is opened
 			wait = s.limits.SerialRetry
 		}
-		pause(ctx, wait)
+		s.pause(ctx, wait)
 	}
 }
 
-func pause(ctx context.Context, length time.Duration) {
+func (s *Server) pause(ctx context.Context, length time.Duration) {
+	over := make(chan struct{})
+	defer s.config.Registry.Clock.AfterFunc(length, func() { close(over) }).Stop()
 	select {
 	case <-ctx.Done():
-	case <-time.After(length):
+	case <-over:
 	}
 }

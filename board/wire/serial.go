@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -34,12 +35,15 @@ type link struct {
 	connectionID string
 	failure      error // of a write
 
-	authority string // empty until a hello
-	window    int
-	token     string // the last that was shown
-	exchange  *exchange
-	overdue   *time.Timer // for the exchange's next step
-	handlers  sync.WaitGroup
+	authority    string // empty until a hello
+	window       int
+	token        string    // the last that was shown
+	heardAt      time.Time // when the hub was last told that the board is there
+	dongle       board.Dongle
+	removeDongle func()
+	exchange     *exchange
+	overdue      *time.Timer // for the exchange's next step
+	handlers     sync.WaitGroup
 }
 
 // exchange is a request on its way in, and then its response on its way out.
@@ -75,6 +79,7 @@ func (s *Server) serveLink(ctx context.Context, name string, port io.ReadWriteCl
 	_, _ = rand.Read(id[:]) // which never fails
 	l := &link{server: s, name: name, port: port, connectionID: hex.EncodeToString(id[:]), overdue: time.NewTimer(time.Hour)}
 	l.overdue.Stop()
+	defer l.showDongle(board.Dongle{})
 	defer l.leave(context.WithoutCancel(ctx))
 	defer l.handlers.Wait()
 	ctx, stop := context.WithCancelCause(context.WithValue(ctx, linkKey{}, l))
@@ -127,20 +132,34 @@ func (l *link) send(f frame) {
 }
 
 func (l *link) receive(ctx context.Context, f frame) {
-	x := l.exchange
 	switch {
 	case f.Type == "hello" && f.Version == 1:
-		if l.authority, l.window = dongleAuthority, dongleWindow; f.Mode == "direct" {
-			l.authority, l.window = cableAuthority, cableWindow
-		}
-		l.send(frame{Type: "ready", Version: 1, ConnectionID: l.connectionID})
+		l.greet(f)
 	case f.Type == "bye":
 		l.abandon()
 		l.leave(ctx)
 	case l.authority == "" || f.ID == nil:
 	case f.Type == "request":
 		l.begin(f)
-	case x == nil || *f.ID != *x.request.ID:
+	case l.exchange != nil && *f.ID == *l.exchange.request.ID:
+		l.stayOnline(ctx)
+		l.advance(ctx, f)
+	}
+}
+
+func (l *link) greet(hello frame) {
+	if hello.Mode == "direct" {
+		l.authority, l.window = cableAuthority, cableWindow
+	} else {
+		l.authority, l.window = dongleAuthority, dongleWindow
+		l.showDongle(board.Dongle{Port: l.name, Hotspot: hello.SSID, Password: hello.Password})
+	}
+	l.send(frame{Type: "ready", Version: 1, ConnectionID: l.connectionID})
+}
+
+// advance takes a frame of the current exchange.
+func (l *link) advance(ctx context.Context, f frame) {
+	switch x := l.exchange; {
 	case f.Type == "cancel":
 		l.abandon()
 	case f.Type == "ack" && x.responding:
@@ -163,6 +182,10 @@ func (l *link) begin(f frame) {
 		f.Length = new(0)
 	}
 	l.exchange = &exchange{request: f, cancel: func() {}}
+	l.heardAt = l.server.config.Registry.Clock.Now()
+	if f.Authorization != "" {
+		l.token = bearer(f.Authorization)
+	}
 	limits := l.server.limits
 	largest, longest := limits.BoardRequestBytes, limits.BoardExchange
 	if path, _, _ := strings.Cut(f.Path, "?"); path == voicePath {
@@ -182,9 +205,7 @@ func (l *link) dispatch(ctx context.Context) {
 		l.respond(refuse(http.StatusBadRequest, "the request did not arrive whole"))
 		return
 	}
-	if request.Header.Set("Authorization", f.Authorization); f.Authorization != "" {
-		l.token = bearer(f.Authorization)
-	}
+	request.Header.Set("Authorization", f.Authorization)
 	answered := make(chan reply, 1)
 	x.answered = answered
 	l.handlers.Go(func() {
@@ -230,16 +251,6 @@ func (l *link) abandon() {
 	}
 	l.exchange = nil
 	l.overdue.Stop()
-}
-
-// leave takes the link's board offline now, rather than after a silence.
-func (l *link) leave(ctx context.Context) {
-	config := l.server.config
-	ctx, caller, done := config.Roster.Identify(ctx, l.token)
-	defer done()
-	if l.token = ""; caller != nil {
-		_, _ = registry.Ask[registry.None](ctx, config.Registry, caller, "board.leave", nil) // silence would do the same
-	}
 }
 
 // recorder keeps a response, since a link must say its length first.

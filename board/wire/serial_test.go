@@ -163,11 +163,7 @@ func TestAFoundPortIsKeptOnlyForABoard(t *testing.T) {
 	r := newRig(t, limit("serialHelloMs", 20), func(r *rig) {
 		r.ports.Find = func() ([]serialport.Port, error) { return []serialport.Port{{Path: silent}}, nil }
 	})
-	r.eventually("its release", func() bool {
-		r.log.Lock()
-		defer r.log.Unlock()
-		return strings.Contains(r.log.String(), "no board is speaking")
-	})
+	r.eventually("its release", func() bool { return strings.Contains(r.logged(), "no board is speaking") })
 
 	boardEnd, path := cable(t)
 	newRig(t, func(r *rig) {

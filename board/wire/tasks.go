@@ -110,8 +110,11 @@ func (s *Server) voice(r *request) reply {
 	result, err := s.config.Registry.Invoke(r.Context(), r.board, registry.Request{
 		Operation: "board.voice", Input: registry.MustEncode(object{"sessionId": r.URL.Query().Get("sessionId")}), Body: recording,
 	})
-	if abi.CodeOf(err) == abi.RateLimited {
+	switch abi.CodeOf(err) {
+	case abi.RateLimited:
 		return refuse(http.StatusTooManyRequests, describe(abi.AsError(err)))
+	case abi.ProviderFailed, abi.Timeout: // for any status but 400, a board blames its connection
+		return refuse(http.StatusBadRequest, describe(abi.AsError(err)))
 	}
 	var made job
 	if err == nil {

@@ -107,6 +107,12 @@ func (c *Client) BoardsPaired(ctx context.Context) (BoardsPairedOutput, error) {
 	return askHost[BoardsPairedOutput](ctx, c, "boards.paired", nil, nil)
 }
 
+// BoardsDongles calls boards.dongles. List the dongles that are plugged in, with their hotspots' names and passwords.
+// Only the owner's socket answers it.
+func (c *Client) BoardsDongles(ctx context.Context) (BoardsDonglesOutput, error) {
+	return askHost[BoardsDonglesOutput](ctx, c, "boards.dongles", nil, nil)
+}
+
 // BoardsOpenPairing calls boards.openPairing. Let boards ask to be paired, until one is approved or pairingWindowMs have passed.
 // Only the owner's socket answers it.
 func (c *Client) BoardsOpenPairing(ctx context.Context) (PairingWindow, error) {
@@ -634,6 +640,11 @@ type BoardsActionsOutput struct {
 	Actions []string `json:"actions"`
 }
 
+// BoardsDonglesOutput: see the function that uses it.
+type BoardsDonglesOutput struct {
+	Dongles []Dongle `json:"dongles"`
+}
+
 // BoardsForgetInput: see the function that uses it.
 type BoardsForgetInput struct {
 	// The board.
@@ -766,6 +777,13 @@ type DevicesListOutput struct {
 type DevicesReleaseInput struct {
 	// Required when there are several.
 	DeviceID string `json:"deviceId,omitzero"`
+}
+
+// Dongle: A receiver on a serial port, and the hotspot through which a board reaches it.
+type Dongle struct {
+	Port     string `json:"port"`
+	Hotspot  string `json:"hotspot"`
+	Password string `json:"password"`
 }
 
 // Failure: An error.

@@ -62,7 +62,7 @@ type Limits struct {
 	BoardListenerEvents int
 	// The clients that may be subscribed to one board's events.
 	BoardListeners int
-	// A paired board goes offline this long after its last request.
+	// A paired board goes offline this long after its last request, or the end of its transcription.
 	BoardOnline time.Duration
 	// The commands that may wait for one board. At most one carries audio.
 	BoardQueue int

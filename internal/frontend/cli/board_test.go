@@ -30,7 +30,18 @@ func TestBoards(t *testing.T) {
 			run(ts.Value(simulatedKey{}).(*simulated), ts, args)
 		}
 	}
+	params.Cmds["dongle"] = plugInDongle
 	testscript.Run(t, params)
+}
+
+// plugInDongle links a serial port at a path, on which a dongle has said what a file holds.
+func plugInDongle(ts *testscript.TestScript, _ bool, args []string) {
+	dongleEnd, hostEnd, err := pty.Open()
+	ts.Check(err)
+	ts.Defer(func() { _, _ = hostEnd.Close(), dongleEnd.Close() })
+	_, err = dongleEnd.WriteString(ts.ReadFile(args[1]))
+	ts.Check(err)
+	ts.Check(os.Symlink(hostEnd.Name(), args[0]))
 }
 
 // clearScreen is the terminal's control with which each screen begins.

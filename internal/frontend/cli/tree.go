@@ -154,7 +154,7 @@ func skills() *cobra.Command {
 func board() *cobra.Command {
 	cmd := parent("board", "Pair desk boards, or simulate one")
 	add(cmd, forHost, hostcmd.BoardSim())
-	add(cmd, forOwner, ownercmd.BoardPair(), ownercmd.BoardList(), ownercmd.BoardForget())
+	add(cmd, forOwner, ownercmd.BoardPair(), ownercmd.BoardList(), ownercmd.BoardDongle(), ownercmd.BoardForget())
 	return cmd
 }
 

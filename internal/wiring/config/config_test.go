@@ -56,6 +56,9 @@ func TestEveryExampleLoadsHoweverItIsSaved(t *testing.T) {
 	if a := clean.Assistants; len(a) != 4 || a[1].TimeLimit.Duration != 20*time.Minute || a[3].Command[0] != "/home/名 前/bin/ask" {
 		t.Errorf("got %+v", a)
 	}
+	if command := strings.Join(clean.Transcriber.Command, " "); !strings.Contains(command, " -l auto ") {
+		t.Errorf("%q hears only English, which is whisper.cpp's default", command)
+	}
 	saved, err := load(t, home, "\uFEFF"+strings.ReplaceAll(all, "\n", "\r\n"))
 	if diff := cmp.Diff(clean, saved); err != nil || diff != "" {
 		t.Error(err, diff)

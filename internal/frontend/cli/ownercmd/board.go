@@ -3,6 +3,7 @@ package ownercmd
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
@@ -34,6 +35,25 @@ func presence(b client.PairedBoard) string {
 		return "offline"
 	}
 	return "offline, last seen " + b.LastSeenAt
+}
+
+// BoardDongle is patchbay board dongle.
+func BoardDongle() *cobra.Command {
+	cmd := &cobra.Command{Use: "dongle", Short: "Show the name and password of each dongle's hotspot", Args: cobra.NoArgs}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		return hostconn.ShowAnswer(cmd, c, "boards.dongles", nil, func(list client.BoardsDonglesOutput) {
+			if len(list.Dongles) == 0 {
+				fmt.Fprintln(cmd.OutOrStdout(), "No dongle has said hello, which takes up to 5 s. Plug one in, and in config.toml set scan_usb = true under [boards], or name its port.")
+			}
+			printDongles(cmd.OutOrStdout(), list.Dongles)
+		})
+	})
+}
+
+func printDongles(w io.Writer, dongles []client.Dongle) {
+	cmdio.PrintSection(w, "Join the board to a dongle's hotspot", dongles, func(d client.Dongle) string {
+		return text.Visible(d.Hotspot) + "\tpassword " + text.Visible(d.Password) + "\ton " + text.Visible(d.Port)
+	})
 }
 
 // BoardForget is patchbay board forget.

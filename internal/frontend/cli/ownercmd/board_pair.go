@@ -20,6 +20,8 @@ func BoardPair() *cobra.Command {
 	cmd := &cobra.Command{Use: "pair", Short: "Let a board ask to be paired, and compare its six digits", Args: cobra.NoArgs}
 	noWait := cmd.Flags().Bool("no-wait", false, "only open pairing; answer with patchbay approve")
 	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		plugged, _ := c.BoardsDongles(cmd.Context()) // an older host has no such list, and can pair all the same
+		printDongles(cmd.ErrOrStderr(), plugged.Dongles)
 		window, err := c.BoardsOpenPairing(cmd.Context())
 		if err != nil {
 			return err

@@ -13,9 +13,10 @@ const ENV_WITHOUT_SECRETS =
 const SSH_KEY = /(?:^|\/)(?:id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|ssh_host_\w+_key)$/i;
 const IN_SSH_FOLDER = /(?:^|\/)\.ssh(?:\/[^/]*)?$/i;
 const KEY_FILE = /(?:[^/.]\.(?:key|p12|pfx|ppk|p8)|(?:key|private)[^/]*\.pem)$/i;
+const PLUGIN_SECRETS = /(?:^|\/)patchbay\/secrets\.json$/i;
 const PUBLIC = /\.pub$|pub(?:lic|key)[^/]*$|\/(?:config|known_hosts|authorized_keys|allowed_signers)[^/]*$/i;
 
-/** Undefined unless path, which may be a glob, is that of a .env file or a private key. */
+/** Undefined unless path, which may be a glob, is that of a .env file, a private key or patchbay's own secrets. */
 export function secretFile(path: string): SecretFile | undefined {
   // Only the end matters, and a long word must not take long.
   const end = path.slice(-256);
@@ -24,6 +25,9 @@ export function secretFile(path: string): SecretFile | undefined {
   }
   if ((SSH_KEY.test(end) || IN_SSH_FOLDER.test(end) || KEY_FILE.test(end)) && !PUBLIC.test(end)) {
     return { name: path, advice: "may hold a private key. Give its path to the program that needs it, or read the public key." };
+  }
+  if (PLUGIN_SECRETS.test(end)) {
+    return { name: path, advice: "holds plugins' secrets. patchbay plugin show says which of them are set." };
   }
 }
 

@@ -122,15 +122,15 @@ func TestBoardsAreServedWhileTheRosterIsAtTheDisk(t *testing.T) {
 	}
 }
 
-// stalling is a context that calls stall when it is first asked whether it has ended.
+// stalling is a context that calls stall when it is asked for its deadline.
 type stalling struct {
 	context.Context
 	stall func()
 }
 
-func (s stalling) Err() error {
+func (s stalling) Deadline() (time.Time, bool) {
 	s.stall()
-	return s.Context.Err()
+	return s.Context.Deadline()
 }
 
 func TestABoardForgottenAsItAnnouncesDoesNotComeBack(t *testing.T) {

@@ -54,7 +54,7 @@ func (r *runner) enter(c *call) (finished bool) {
 
 // account counts the entry that has just ended, and charges whoever caused it.
 func (r *runner) account(c *call) {
-	spent := r.plugin.calls.budget.Spent()
+	spent := r.plugin.calls.budget.Finish()
 	r.plugin.usage.count(spent)
 	if c.payer != nil {
 		c.payer.usage.charge(spent)
@@ -175,8 +175,9 @@ func (r *runner) instantiate() error {
 	}
 	in := newInstance(r.plugin)
 	err := in.start(r.program)
-	r.plugin.usage.count(r.plugin.calls.budget.Spent())
-	r.plugin.usage.charge(r.plugin.calls.budget.Spent())
+	spent := r.plugin.calls.budget.Finish()
+	r.plugin.usage.count(spent)
+	r.plugin.usage.charge(spent)
 	if err != nil {
 		r.discard(in, err)
 		return err

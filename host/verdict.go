@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/cores"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
 	"github.com/patchbay-host/patchbay/registry"
@@ -100,7 +100,7 @@ func (r *round) hear(group []*judge, later int) []*hearing {
 		}
 	}
 	var others sync.WaitGroup
-	for range min(len(group), runtime.GOMAXPROCS(0)) - 1 {
+	for range min(len(group), cores.Count) - 1 {
 		others.Go(work)
 	}
 	work()

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
+
+	"github.com/patchbay-host/patchbay/internal/base/cores"
 )
 
 // ErrOverrun is why a guest that outran its budget was ended.
@@ -23,6 +25,7 @@ type Budget struct {
 	spent   time.Duration // on the core, up to resumed
 	resumed time.Duration // when the guest last got the core
 	seen    time.Duration // the last reading of the clock
+	hasCore bool          // from cores.Take
 }
 
 // NewBudget returns a budget that has run out. One serves many entries.
@@ -35,16 +38,29 @@ func (b *Budget) Reset(d time.Duration) {
 	b.deadline.Store(int64(b.seen + d))
 }
 
-func (b *Budget) pause() { b.spent += time.Since(epoch) - b.resumed }
+func (b *Budget) pause() {
+	b.spent += time.Since(epoch) - b.resumed
+	b.releaseCore()
+}
+
+func (b *Budget) releaseCore() {
+	if b.hasCore {
+		b.hasCore = false
+		cores.Release()
+	}
+}
 
 func (b *Budget) resume() {
 	b.resumed = time.Since(epoch)
 	b.seen = b.resumed
 }
 
-// Spent is how long the guest has run since Reset, without its waits. Only the
-// guest's goroutine may ask.
-func (b *Budget) Spent() time.Duration { return b.spent + b.seen - b.resumed }
+// Finish returns how long the guest has run since Reset, without its waits. The
+// guest's goroutine must call it after each entry that had an [Env.Slice].
+func (b *Budget) Finish() (spent time.Duration) {
+	b.releaseCore()
+	return b.spent + b.seen - b.resumed
+}
 
 // overrun is for the guest's goroutine.
 func (b *Budget) overrun() bool {
@@ -52,14 +68,21 @@ func (b *Budget) overrun() bool {
 	return b.seen > time.Duration(b.deadline.Load())
 }
 
+// shortSlices is how many slices an entry may have before it is long work.
+const shortSlices = 4
+
 // share lets others have the core once the guest has had it for a slice. Go
 // would take it only after 10 ms, for each step of a call that waits behind it.
 func (b *Budget) share(slice time.Duration) {
-	if slice > 0 && b.seen-b.resumed > slice {
-		b.pause()
-		runtime.Gosched()
-		b.resume()
+	if slice == 0 || b.seen-b.resumed <= slice {
+		return
 	}
+	b.pause()
+	runtime.Gosched()
+	if b.spent > shortSlices*slice {
+		b.hasCore = cores.Take(b.Left(), b.shortened)
+	}
+	b.resume()
 }
 
 // Shorten leaves at most d from now.

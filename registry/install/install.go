@@ -5,13 +5,13 @@ package install
 import (
 	"context"
 	"io/fs"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/claim"
+	"github.com/patchbay-host/patchbay/internal/base/cores"
 	"github.com/patchbay-host/patchbay/internal/base/secret"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -99,7 +99,7 @@ type Manager struct {
 
 // Open provides the operations, and starts the installed plugins in the background.
 func Open(ctx context.Context, r *registry.Registry, config Config) (*Manager, error) {
-	m := &Manager{config: config, registry: r, catalogue: r.Catalogue, compilers: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	m := &Manager{config: config, registry: r, catalogue: r.Catalogue, compilers: make(chan struct{}, cores.Count)}
 	stored, err := m.read(ctx)
 	if err != nil {
 		return nil, err

@@ -3,9 +3,10 @@ package control
 import (
 	"context"
 	"hash/maphash"
-	"runtime"
 	"slices"
 	"sync"
+
+	"github.com/patchbay-host/patchbay/internal/base/cores"
 )
 
 // turns lets only a few requests for each operation make their replies at once,
@@ -41,7 +42,7 @@ type turn struct {
 
 func newTurns(b *backlog) *turns {
 	// Half of the cores stay free for hooks and the owner.
-	width := min(max(runtime.GOMAXPROCS(0)/2, 1), 4)
+	width := min(max(cores.Count/2, 1), 4)
 	return &turns{width: width, backlog: b, seed: maphash.MakeSeed(), lanes: map[string]*lane{}}
 }
 

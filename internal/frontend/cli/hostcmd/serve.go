@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/patchbay-host/patchbay/internal/base/cores"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
@@ -45,6 +46,7 @@ func Serve() *cobra.Command {
 
 func serve(cmd *cobra.Command, options daemon.Options) error {
 	ctx := cmd.Context()
+	cores.AddSpareThreads()
 	log := journal.New(program.Catalogue())
 
 	// The printers outlast the station, to show what it says while closing.

@@ -34,7 +34,7 @@ func nameKey(name string) string { return strings.TrimRight(fold(name), ". ") }
 // likeness says how two names with one key differ. A difference that cannot be
 // seen is spelt out.
 func likeness(name, other string) string {
-	if strings.ToUpper(name) == strings.ToUpper(other) {
+	if strings.EqualFold(name, other) {
 		return fmt.Sprintf("it equals %q but for letter case", other)
 	}
 	return fmt.Sprintf("it reads the same as %q, but is spelt %+q and not %+q", other, name, other)

@@ -51,7 +51,7 @@ func TestNamesThatReadTheSameConflict(t *testing.T) {
 				"sd/switch/both/" + one: "", "sd/switch/both/" + other: "", "sd/switch/d/" + other: "remote", "empty/": "",
 			})
 			cause := "reads the same"
-			if strings.ToUpper(one) == strings.ToUpper(other) {
+			if strings.EqualFold(one, other) {
 				cause = "letter case"
 			}
 			for _, in := range []In{

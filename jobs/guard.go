@@ -93,5 +93,8 @@ func toolOf(question assistant.Question) pipeline.ToolRequest {
 	if question.Paths != "" {
 		input["paths"] = strings.Split(question.Paths, "\n")
 	}
+	if question.Diff != "" && given["diff"] == nil {
+		input["diff"] = question.Diff
+	}
 	return pipeline.ToolRequest{Name: cmp.Or(question.Kind, "other"), Kind: kind, Input: registry.MustEncode(input)}
 }

@@ -35,6 +35,8 @@ func (s *Service) permissionRequest(job Job, question assistant.Question) approv
 			{Label: "Tool call", Value: question.Title},
 			{Label: "Kind", Value: question.Kind},
 			{Label: "Paths", Value: question.Paths},
+			{Label: "Detail", Value: question.Detail},
+			{Label: "Diff", Value: question.Diff},
 			{Label: "Input", Value: question.Input},
 			{Label: "Assistant", Value: job.AgentID},
 			{Label: "Project", Value: job.ProjectID},

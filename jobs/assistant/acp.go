@@ -1,15 +1,12 @@
 package assistant
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
@@ -21,99 +18,99 @@ var errTurnOver = errors.New("the turn is over")
 // before its processes are signalled.
 const noticeTime = 250 * time.Millisecond
 
+// unfailing drops what cannot be written. An agent that has left before a
+// request then looks like one that left after it: its output has ended.
+type unfailing struct{ io.Writer }
+
+func (w unfailing) Write(p []byte) (int, error) {
+	_, _ = w.Writer.Write(p)
+	return len(p), nil
+}
+
 // runACP starts the agent, has it take one turn, and ends it.
-func (p *program) runACP(ctx context.Context, task Task) (string, error) {
+func (t *turn) runACP(ctx context.Context) (string, error) {
+	if err := t.awaitLoadable(ctx); err != nil {
+		return "", err
+	}
 	agentInput, requests, err := os.Pipe()
 	if err != nil {
 		return "", err
 	}
 	replies, agentOutput := io.Pipe()
-	client := &acpClient{task: task, run: ctx, answerLimit: p.limits.ResultBytes}
-	connection := acp.NewConnection(client.handle, requests, replies)
-	connection.SetLogger(slog.New(slog.DiscardHandler))
+	client := &acpClient{turn: t, run: ctx}
+	client.beginTurn()
+	client.connection = acp.NewConnection(client.handle, unfailing{requests}, replies)
+	client.connection.SetLogger(slog.New(slog.DiscardHandler))
 
 	alive, end := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer end(nil)
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(noticeTime, func() { end(errTurnOver) }) })()
 	context.AfterFunc(alive, func() { _ = replies.Close() }) // so that no line waits for a reader
 	exited := make(chan error, 1)
+	var words lastWords
 	go func() {
-		cmd := p.process(task, nil, nil)
+		cmd := t.process(t.geminiResume(), nil)
 		cmd.Stdin = agentInput
-		exited <- p.supervise(alive, cmd, func(line []byte) { _, _ = agentOutput.Write(line) }, nil)
+		exited <- t.supervise(alive, cmd, &words, func(line []byte) { client.route(line, agentOutput, &words) }, nil)
 		_, _, _ = agentInput.Close(), requests.Close(), agentOutput.Close()
 	}()
 
-	err = client.converse(ctx, connection)
+	answer, err := client.converse(ctx)
 	_ = requests.Close()
 	select { // an agent leaves when its input ends, perhaps saving the session first
-	case <-connection.Done():
+	case <-client.connection.Done():
 	case <-alive.Done():
-	case <-time.After(p.limits.AssistantGrace):
+	case <-time.After(t.limits.AssistantGrace):
 	}
 	end(errTurnOver)
 	switch exit := <-exited; {
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
-	case err != nil && exit != nil && !errors.Is(exit, errTurnOver):
+	case err == nil || errors.As(err, new(threadRefusal)):
+		return answer, err
+	case isExit(exit) && errors.Is(err, errNoAnswer):
+		return "", t.blameThread(exit)
+	case isExit(exit):
+		return "", fmt.Errorf("%w; %w", err, exit)
+	case exit != nil && !errors.Is(exit, errTurnOver):
 		return "", exit
+	case errors.Is(err, errNoAnswer):
+		return "", words.explain(err)
 	}
-	return client.said(), err
+	return "", err
 }
 
-func (c *acpClient) converse(ctx context.Context, connection *acp.Connection) error {
-	session, err := c.openSession(ctx, connection)
+// converse returns the agent's answer.
+func (c *acpClient) converse(ctx context.Context) (string, error) {
+	if err := c.initialize(ctx); err != nil {
+		return "", err
+	}
+	session, err := c.openSession(ctx)
 	if err != nil {
-		return explainACP(err)
+		return "", err
 	}
 	c.beginTurn()
-	reply, err := acp.SendRequest[acp.PromptResponse](connection, ctx, acp.AgentMethodSessionPrompt,
+	reply, err := acp.SendRequest[acp.PromptResponse](c.connection, ctx, acp.AgentMethodSessionPrompt,
 		acp.PromptRequest{SessionId: session, Prompt: []acp.ContentBlock{acp.TextBlock(c.task.Instruction)}})
 	if ctx.Err() != nil {
-		return connection.SendNotification(context.WithoutCancel(ctx), acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: session})
+		return "", c.connection.SendNotification(context.WithoutCancel(ctx), acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: session})
 	}
 	if err != nil {
-		return explainACP(err)
+		return "", c.explain(err)
 	}
-	if reply.StopReason != acp.StopReasonEndTurn {
-		return fmt.Errorf("the assistant stopped early: %s", reply.StopReason)
-	}
-	return nil
+	return c.outcome(c.said(), reply.StopReason)
 }
 
-// openSession continues the task's thread, if it has one and the agent can.
-func (c *acpClient) openSession(ctx context.Context, connection *acp.Connection) (acp.SessionId, error) {
-	folder, err := filepath.Abs(c.task.Project.Path)
-	if err != nil {
-		return "", err
-	}
-	agent, err := acp.SendRequest[acp.InitializeResponse](connection, ctx, acp.AgentMethodInitialize, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber})
-	if err != nil {
-		return "", err
-	}
-	if agent.ProtocolVersion != acp.ProtocolVersionNumber {
-		return "", fmt.Errorf("the assistant speaks version %d of the protocol, and the host version %d", agent.ProtocolVersion, acp.ProtocolVersionNumber)
-	}
-	session, noServers := acp.SessionId(c.task.Thread), []acp.McpServer{}
-	switch can := agent.AgentCapabilities; {
-	case session != "" && can.SessionCapabilities.Resume != nil:
-		return session, connection.SendRequestNoResult(ctx, acp.AgentMethodSessionResume, acp.ResumeSessionRequest{SessionId: session, Cwd: folder})
-	case session != "" && can.LoadSession:
-		return session, connection.SendRequestNoResult(ctx, acp.AgentMethodSessionLoad, acp.LoadSessionRequest{SessionId: session, Cwd: folder, McpServers: noServers})
-	}
-	made, err := acp.SendRequest[acp.NewSessionResponse](connection, ctx, acp.AgentMethodSessionNew, acp.NewSessionRequest{Cwd: folder, McpServers: noServers})
-	keepThread(c.task, string(made.SessionId))
-	return made.SessionId, err
-}
-
-// explainACP words a protocol error, which would otherwise print as JSON.
-func explainACP(err error) error {
-	refusal, ok := errors.AsType[*acp.RequestError](err)
+// outcome keeps what an agent said before it reached a limit of its own.
+func (c *acpClient) outcome(answer string, reason acp.StopReason) (string, error) {
+	reachedLimit := reason == acp.StopReasonMaxTokens || reason == acp.StopReasonMaxTurnRequests
 	switch {
-	case !ok:
-		return err
-	case bytes.Contains(refusal.Data, []byte("peer disconnected")): // the library's own words
-		return errNoAnswer
+	case reachedLimit && answer != "":
+		return fmt.Sprintf("%s\n\nThis answer is incomplete. The assistant stopped early: %s", answer, reason), nil
+	case reason != acp.StopReasonEndTurn:
+		return "", fmt.Errorf("the assistant stopped early: %s", reason)
+	case c.lacksAnswer(answer):
+		return "", errNoAnswer
 	}
-	return errors.New(strings.TrimSpace(fmt.Sprintf("the assistant failed: %s %s", refusal.Message, refusal.Data)))
+	return answer, nil
 }

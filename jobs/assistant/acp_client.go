@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/coder/acp-go-sdk"
 )
@@ -14,14 +15,15 @@ import (
 // acpClient is what an agent can call during one run. It offers no files and
 // no terminals: the agent uses its own, under its own rules.
 type acpClient struct {
-	task        Task
-	run         context.Context
-	answerLimit int
+	*turn
+	run        context.Context
+	connection *acp.Connection
+	agent      acp.InitializeResponse
+	updates    atomic.Int64 // how many have come
 
 	mu     sync.Mutex
-	answer strings.Builder
-	// tool is the latest call announced, which a question may name by id alone.
-	tool acp.SessionUpdateToolCall
+	answer *acpAnswer
+	calls  toolCalls
 }
 
 var acpTools = map[acp.ToolKind]string{
@@ -29,55 +31,76 @@ var acpTools = map[acp.ToolKind]string{
 	acp.ToolKindMove: editing, acp.ToolKindExecute: executing, acp.ToolKindFetch: browsing, acp.ToolKindThink: thinking,
 }
 
-func (c *acpClient) handle(ctx context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
-	switch method {
-	case acp.ClientMethodSessionUpdate:
-		var notification acp.SessionNotification
-		_ = json.Unmarshal(params, &notification) // an update of an unknown kind is still a sign of life
-		c.task.Progress(c.note(notification.Update))
-		return nil, nil
-	case acp.ClientMethodSessionRequestPermission:
-		var request acp.RequestPermissionRequest
-		if err := json.Unmarshal(params, &request); err != nil {
-			return nil, acp.NewInvalidParams(err.Error())
-		}
-		return acp.RequestPermissionResponse{Outcome: c.decide(ctx, request)}, nil
+// route takes in the agent's notifications, and passes its other messages on to the
+// library. That would queue notifications, and hang up on a burst of over 1024;
+// here the agent waits instead.
+func (c *acpClient) route(line []byte, library io.Writer, words *lastWords) {
+	var message struct {
+		ID, Params json.RawMessage
+		Method     string
 	}
-	return nil, acp.NewMethodNotFound(method)
+	switch {
+	case json.Unmarshal(line, &message) != nil:
+		words.keepOutput(line)
+	case message.ID != nil || message.Method == "$/cancel_request":
+		_, _ = library.Write(line) // it fails only once the turn is over
+	case message.Method == acp.ClientMethodSessionUpdate:
+		c.updates.Add(1)
+		c.task.Progress(c.note(message.Params))
+	default: // an extension, which is still a sign of life
+		c.task.Progress("")
+	}
+}
+
+// handle answers the agent's requests.
+func (c *acpClient) handle(ctx context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
+	if method != acp.ClientMethodSessionRequestPermission {
+		return nil, acp.NewMethodNotFound(method)
+	}
+	var request acp.RequestPermissionRequest
+	if err := json.Unmarshal(params, &request); err != nil {
+		return nil, acp.NewInvalidParams(err.Error())
+	}
+	return acp.RequestPermissionResponse{Outcome: c.decide(ctx, request)}, nil
 }
 
 // beginTurn forgets the earlier turns, which loading a session replays.
 func (c *acpClient) beginTurn() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.answer.Reset()
+	c.answer = &acpAnswer{limit: c.limits.ResultBytes}
+	c.calls = toolCalls{limit: c.limits.AssistantOpenCalls}
 }
 
 func (c *acpClient) said() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return strings.TrimSpace(c.answer.String())
+	return c.answer.String()
 }
 
 // note takes in an update, and returns the progress that it shows.
-func (c *acpClient) note(update acp.SessionUpdate) string {
+func (c *acpClient) note(params json.RawMessage) string {
+	var notification acp.SessionNotification
+	_ = json.Unmarshal(params, &notification) // one of an unknown kind matches no case
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch {
+	switch update := notification.Update; {
 	case update.AgentMessageChunk != nil:
-		if chunk := update.AgentMessageChunk.Content.Text; chunk != nil && c.answer.Len() < c.answerLimit {
-			c.answer.WriteString(chunk.Text)
-		}
+		c.answer.add(*update.AgentMessageChunk)
 	case update.AgentThoughtChunk != nil:
+		c.answer.pause()
 		return thinking
 	case update.Plan != nil:
+		c.answer.pause()
 		return planning
-	case update.ToolCall != nil:
-		if c.answer.Len() < c.answerLimit && !strings.HasSuffix(c.answer.String(), "\n") {
-			c.answer.WriteString("\n\n") // what it says next is another message
+	case update.ToolCall != nil, update.ToolCallUpdate != nil:
+		// Both have the members of a change, and the first is a change to nothing.
+		var change struct{ Update acp.ToolCallUpdate }
+		_ = json.Unmarshal(params, &change)
+		if call, known := c.calls.apply(change.Update); !known {
+			c.answer.endMessage()
+			return cmp.Or(acpTools[call.kind], usingTool)
 		}
-		c.tool = *update.ToolCall
-		return cmp.Or(acpTools[c.tool.Kind], usingTool)
 	}
 	return ""
 }
@@ -105,26 +128,10 @@ func (c *acpClient) decide(ctx context.Context, request acp.RequestPermissionReq
 	return acp.NewRequestPermissionOutcomeCancelled()
 }
 
-func (c *acpClient) question(call acp.ToolCallUpdate) Question {
+func (c *acpClient) question(change acp.ToolCallUpdate) Question {
 	c.mu.Lock()
-	tool := c.tool
+	call, _ := c.calls.apply(change)
+	c.answer.endMessage()
 	c.mu.Unlock()
-	if tool.ToolCallId != call.ToolCallId {
-		tool = acp.SessionUpdateToolCall{}
-	}
-	var paths []string
-	for _, location := range patched(tool.Locations, call.Locations) {
-		paths = append(paths, location.Path)
-	}
-	return Question{
-		Title: cmp.Or(patched(tool.Title, call.Title), "use a tool that it did not describe"), Kind: string(patched(tool.Kind, call.Kind)),
-		Paths: strings.Join(paths, "\n"), Input: string(patched(tool.RawInput, call.RawInput)),
-	}
-}
-
-func patched[T any](known T, change acp.Patch[T]) T {
-	if value, ok := change.Value(); ok {
-		return value
-	}
-	return known
+	return call.question()
 }

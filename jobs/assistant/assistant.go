@@ -23,6 +23,9 @@ type Agent struct {
 	Reason       string       `json:"reason"`
 	Mode         string       `json:"mode"`
 	Capabilities Capabilities `json:"capabilities"`
+	// Permissions is the assistant's own name for what it may do without
+	// asking, such as "read-only". It is "" if the host cannot tell.
+	Permissions string `json:"permissions,omitempty"`
 }
 
 // Capabilities is what an assistant can do.
@@ -67,6 +70,9 @@ type Question struct {
 	Kind, Paths, Input string
 	// Lasting means that the assistant will not ask about such calls again.
 	Lasting bool
+	// Detail is the assistant's own account of the call, and Diff the edits that
+	// the call would make, as a unified diff. Either may be empty.
+	Detail, Diff string
 }
 
 // Answer is the end of a run.

@@ -19,6 +19,7 @@ type claudeEvent struct {
 	Denials       []struct {
 		Tool string `json:"tool_name"`
 	} `json:"permission_denials"`
+	Tasks []struct{} // those in the background
 }
 
 var claudeTools = map[string]string{
@@ -26,32 +27,54 @@ var claudeTools = map[string]string{
 	"Bash": executing, "WebSearch": browsing, "WebFetch": browsing, "TodoWrite": planning,
 }
 
-func (p *program) runClaude(ctx context.Context, task Task) (answer string, _ error) {
+func claudeProbe(*program) []string { return []string{"--version"} }
+
+func (t *turn) runClaude(ctx context.Context) (string, error) {
 	args := []string{"-p", "--output-format", "stream-json", "--verbose"}
-	if p.Model != "" {
-		args = append(args, "--model="+p.Model)
+	if t.Model != "" {
+		args = append(args, "--model="+t.Model)
 	}
-	if task.Thread != "" {
-		args = append(args, "--resume="+task.Thread)
+	if t.task.Thread != "" {
+		args = append(args, "--resume="+t.task.Thread)
 	}
-	reported := errNoAnswer
-	exit := follow(ctx, p, p.process(task, args, nil), task, func(event claudeEvent) {
-		switch {
-		case event.Type == "system" && event.Subtype == "init":
-			keepThread(task, event.SessionID)
-			task.Progress(thinking)
-		case event.Type == "assistant":
-			for _, block := range event.Message.Content {
-				if block.Type == "tool_use" {
-					task.Progress(cmp.Or(claudeTools[block.Name], usingTool))
-				}
+	s := &stream{turn: t}
+	return follow(ctx, s, t.process(args, nil), s.readClaude)
+}
+
+// readClaude allows for several results: when a command in the background ends,
+// Claude Code goes back to work, and gives another.
+func (s *stream) readClaude(event claudeEvent) {
+	switch {
+	case event.Type == "system" && event.Subtype == "init":
+		s.finished = false
+		s.enterThread(event.SessionID)
+		s.task.Progress(thinking)
+	case event.Type == "system" && event.Subtype == "background_tasks_changed":
+		s.background = len(event.Tasks) > 0
+	case event.Type == "assistant":
+		s.inThread = true
+		for _, block := range event.Message.Content {
+			if block.Type == "tool_use" {
+				s.task.Progress(cmp.Or(claudeTools[block.Name], usingTool))
 			}
-		case event.Type == "result":
-			keepThread(task, event.SessionID)
-			answer, reported = event.outcome()
 		}
-	})
-	return answer, verdict(ctx, exit, reported)
+	case event.Type == "result":
+		answer, err := event.outcome()
+		s.finished, s.failure = true, err
+		if err == nil {
+			s.enterThread(event.SessionID)
+			s.addAnswer(answer)
+		}
+	}
+}
+
+func (s *stream) addAnswer(answer string) {
+	switch {
+	case s.answer == "":
+		s.answer = answer
+	case answer != "" && len(s.answer) < s.limits.ResultBytes:
+		s.answer += "\n\n" + answer
+	}
 }
 
 // outcome goes by is_error too: a failure of the API arrives labelled "success".

@@ -19,31 +19,42 @@ var codexItems = map[string]string{
 	"web_search": browsing, "mcp_tool_call": usingTool, "todo_list": planning,
 }
 
-func (p *program) runCodex(ctx context.Context, task Task) (answer string, _ error) {
+func (t *turn) runCodex(ctx context.Context) (string, error) {
 	before, after := []string{"exec", "--json"}, []string{"-"} // the dash is the prompt: read the input
-	if p.Model != "" {
-		before = append(before, "--model="+p.Model)
+	if t.Model != "" {
+		before = append(before, "--model="+t.Model)
 	}
-	if task.Thread != "" {
-		after = []string{"resume", task.Thread, "-"}
+	if t.task.Thread != "" {
+		after = []string{"resume", t.task.Thread, "-"}
 	}
-	reported := errNoAnswer
-	exit := follow(ctx, p, p.process(task, before, after), task, func(event codexEvent) {
-		switch event.Type {
-		case "thread.started":
-			keepThread(task, event.ThreadID)
-		case "turn.started":
-			task.Progress(thinking)
-		case "item.started", "item.updated", "item.completed":
-			task.Progress(codexItems[event.Item.Type])
-			if event.Type == "item.completed" && event.Item.Type == "agent_message" {
-				answer = event.Item.Text
-			}
-		case "turn.completed": // so any error before it was overcome
-			reported = nil
-		case "turn.failed", "error":
-			reported = errors.New(cmp.Or(event.Error.Message, event.Message, "the assistant reported an error"))
+	s := &stream{turn: t}
+	return follow(ctx, s, t.process(before, after), s.readCodex)
+}
+
+func (s *stream) readCodex(event codexEvent) {
+	switch event.Type {
+	case "thread.started":
+		if s.task.Thread != "" && event.ThreadID != s.task.Thread { // older versions start afresh in silence
+			s.threadLost = "Codex did not find thread " + s.task.Thread
 		}
-	})
-	return answer, verdict(ctx, exit, reported)
+		s.enterThread(event.ThreadID)
+	case "turn.started":
+		s.finished, s.inThread = false, true
+		s.task.Progress(thinking)
+	case "item.started", "item.updated", "item.completed":
+		s.task.Progress(codexItems[event.Item.Type])
+		if event.Type == "item.completed" && event.Item.Type == "agent_message" {
+			s.answer = event.Item.Text
+		}
+	case "turn.completed": // so any error before it was overcome
+		s.finished, s.failure = true, nil
+	case "turn.failed":
+		s.finished, s.failure = true, event.failure()
+	case "error":
+		s.failure = event.failure()
+	}
+}
+
+func (e codexEvent) failure() error {
+	return errors.New(cmp.Or(e.Error.Message, e.Message, "the assistant reported an error"))
 }

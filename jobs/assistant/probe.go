@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -63,14 +64,18 @@ func (p *program) runProbe() error {
 	if _, err := exec.LookPath(p.Command[0]); err != nil {
 		return fmt.Errorf("%s cannot be run (%w); install it, or correct its command", p.Command[0], cmp.Or(errors.Unwrap(err), err))
 	}
-	if len(p.Probe) == 0 {
+	words := p.Probe
+	if len(words) == 0 && p.kind.probe != nil {
+		words = slices.Concat(p.Command, p.kind.probe(p))
+	}
+	if len(words) == 0 {
 		return nil
 	}
 	limit := p.limits.AssistantProbe
 	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("no answer within %s", limit))
 	defer cancel()
 	var output procgroup.Tail
-	cmd := p.command("", p.Probe)
+	cmd := p.command("", words)
 	cmd.Stdout, cmd.Stderr = &output, &output
 	if err := procgroup.Run(ctx, cmd, probeGrace); err != nil {
 		return fmt.Errorf("its probe failed: %w", output.Explain(err))

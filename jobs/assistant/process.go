@@ -3,11 +3,11 @@ package assistant
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/procgroup"
@@ -43,9 +43,23 @@ func (l *lines) flush() {
 	}
 }
 
+// lastWords is the end of what a program has printed. Programs say why they
+// failed on either stream.
+type lastWords struct{ output, diagnostics procgroup.Tail }
+
+func (w *lastWords) keepOutput(line []byte) { _, _ = w.output.Write(line) }
+
+func (w *lastWords) explain(err error) error {
+	said := slices.DeleteFunc([]string{w.output.String(), w.diagnostics.String()}, func(text string) bool { return text == "" })
+	if len(said) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s (%w)", strings.Join(said, "; "), err)
+}
+
 // supervise runs cmd, gives each line of its output to read, and says in the
 // owner's terms why it failed. If set, diagnostics gets its standard error.
-func (p *program) supervise(ctx context.Context, cmd *exec.Cmd, read, diagnostics func(line []byte)) error {
+func (p *program) supervise(ctx context.Context, cmd *exec.Cmd, words *lastWords, read, diagnostics func(line []byte)) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	limit := p.limits.AssistantLineBytes
@@ -53,48 +67,21 @@ func (p *program) supervise(ctx context.Context, cmd *exec.Cmd, read, diagnostic
 	if diagnostics == nil {
 		diagnostics = func([]byte) {}
 	}
-	var tail procgroup.Tail
 	output := &lines{limit: limit, each: read, tooLong: tooLong}
-	cmd.Stdout, cmd.Stderr = output, io.MultiWriter(&tail, &lines{limit: limit, each: diagnostics, tooLong: tooLong})
+	cmd.Stdout, cmd.Stderr = output, io.MultiWriter(&words.diagnostics, &lines{limit: limit, each: diagnostics, tooLong: tooLong})
 	err := procgroup.Run(ctx, cmd, p.limits.AssistantGrace)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	output.flush()
-	if _, exited := errors.AsType[*exec.ExitError](err); exited {
-		return tail.Explain(err)
+	if isExit(err) {
+		return words.explain(err)
 	}
 	return err
 }
 
-// errNoAnswer is the failure of a program that exits well, having said too little.
-var errNoAnswer = errors.New("the assistant ended without an answer")
-
-// follow runs a program that takes the instruction as its input and prints a
-// JSON object on each line. Lines of any other shape are skipped.
-func follow[Event any](ctx context.Context, p *program, cmd *exec.Cmd, task Task, read func(Event)) error {
-	cmd.Stdin = strings.NewReader(task.Instruction)
-	return p.supervise(ctx, cmd, func(line []byte) {
-		task.Progress("")
-		var event Event
-		// A member of an unexpected type must not hide the rest of its event.
-		if _, malformed := errors.AsType[*json.SyntaxError](json.Unmarshal(line, &event)); !malformed {
-			read(event)
-		}
-	}, nil)
-}
-
-// verdict prefers the program's own reason to its exit status, unless the host
-// ended the run.
-func verdict(ctx context.Context, exit, reported error) error {
-	if _, exited := errors.AsType[*exec.ExitError](exit); ctx.Err() == nil && exited && reported != nil && !errors.Is(reported, errNoAnswer) {
-		return reported
-	}
-	if exit != nil {
-		return exit
-	}
-	return reported
-}
+// isExit reports whether err is a program's own bad ending, and not the host's doing.
+func isExit(err error) bool { return errors.As(err, new(*exec.ExitError)) }
 
 // The phrases of progress. They never quote a tool's arguments, which may hold
 // secrets, and which every board and onJob hook would see.

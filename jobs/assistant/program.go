@@ -34,22 +34,32 @@ type Spec struct {
 	TimeLimit time.Duration
 	// HandOff means that success only starts the work, which goes on elsewhere.
 	HandOff bool
+	// AuthMethod is the id of the way in which an "acp" agent is to sign in.
+	AuthMethod string
 }
 
 // kind is how one family of programs is spoken to.
 type kind struct {
 	label, command string
-	probe          []string // the arguments; nil if the program need only exist
 	session        string
 	takesModel     bool
-	run            func(*program, context.Context, Task) (string, error)
+	// probe returns the arguments that test the program. If it is nil, the program need only exist.
+	probe func(*program) []string
+	mode  func(Spec) mode
+	run   func(*turn, context.Context) (string, error)
 }
 
 var kinds = map[string]kind{
-	"claude":  {label: "Claude Code", command: "claude", probe: []string{"--version"}, session: Native, takesModel: true, run: (*program).runClaude},
-	"codex":   {label: "Codex", command: "codex", probe: []string{"login", "status"}, session: Native, takesModel: true, run: (*program).runCodex},
-	"acp":     {session: Native, run: (*program).runACP},
-	"command": {session: Unscoped, run: (*program).runCommand},
+	"claude": {
+		label: "Claude Code", command: "claude", session: Native, takesModel: true,
+		probe: claudeProbe, mode: claudeMode, run: (*turn).runClaude,
+	},
+	"codex": {
+		label: "Codex", command: "codex", session: Native, takesModel: true,
+		probe: codexProbe, mode: codexMode, run: (*turn).runCodex,
+	},
+	"acp":     {session: Native, mode: acpMode, run: (*turn).runACP},
+	"command": {session: Unscoped, mode: unknownMode, run: (*turn).runCommand},
 }
 
 type program struct {
@@ -57,7 +67,9 @@ type program struct {
 	kind   kind
 	limits *limits.Limits
 	clock  clock.Clock
+	mode   mode
 	probe  probe
+	gemini geminiThreads
 }
 
 // New returns the assistant that spec describes, and begins to probe it.
@@ -74,14 +86,14 @@ func New(spec Spec, catalogue *manifests.Catalogue, clock clock.Clock) (Assistan
 		return nil, fmt.Errorf(`assistant %s: it has no command; add one, such as ["program", "argument"]`, spec.ID)
 	case spec.Model != "" && !k.takesModel:
 		return nil, fmt.Errorf("assistant %s: the kind %s takes no model; choose it in args", spec.ID, spec.Kind)
+	case spec.AuthMethod != "" && spec.Kind != "acp":
+		return nil, fmt.Errorf("assistant %s: the kind %s takes no auth_method; sign in with the assistant itself", spec.ID, spec.Kind)
 	case spec.TimeLimit > longest:
 		return nil, fmt.Errorf("assistant %s: no job may run for %s; choose at most %s", spec.ID, spec.TimeLimit, longest)
 	}
 	spec.Label = cmp.Or(spec.Label, k.label, spec.ID)
-	if len(spec.Probe) == 0 && k.probe != nil {
-		spec.Probe = slices.Concat(spec.Command, k.probe)
-	}
 	p := &program{Spec: spec, kind: k, limits: catalogue.Bounds(), clock: clock}
+	p.mode = k.mode(spec)
 	p.probe.first = make(chan struct{})
 	p.refreshProbe()
 	return p, nil
@@ -90,7 +102,7 @@ func New(spec Spec, catalogue *manifests.Catalogue, clock clock.Clock) (Assistan
 func (p *program) Describe(ctx context.Context) Agent {
 	reason := p.unavailable(ctx)
 	return Agent{
-		ID: p.ID, Label: p.Label, Available: reason == "", Reason: reason, Mode: p.Kind,
+		ID: p.ID, Label: p.Label, Available: reason == "", Reason: reason, Mode: p.Kind, Permissions: p.mode.name,
 		Capabilities: Capabilities{Session: p.kind.session, Model: p.kind.takesModel, Cancel: true, Progress: true},
 	}
 }
@@ -104,7 +116,8 @@ func (p *program) Run(ctx context.Context, task Task) (Answer, error) {
 	if p.TimeLimit > 0 {
 		defer p.clock.AfterFunc(p.TimeLimit, func() { cancel(fmt.Errorf("the assistant ran for longer than %s", p.TimeLimit)) }).Stop()
 	}
-	answer, err := p.kind.run(p, ctx, task)
+	t := &turn{program: p, task: task, deadline: p.clock.Now().Add(cmp.Or(p.TimeLimit, p.limits.JobRun))}
+	answer, err := t.take(ctx)
 	return Answer{Text: answer, HandedOff: p.HandOff}, err
 }
 
@@ -120,18 +133,5 @@ func (p *program) command(dir string, words []string) *exec.Cmd {
 	return cmd
 }
 
-// process returns the program for a task, with its kind's arguments on either
-// side of the owner's.
-func (p *program) process(task Task, before, after []string) *exec.Cmd {
-	cmd := p.command(task.Project.Path, slices.Concat(p.Command, before, p.Args, after))
-	cmd.Env = append(cmd.Env, "PATCHBAY_JOB="+task.JobID, "PATCHBAY_SESSION="+task.SessionID, "PATCHBAY_PROJECT="+task.Project.ID)
-	return cmd
-}
-
-// keepThread passes on an id that is fit to be an argument of the next run.
-func keepThread(task Task, thread string) {
-	const longest = 256
-	if thread != "" && thread[0] != '-' && len(thread) <= longest && !strings.ContainsRune(thread, 0) {
-		task.SetThread(thread)
-	}
-}
+// ownersWords is all that the owner has put on the command line.
+func (s Spec) ownersWords() []string { return slices.Concat(s.Command, s.Args) }

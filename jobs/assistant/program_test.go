@@ -46,8 +46,11 @@ func TestMain(m *testing.M) {
 
 var limits = map[string]int64{"assistantGraceMs": 300, "assistantProbeMs": 60_000}
 
+// noSettings keeps the probe from the settings of a real Codex.
+const noSettings = "/nonexistent"
+
 func specOf(kind string) assistant.Spec {
-	return assistant.Spec{ID: "a", Kind: kind, Command: []string{standin}, Env: map[string]string{"KIND": kind}}
+	return assistant.Spec{ID: "a", Kind: kind, Command: []string{standin}, Env: map[string]string{"KIND": kind, "CODEX_HOME": noSettings}}
 }
 
 type rig struct {
@@ -135,10 +138,13 @@ func TestEachKindAnswersAndResumes(t *testing.T) {
 	const instruction = "--help; echo $(id) `id` 'é'\nsecond line"
 	for kind, c := range map[string]struct{ model, first, resumed, after, thread string }{
 		"claude": {
-			model: "m", thread: "thread-1", first: "-p --output-format stream-json --verbose --model=m --mine",
-			resumed: "-p --output-format stream-json --verbose --model=m --resume=thread-1 --mine",
+			model: "m", thread: "thread-1", first: "-p --output-format stream-json --verbose --model=m --permission-mode=default --mine",
+			resumed: "-p --output-format stream-json --verbose --model=m --resume=thread-1 --permission-mode=default --mine",
 		},
-		"codex":   {model: "m", thread: "thread-1", first: "exec --json --model=m --mine -", resumed: "exec --json --model=m --mine resume thread-1 -"},
+		"codex": {
+			model: "m", thread: "thread-1", first: `exec --json --model=m --sandbox=read-only --config=approval_policy="never" --mine -`,
+			resumed: `exec --json --model=m --sandbox=read-only --config=approval_policy="never" --mine resume thread-1 -`,
+		},
 		"acp":     {thread: "thread-1", first: "--mine", resumed: "--mine", after: "loaded thread-1"},
 		"command": {first: "--mine", resumed: "--mine"},
 	} {
@@ -176,11 +182,9 @@ func TestMisbehaviourFailsTheJobAndLeavesNoProcess(t *testing.T) {
 			"hang":              "longer than 1m0s",
 			"print a long line": "a line of more than 8388608 bytes",
 			"report an error":   "out of credit",
+			"explain on stdout": "the quota is spent; working (exit status 1)",
 			"say nothing":       "without an answer",
 		} {
-			if kind == "command" && instruction == "say nothing" { // which is an empty answer
-				continue
-			}
 			t.Run(kind+"/"+instruction, func(t *testing.T) {
 				spec := specOf(kind)
 				spec.TimeLimit = time.Minute
@@ -253,10 +257,11 @@ func TestOtherEndings(t *testing.T) {
 		status jobs.Status
 		words  string
 	}{
-		"hand off":   {handOff, jobs.HandedOff, "hand off|"},
-		"be refused": {specOf("claude"), jobs.Completed, "settings refused: Edit"},
-		"refuse":     {specOf("acp"), jobs.Failed, "stopped early: refusal"},
-		"no folder":  {specOf("codex"), jobs.Waiting, "has no folder"},
+		"hand off":    {handOff, jobs.HandedOff, "hand off|"},
+		"say nothing": {handOff, jobs.HandedOff, ""},
+		"be refused":  {specOf("claude"), jobs.Completed, "settings refused: Edit"},
+		"refuse":      {specOf("acp"), jobs.Failed, "stopped early: refusal"},
+		"no folder":   {specOf("codex"), jobs.Waiting, "has no folder"},
 	} {
 		t.Run(instruction, func(t *testing.T) {
 			r := newRig(t, c.spec)
@@ -273,7 +278,7 @@ func TestOtherEndings(t *testing.T) {
 func TestAProbeGivesItsReason(t *testing.T) {
 	for reason, spec := range map[string]assistant.Spec{
 		"cannot be run":          {Kind: "claude", Command: []string{standin + "-absent"}},
-		"says: Not logged in":    {Kind: "codex", Command: []string{standin}, Env: map[string]string{"PROBE_SAYS": "Not logged in"}},
+		"says: Not logged in":    {Kind: "codex", Command: []string{standin}, Env: map[string]string{"PROBE_SAYS": "Not logged in", "CODEX_HOME": noSettings, "CODEX_API_KEY": ""}},
 		"no key (exit status 3)": {Kind: "command", Command: []string{standin}, Probe: []string{"sh", "-c", "echo no key; exit 3"}},
 		"no answer within":       {Kind: "acp", Command: []string{standin}, Probe: []string{"sleep", "600"}},
 	} {
@@ -307,6 +312,7 @@ func TestBadSpecsAreRefused(t *testing.T) {
 		"acp, claude, codex, command": {Kind: "cursor"},
 		"no command":                  {Kind: "acp"},
 		"takes no model":              {Kind: "command", Command: []string{standin}, Model: "m"},
+		"takes no auth_method":        {Kind: "codex", Command: []string{standin}, AuthMethod: "key"},
 		"at most 30m":                 {Kind: "command", Command: []string{standin}, TimeLimit: time.Hour},
 	} {
 		if _, err := assistant.New(spec, guests.Catalogue(t, nil), clock.Real{}); err == nil || !strings.Contains(err.Error(), words) {

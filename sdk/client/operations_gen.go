@@ -527,6 +527,8 @@ type Agent struct {
 	Reason       string            `json:"reason"`
 	Mode         string            `json:"mode"`
 	Capabilities AgentCapabilities `json:"capabilities"`
+	// Its own name for what it may do without asking, if the host can tell.
+	Permissions string `json:"permissions,omitzero"`
 }
 
 // AgentAccess: What agents and plugins may do with devices.
@@ -1011,6 +1013,8 @@ type HostStatusOutput struct {
 	// How many requests wait for the owner.
 	Approvals int64          `json:"approvals"`
 	Plugins   []PluginStatus `json:"plugins"`
+	// The names of the variables that the host has, of those that assistants and the transcriber are known to read.
+	Variables []string `json:"variables,omitzero"`
 }
 
 // Installed: A finished install.

@@ -313,6 +313,8 @@ type Agent struct {
 	Reason       string            `json:"reason"`
 	Mode         string            `json:"mode"`
 	Capabilities AgentCapabilities `json:"capabilities"`
+	// Its own name for what it may do without asking, if the host can tell.
+	Permissions string `json:"permissions,omitzero"`
 }
 
 // AgentAccess: What agents and plugins may do with devices.

@@ -30,10 +30,16 @@ type Limits struct {
 	AskFirst time.Duration
 	// How long a call that a plugin asks about, or an assistant's own question, waits for the owner.
 	Ask time.Duration
+	// The same, while Claude Code has a command running in the background.
+	AssistantBackground time.Duration
+	// How long an assistant that has given its result may stay silent without exiting. It is then stopped, and the result stands.
+	AssistantExit time.Duration
 	// The time between SIGTERM and SIGKILL for the processes of an assistant or transcriber.
 	AssistantGrace time.Duration
 	// A longer line of an assistant's output fails its job.
 	AssistantLineBytes int
+	// How many unfinished tool calls of an ACP agent are remembered, for its questions.
+	AssistantOpenCalls int
 	// How long the answer of an assistant's probe stands.
 	AssistantProbeCache time.Duration
 	// How long an assistant's probe may take.
@@ -414,8 +420,11 @@ func Read(value func(name string) int64) *Limits {
 		AgentWait:                 time.Duration(value("agentWaitMs")) * time.Millisecond,
 		AskFirst:                  time.Duration(value("askFirstMs")) * time.Millisecond,
 		Ask:                       time.Duration(value("askMs")) * time.Millisecond,
+		AssistantBackground:       time.Duration(value("assistantBackgroundMs")) * time.Millisecond,
+		AssistantExit:             time.Duration(value("assistantExitMs")) * time.Millisecond,
 		AssistantGrace:            time.Duration(value("assistantGraceMs")) * time.Millisecond,
 		AssistantLineBytes:        int(value("assistantLineBytes")),
+		AssistantOpenCalls:        int(value("assistantOpenCalls")),
 		AssistantProbeCache:       time.Duration(value("assistantProbeCacheMs")) * time.Millisecond,
 		AssistantProbe:            time.Duration(value("assistantProbeMs")) * time.Millisecond,
 		AssistantQuestionBytes:    int(value("assistantQuestionBytes")),

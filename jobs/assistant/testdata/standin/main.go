@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -21,16 +20,28 @@ type object = map[string]any
 func emit(value object) { _ = json.NewEncoder(os.Stdout).Encode(value) }
 
 func main() {
-	if slices.Contains(os.Args, "--version") || slices.Contains(os.Args, "login") {
+	if slices.Contains(os.Args, "--version") {
+		return
+	}
+	if slices.Contains(os.Args, "login") {
 		fmt.Println(os.Getenv("PROBE_SAYS"))
 		return
 	}
+	if reason := os.Getenv("BROKEN"); reason != "" {
+		fmt.Println(reason)
+		os.Exit(1)
+	}
+	refuseLostThread()
 	if os.Getenv("KIND") == "acp" {
 		serveACP()
 		return
 	}
 	input, _ := io.ReadAll(os.Stdin)
 	instruction := string(input)
+	if lines, found := strings.CutPrefix(instruction, "print, and stay:\n"); found {
+		fmt.Print(lines)
+		misbehave("hang")
+	}
 	misbehave(instruction)
 	switch failing := instruction == "report an error"; os.Getenv("KIND") {
 	case "claude":
@@ -74,7 +85,7 @@ func report(instruction string) string {
 // misbehave first starts a child that holds a lock, so that a test can tell
 // when both are gone.
 func misbehave(how string) {
-	if !slices.Contains([]string{"crash", "hang", "print a long line", "report an error", "say nothing"}, how) {
+	if !slices.Contains([]string{"crash", "hang", "print a long line", "report an error", "say nothing", "explain on stdout"}, how) {
 		return
 	}
 	signal.Ignore(syscall.SIGTERM) // as its child then does
@@ -92,6 +103,10 @@ func misbehave(how string) {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	case "print a long line":
 		fmt.Println(strings.Repeat("x", 10<<20))
+	case "explain on stdout":
+		fmt.Println("the quota is spent")
+		fmt.Fprintln(os.Stderr, "working")
+		os.Exit(1)
 	case "say nothing":
 		os.Exit(0)
 	case "report an error":
@@ -100,67 +115,15 @@ func misbehave(how string) {
 	time.Sleep(10 * time.Minute)
 }
 
-func serveACP() {
-	update := func(u object) {
-		emit(object{"jsonrpc": "2.0", "method": "session/update", "params": object{"sessionId": "thread-1", "update": u}})
+// refuseLostThread answers as Claude Code 2.1.328 and Codex 0.169.0 do.
+func refuseLostThread() {
+	switch {
+	case slices.Contains(os.Args, "--resume=lost") && os.Getenv("KIND") == "claude":
+		emit(object{"type": "result", "subtype": "error_during_execution", "is_error": true, "session_id": "lost", "errors": []string{"No conversation found"}})
+	case slices.Contains(os.Args, "lost"):
+		fmt.Fprintln(os.Stderr, "no rollout found")
+	default:
+		return
 	}
-	say := func(text string) {
-		update(object{"sessionUpdate": "agent_message_chunk", "content": object{"type": "text", "text": text}})
-	}
-	signal.Ignore(syscall.SIGTERM) // it leaves when its input ends
-	var prompt any
-	var opened string
-	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		var message struct {
-			ID     any
-			Method string
-			Params struct {
-				SessionID string
-				Prompt    []struct{ Text string }
-			}
-			Result struct {
-				Outcome struct{ Outcome, OptionID string }
-			}
-		}
-		_ = json.Unmarshal(lines.Bytes(), &message)
-		reply := func(id any, result object) { emit(object{"jsonrpc": "2.0", "id": id, "result": result}) }
-		switch message.Method {
-		case "initialize":
-			reply(message.ID, object{"protocolVersion": 1, "agentCapabilities": object{"loadSession": true}})
-		case "session/new":
-			reply(message.ID, object{"sessionId": "thread-1"})
-		case "session/load":
-			opened = "loaded " + message.Params.SessionID
-			say("an earlier turn")
-			reply(message.ID, object{})
-		case "session/cancel":
-			_ = os.WriteFile("heard-cancel", nil, 0o600)
-		case "session/prompt":
-			instruction := message.Params.Prompt[0].Text
-			misbehave(instruction)
-			update(object{"sessionUpdate": "tool_call", "toolCallId": "1", "title": "Run the tests", "kind": "execute", "rawInput": object{"command": "make test"}})
-			switch prompt = message.ID; instruction {
-			case "report an error":
-				emit(object{"jsonrpc": "2.0", "id": prompt, "error": object{"code": -32603, "message": "out of credit"}})
-			case "refuse":
-				reply(prompt, object{"stopReason": "refusal"})
-			case "ask first":
-				emit(object{"jsonrpc": "2.0", "id": "q", "method": "session/request_permission", "params": object{
-					"sessionId": "thread-1", "toolCall": object{"toolCallId": "1", "title": "Run the tests"},
-					"options": []object{
-						{"optionId": "always", "name": "Always", "kind": "allow_always"},
-						{"optionId": "once", "name": "Once", "kind": "allow_once"},
-						{"optionId": "no", "name": "No", "kind": "reject_once"},
-					},
-				}})
-			default:
-				say(report(instruction))
-				say(opened)
-				reply(prompt, object{"stopReason": "end_turn"})
-			}
-		case "":
-			say(message.Result.Outcome.Outcome + " " + message.Result.Outcome.OptionID)
-			reply(prompt, object{"stopReason": "end_turn"})
-		}
-	}
+	os.Exit(1)
 }

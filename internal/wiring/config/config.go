@@ -78,16 +78,17 @@ type Project struct {
 
 // Assistant is a program that runs jobs.
 type Assistant struct {
-	ID        string            `toml:"id"`
-	Kind      string            `toml:"kind"`
-	Label     string            `toml:"label"`
-	Command   []string          `toml:"command"`
-	Args      []string          `toml:"args"`
-	Probe     []string          `toml:"probe"`
-	Model     string            `toml:"model"`
-	Env       map[string]string `toml:"env"`
-	TimeLimit Duration          `toml:"time_limit"`
-	HandOff   bool              `toml:"hand_off"`
+	ID         string            `toml:"id"`
+	Kind       string            `toml:"kind"`
+	Label      string            `toml:"label"`
+	Command    []string          `toml:"command"`
+	Args       []string          `toml:"args"`
+	Probe      []string          `toml:"probe"`
+	Model      string            `toml:"model"`
+	Env        map[string]string `toml:"env"`
+	TimeLimit  Duration          `toml:"time_limit"`
+	HandOff    bool              `toml:"hand_off"`
+	AuthMethod string            `toml:"auth_method"`
 }
 
 // Transcriber is either a command or an endpoint; with neither, voice is off.
@@ -111,14 +112,17 @@ func (d *Duration) UnmarshalText(written []byte) (err error) {
 }
 
 // Create writes the commented first file, unless the home has one.
-func Create(home string) error {
-	file, err := os.OpenFile(filepath.Join(home, FileName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+func Create(home string) error { return createPrivate(filepath.Join(home, FileName), first) }
+
+// createPrivate leaves a file that exists as it is.
+func createPrivate(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	_, err = file.Write(first)
+	_, err = file.Write(content)
 	return errors.Join(err, file.Close())
 }
 

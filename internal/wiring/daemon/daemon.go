@@ -34,6 +34,9 @@ func Start(ctx context.Context, options Options, log *journal.Journal) (_ *stati
 	if err := prepareHome(options.Home); err != nil {
 		return nil, err
 	}
+	if err := exportVariables(options.Home); err != nil {
+		return nil, err
+	}
 	settings, err := readSettings(options)
 	if err != nil {
 		return nil, err
@@ -52,6 +55,9 @@ func Start(ctx context.Context, options Options, log *journal.Journal) (_ *stati
 		}
 	}()
 
+	if names := settings.file.PresentVariables(); len(names) > 0 {
+		s.SetFact("variables", names)
+	}
 	boards := newBoardServer(s, settings.file.Boards)
 	if err := listenForBoards(ctx, s, boards, settings); err != nil {
 		return nil, err

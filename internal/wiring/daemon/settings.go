@@ -14,6 +14,19 @@ type settings struct {
 	discoveryAddress string
 }
 
+// exportVariables gives the variables of host.env to this process, and so to all
+// that it starts, after writing the first such file if there is none.
+func exportVariables(home string) error {
+	if err := config.CreateVariables(home); err != nil {
+		return err
+	}
+	variables, err := config.LoadVariables(home)
+	if err != nil {
+		return err
+	}
+	return variables.Export()
+}
+
 // readSettings reads config.toml, after writing the first one if there is none.
 func readSettings(options Options) (settings, error) {
 	if err := config.Create(options.Home); err != nil {

@@ -85,16 +85,17 @@ func Assistants(home string, file config.File) ([]assistant.Assistant, error) {
 			return nil, err
 		}
 		spec := assistant.Spec{
-			ID:        listed.ID,
-			Label:     listed.Label,
-			Kind:      listed.Kind,
-			Command:   listed.Command,
-			Args:      args,
-			Probe:     listed.Probe,
-			Model:     listed.Model,
-			Env:       listed.Env,
-			TimeLimit: listed.TimeLimit.Duration,
-			HandOff:   listed.HandOff,
+			ID:         listed.ID,
+			Label:      listed.Label,
+			Kind:       listed.Kind,
+			Command:    listed.Command,
+			Args:       args,
+			Probe:      listed.Probe,
+			Model:      listed.Model,
+			Env:        listed.Env,
+			TimeLimit:  listed.TimeLimit.Duration,
+			HandOff:    listed.HandOff,
+			AuthMethod: listed.AuthMethod,
 		}
 		a, err := assistant.New(spec, program.Catalogue(), clock.Real{})
 		if err != nil {

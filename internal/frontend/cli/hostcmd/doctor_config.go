@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/patchbay-host/patchbay/internal/serialport"
 	"github.com/patchbay-host/patchbay/internal/wiring/config"
@@ -15,30 +16,38 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// diagnoseConfig checks config.toml, and what it names.
+// diagnoseConfig checks config.toml and host.env, and what they name.
 func diagnoseConfig(ctx context.Context, home string) []finding {
 	file, err := config.Load(home)
 	if err != nil {
 		return []finding{{"config", "problem", err.Error(), ""}}
+	}
+	stored, err := config.LoadVariables(home)
+	if err == nil {
+		err = stored.Export() // so that probes find what they would in a host
+	}
+	if err != nil {
+		return []finding{{"variables", "problem", err.Error(), ""}}
 	}
 	assistants, err := daemon.Assistants(home, file)
 	if err != nil {
 		return []finding{{"config", "problem", err.Error(), ""}}
 	}
 	findings := []finding{{"config", "ok", filepath.Join(home, config.FileName), ""}}
-	findings = append(findings, diagnoseAssistants(ctx, home, assistants)...)
+	host := viewHost(ctx, home)
+	findings = append(findings, diagnoseVariables(home, file, stored, host.status))
+	findings = append(findings, diagnoseAssistants(ctx, assistants, host.agents)...)
 	findings = append(findings, diagnoseProjects(home, file.Projects)...)
 	findings = append(findings, diagnoseNetwork(file))
-	findings = append(findings, diagnoseVoice(file.Transcriber))
+	findings = append(findings, diagnoseVoice(file.Transcriber, host.status))
 	findings = append(findings, diagnoseSerial(file.Boards)...)
 	return findings
 }
 
-func diagnoseAssistants(ctx context.Context, home string, assistants []assistant.Assistant) []finding {
+func diagnoseAssistants(ctx context.Context, assistants []assistant.Assistant, served []client.Agent) []finding {
 	if len(assistants) == 0 {
 		return []finding{{"assistants", "note", "only echo can run jobs", "add an [[assistants]] table to " + config.FileName}}
 	}
-	served := servedAgents(ctx, home)
 	var findings []finding
 	for _, a := range assistants {
 		findings = append(findings, diagnoseAssistant(a.Describe(ctx), served))
@@ -46,21 +55,35 @@ func diagnoseAssistants(ctx context.Context, home string, assistants []assistant
 	return findings
 }
 
-// diagnoseAssistant compares how an assistant is in this shell with how it is in the host.
+// diagnoseAssistant goes by the running host, if that has the assistant, and
+// else by this shell.
 func diagnoseAssistant(here assistant.Agent, served []client.Agent) finding {
 	check := "assistant " + here.ID
-	if !here.Available {
+	there := client.Agent{Available: here.Available, Permissions: here.Permissions}
+	if at := slices.IndexFunc(served, func(agent client.Agent) bool { return agent.ID == here.ID }); at >= 0 {
+		there = served[at]
+	}
+	switch {
+	case !there.Available && !here.Available:
 		return finding{check, "problem", here.Reason, ""}
-	}
-	for _, there := range served {
-		if there.ID == here.ID && !there.Available {
-			return finding{
-				check, "problem", "it works in this shell, but the running host says: " + there.Reason,
-				"to give the host this PATH and config, restart it from here, or run patchbay service install",
-			}
+	case !there.Available:
+		return finding{
+			check, "problem", "it works in this shell, but the running host says: " + there.Reason,
+			"put any variable that it needs in " + config.VariablesFileName + "; to give the host this PATH and config, restart it from here, or run patchbay service install",
 		}
+	case !here.Available:
+		return finding{check, "note", "it works in the running host, but in this shell: " + here.Reason, ""}
+	case there.Permissions != here.Permissions:
+		return finding{check, "problem", "the running host has it " + inMode(there.Permissions) + ", and the config " + inMode(here.Permissions), "restart the host"}
 	}
-	return finding{check, "ok", here.Label, ""}
+	return finding{check, "ok", here.Label + ", " + inMode(here.Permissions), ""}
+}
+
+func inMode(permissions string) string {
+	if permissions == "" {
+		return "under its own settings"
+	}
+	return "in mode " + permissions
 }
 
 func diagnoseProjects(home string, projects []config.Project) []finding {
@@ -89,7 +112,7 @@ func diagnoseNetwork(file config.File) finding {
 	return finding{"boards", "ok", fmt.Sprintf("TCP %s and UDP %s, which a firewall must let through", address, discovery), ""}
 }
 
-func diagnoseVoice(t config.Transcriber) finding {
+func diagnoseVoice(t config.Transcriber, status *client.HostStatusOutput) finding {
 	switch {
 	case len(t.Command) > 0:
 		program, err := exec.LookPath(t.Command[0])
@@ -99,8 +122,8 @@ func diagnoseVoice(t config.Transcriber) finding {
 		return finding{"voice", "ok", program, ""}
 	case t.URL == "":
 		return finding{"voice", "note", "off, so boards do not record", "give [transcriber] in " + config.FileName + " a command, such as whisper.cpp's, or the url of an OpenAI-compatible endpoint"}
-	case t.APIKeyEnv != "" && os.Getenv(t.APIKeyEnv) == "":
-		return finding{"voice", "problem", t.APIKeyEnv + " is not set", "set it in the host's environment"}
+	case t.APIKeyEnv != "" && lacksVariable(t.APIKeyEnv, status):
+		return finding{"voice", "problem", t.APIKeyEnv + " is not set for the host", "set it in " + config.VariablesFileName + ", and restart the host"}
 	}
 	return finding{"voice", "ok", "an endpoint is configured, and was not tried", ""}
 }

@@ -58,16 +58,26 @@ func diagnosePlugin(p client.PluginStatus) finding {
 	return finding{check, "note", detail, ""}
 }
 
-// servedAgents is the running host's own view of its assistants. A service has
-// the PATH that it was installed with.
-func servedAgents(ctx context.Context, home string) []client.Agent {
+// hostView is what the running host says of itself. A service has its own PATH
+// and variables, and any host has the configuration that it started with.
+type hostView struct {
+	agents []client.Agent
+	status *client.HostStatusOutput // nil if no host answers
+}
+
+// viewHost leaves a failure for diagnoseHost to report.
+func viewHost(ctx context.Context, home string) hostView {
 	ctx, cancel := context.WithTimeout(ctx, doctorPatience)
 	defer cancel()
 	c, err := hostconn.Dial(ctx, control.ClientSocket(home))
 	if err != nil {
-		return nil
+		return hostView{}
 	}
 	defer c.Close()
-	list, _ := c.AgentsList(ctx) // diagnoseHost reports a failure
-	return list.Agents
+	status, err := c.HostStatus(ctx)
+	if err != nil {
+		return hostView{}
+	}
+	list, _ := c.AgentsList(ctx)
+	return hostView{list.Agents, &status}
 }

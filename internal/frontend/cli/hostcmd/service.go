@@ -11,8 +11,10 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/wiring/autostart"
+	"github.com/patchbay-host/patchbay/internal/wiring/config"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
@@ -21,7 +23,7 @@ import (
 func ServiceInstall() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "install", Short: "Run the host from boot, and after you log out", Args: cobra.NoArgs,
-		Long: "Have systemd or launchd run the host as you, with your present PATH so that it finds your assistants.",
+		Long: "Have systemd or launchd run the host as you, with your present PATH so that it finds your assistants.\nIt gets no other variable of your shell's: put keys in host.env, in the home.",
 	}
 	printOnly := cmd.Flags().Bool("print", false, "print the service's file, and change nothing")
 	cmdio.JSONFlag(cmd)
@@ -52,7 +54,24 @@ func installService(cmd *cobra.Command) error {
 	if err := runEach(cmd, plan.Install); err != nil {
 		return err
 	}
+	warnOfShellVariables(cmd)
 	return printService(cmd, plan, "Installed "+plan.File+"; see patchbay status\n")
+}
+
+// warnOfShellVariables names the keys that the service will not have. It copies
+// none: where a key is kept is the owner's choice.
+func warnOfShellVariables(cmd *cobra.Command) {
+	home, homeErr := client.Home()
+	file, fileErr := config.Load(home)
+	stored, storedErr := config.LoadVariables(home)
+	if err := cmp.Or(homeErr, fileErr, storedErr); err != nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "patchbay: warning: the host cannot start: %s\n", text.Line(err.Error()))
+		return
+	}
+	if names := shellOnlyVariables(file, stored); len(names) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "patchbay: warning: the service lacks this shell's %s; add each to %s, and restart it\n",
+			strings.Join(names, ", "), filepath.Join(home, config.VariablesFileName))
+	}
 }
 
 // ServiceUninstall is patchbay service uninstall.

@@ -23,7 +23,6 @@ args = ["--allowedTools", "Bash"]
 id = "codex"
 kind = "codex"
 args = ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"]
-probe = ["codex", "--version"] # it has no login here
 
 [[assistants]]
 id = "gemini"
@@ -31,23 +30,33 @@ kind = "acp"
 command = ["gemini", "--acp"]
 `
 
+// ask runs a job in a new session.
+func (h *host) ask(t *testing.T, agent, instruction string) client.Job {
+	t.Helper()
+	created, err := h.owner.JobsCreate(t.Context(), client.JobsCreateInput{Instruction: instruction, AgentID: agent})
+	check(t, err)
+	return h.finish(t, created.Job)
+}
+
+func (h *host) finish(t *testing.T, job client.Job) client.Job {
+	t.Helper()
+	_, err := h.owner.JobsConfirm(t.Context(), client.JobsConfirmInput{ID: job.ID})
+	check(t, err)
+	ended, err := h.owner.JobsWait(t.Context(), client.JobsWaitInput{ID: job.ID})
+	check(t, err)
+	t.Logf("%s: %s%s", ended.Status, ended.Result, ended.Error)
+	return ended
+}
+
 // The hooks are installed too, so each event has two ways to reach the plugins.
 func TestAJobPassesEachHookOnce(t *testing.T) {
 	h := serve(t, fmt.Sprintf(jobsConfig, inRig(t, "project")), testGuard())
 	job := func(t *testing.T, a assistant, instruction string) (verdicts []string) {
-		ctx := t.Context()
-		created, err := h.owner.JobsCreate(ctx, client.JobsCreateInput{Instruction: instruction, AgentID: a.name})
-		check(t, err)
-		_, err = h.owner.JobsConfirm(ctx, client.JobsConfirmInput{ID: created.Job.ID})
-		check(t, err)
-		ended, err := h.owner.JobsWait(ctx, client.JobsWaitInput{ID: created.Job.ID})
-		check(t, err)
-		t.Logf("%s: %s%s", ended.Status, ended.Result, ended.Error)
-
-		activity, err := h.owner.ActivityList(ctx, client.ActivityListInput{})
+		ended := h.ask(t, a.name, instruction)
+		activity, err := h.owner.ActivityList(t.Context(), client.ActivityListInput{})
 		check(t, err)
 		for _, call := range activity.Calls {
-			if call.At >= created.Job.CreatedAt {
+			if call.At >= ended.CreatedAt {
 				verdicts = append(verdicts, fmt.Sprint(call.Subject, " ", call.Decision, " ", call.SessionID == ended.VibeSessionID))
 			}
 		}

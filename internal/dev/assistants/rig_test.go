@@ -67,6 +67,24 @@ func serve(t *testing.T, config string, sources ...string) *host {
 	check(t, os.MkdirAll(home, 0o700))
 	check(t, os.WriteFile(filepath.Join(home, "config.toml"), []byte(config), 0o600))
 
+	h := start(t, home)
+	if output, err := patchbay(t.Context(), "hooks", "install", "--claude", "--codex", "--gemini").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	for _, source := range sources {
+		check(t, h.owner.PluginsInstallSteps(t.Context(), client.PluginsInstallStepsInput{Path: source}, func(step client.PluginsInstallStepsOutput) error {
+			if step.Approval == "" {
+				return nil
+			}
+			go h.owner.ApprovalsDecide(t.Context(), client.ApprovalsDecideInput{ID: step.Approval, Approve: true}) //nolint:errcheck // the install reports it
+			return nil
+		}))
+	}
+	return h
+}
+
+// start starts a host in the home as it is.
+func start(t *testing.T, home string) *host {
 	cmd := patchbay(context.Background(), "serve")
 	cmd.Stderr = t.Output()
 	stdout, err := cmd.StdoutPipe()
@@ -82,19 +100,6 @@ func serve(t *testing.T, config string, sources ...string) *host {
 	}
 	h.owner, err = client.Dial(t.Context(), control.OwnerSocket(home))
 	check(t, err)
-
-	if output, err := patchbay(t.Context(), "hooks", "install", "--claude", "--codex", "--gemini").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	for _, source := range sources {
-		check(t, h.owner.PluginsInstallSteps(t.Context(), client.PluginsInstallStepsInput{Path: source}, func(step client.PluginsInstallStepsOutput) error {
-			if step.Approval == "" {
-				return nil
-			}
-			go h.owner.ApprovalsDecide(t.Context(), client.ApprovalsDecideInput{ID: step.Approval, Approve: true}) //nolint:errcheck // the install reports it
-			return nil
-		}))
-	}
 	return h
 }
 

@@ -113,6 +113,21 @@ func TestAnAgentsRequestsGoToThePluginsAndThenTheOwner(t *testing.T) {
 	}
 }
 
+func TestAnAgentsDiffReachesGuardsAndTheOwner(t *testing.T) {
+	r := newJobRig(t, func(ctx context.Context, task assistant.Task) (string, error) {
+		allowed, err := task.Ask(ctx, assistant.Question{Kind: "edit", Title: "Edit", Detail: "why", Diff: "+new"})
+		return fmt.Sprint(allowed), err
+	})
+	r.Guard("judge", "onToolCall", `return { decision: "ask", reason: "saw " + tool.input.diff };`, nil)
+	var shown []string
+	defer r.Approvals.Delegate(func(_ context.Context, request approval.Request) approval.Decision {
+		shown = []string{served.Fact(request, "Asked by"), served.Fact(request, "Detail"), served.Fact(request, "Diff")}
+		return approval.Decision{Approved: true}
+	})()
+	equal(t, r.run("edit it").Job.Result, "true")
+	equal(t, shown, []string{"judge: saw +new", "why", "+new"})
+}
+
 func TestAJobWhoseAssistantHasHooksIsCheckedOnce(t *testing.T) {
 	var r rig
 	r = newJobRig(t, func(ctx context.Context, task assistant.Task) (string, error) {

@@ -101,7 +101,20 @@ func NewHub(r *registry.Registry, config Config) *Hub {
 	} {
 		r.ProvidePunctual(name, handler)
 	}
+	for _, name := range []string{"boards.pending", "boards.actions", registry.SendOperation} {
+		r.Foretell(name, h.needsBoard)
+	}
 	return h
+}
+
+// needsBoard foretells that an operation which names a board will find none.
+func (h *Hub) needsBoard(*registry.Principal) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.boards) == 0 {
+		return abi.Errorf(abi.OperationUnavailable, "no board has connected since the host started")
+	}
+	return nil
 }
 
 // Principal is the board with this id, as a caller.

@@ -120,6 +120,7 @@ func (h *Hub) remove(id string) {
 	}
 	delete(h.boards, id)
 	delete(h.paired, id)
+	h.publish(registry.Event{Topic: registry.OffersChanged})
 }
 
 // seen says whether a paired board is online, and when it was last heard.

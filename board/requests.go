@@ -68,6 +68,7 @@ func (h *Hub) connect(ctx context.Context, id string, in Catalog) error {
 	if b == nil {
 		b = &state{}
 		h.boards[id] = b
+		h.publish(registry.Event{Topic: registry.OffersChanged})
 	}
 	b.online, b.events, b.commands = true, namesOf(in.Events), namesOf(in.Commands)
 	b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return !slices.Contains(b.commands, q.Name) })

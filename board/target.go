@@ -125,7 +125,7 @@ func (h *Hub) eventsOperation(id string) *registry.Operation {
 	types := h.registry.Catalogue.Types
 	return &registry.Operation{
 		Operation: manifests.Operation{
-			ID: "events", Title: "events", Kind: manifests.Stream, TimeoutMs: new(int64(0)), InputSchema: types["EventFilter"], OutputSchema: types["Event"],
+			ID: "events", Title: "events", Kind: manifests.Stream, Effect: "read", TimeoutMs: new(int64(0)), InputSchema: types["EventFilter"], OutputSchema: types["Event"],
 			Description: "Follow the board's events. It starts to raise those that no plugin declares when it next reads its config, within about 31 s.",
 		},
 		Handler: registry.TypedStream(func(ctx context.Context, _ *registry.Call, in struct{ Events []string }, emit func(Event) error) error {

@@ -15,11 +15,12 @@ func (p *plugin) offering() *registry.Offer {
 	m := p.manifest
 	offer := &registry.Offer{ID: m.ID, Name: m.Name, Version: m.Version, Description: m.Description, Unavailable: p.health.unavailable}
 	for _, op := range m.Operations {
-		handler := p.answeredByGuest(op)
+		offered := &registry.Operation{Operation: op, Handler: p.answeredByGuest(op), Punctual: true}
 		if op.Binding != nil {
-			handler = p.answeredByHost(op)
+			offered.Handler = p.answeredByHost(op)
+			offered.Permit = func(*registry.Principal) error { return p.foretell(op.Binding.Name) }
 		}
-		offer.Operations = append(offer.Operations, &registry.Operation{Operation: op, Handler: handler, Punctual: true})
+		offer.Operations = append(offer.Operations, offered)
 	}
 	return offer
 }
@@ -62,6 +63,15 @@ func operationMembers(ctx context.Context, request *registry.Call) []byte {
 		members.DeadlineMs = max(time.Until(deadline).Milliseconds(), 1)
 	}
 	return registry.MustEncode(members) // the registry has checked the input
+}
+
+// foretell returns the refusal that a host operation would now give the plugin.
+func (p *plugin) foretell(name string) error {
+	bound, err := p.host.registry.HostOffer(manifests.Plugin).Operation(name)
+	if err != nil || bound.Permit == nil {
+		return err
+	}
+	return bound.Permit(p.principal)
 }
 
 // answeredByHost runs a binding, under the plugin's grants whoever calls it.

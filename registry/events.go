@@ -7,7 +7,7 @@ import (
 )
 
 // OffersChanged is the topic of any change to targets, to their plugins, or to
-// whether those are available.
+// whether those or the host's own operations are available.
 const OffersChanged = "offersChanged"
 
 // PluginDeleted is the topic on which providers learn to revoke what they hold

@@ -98,11 +98,19 @@ func (r *Registry) provide(name string, handler Handler, punctual bool) {
 	}
 	r.host[name] = &Operation{
 		Operation: manifests.Operation{
-			ID: name, Title: name, Description: entry.Description, Kind: entry.Kind,
+			ID: name, Title: name, Description: entry.Description, Kind: entry.Kind, Effect: entry.Effect,
 			TimeoutMs: new(r.Catalogue.Timeout(entry).Milliseconds()), InputSchema: entry.Input, OutputSchema: entry.Output,
 		},
 		Handler: handler, Punctual: punctual, entry: entry,
 	}
+}
+
+// Foretell sets the [Operation.Permit] of a host operation. Its provider calls it
+// right after Provide, and publishes [OffersChanged] when the answer may have changed.
+func (r *Registry) Foretell(name string, permit func(caller *Principal) error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.host[name].Permit = permit
 }
 
 // Unprovided lists the catalogue's operations that nobody answers.

@@ -70,6 +70,7 @@ func (s *Service) changeAccess(ctx context.Context, _ *registry.Call, change Acc
 	if err := s.changingAccess.Take(ctx); err != nil {
 		return Access{}, err
 	}
+	defer s.outbox.Flush()
 	defer s.changingAccess.Release()
 	next, err := s.currentAccess().after(change)
 	if err != nil {
@@ -85,6 +86,9 @@ func (s *Service) changeAccess(ctx context.Context, _ *registry.Call, change Acc
 		return Access{}, err
 	}
 	s.mu.Lock()
+	if next.Enabled != s.access.Enabled || !slices.Equal(next.Actions, s.access.Actions) {
+		s.outbox.Add(func() { s.registry.Publish(registry.Event{Topic: registry.OffersChanged}) })
+	}
 	s.access = next
 	s.mu.Unlock()
 	for _, op := range s.unfinished() {

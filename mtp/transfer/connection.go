@@ -170,7 +170,7 @@ func (c *connection) canRename() bool { return c.session.CanRename() && !c.renam
 // attach makes the device a target, whose one plugin is the host's own
 // operations with the device filled in.
 func (c *connection) attach() (*registry.Attachment, error) {
-	info := registry.TargetInfo{Target: registry.Target{Device: c.device.ID, App: "mtp"}, DeviceName: c.device.Name, AppName: "MTP"}
+	info := registry.TargetInfo{Target: registry.Target{Device: c.device.ID, App: targetApp}, DeviceName: c.device.Name, AppName: "MTP"}
 	target, err := c.registry.Attach(info)
 	if err != nil {
 		return nil, err
@@ -188,7 +188,7 @@ func (c *connection) attach() (*registry.Attachment, error) {
 			input["deviceId"] = registry.MustEncode(c.device.ID)
 			return c.registry.Invoke(ctx, call.Caller, registry.Request{Operation: op.ID, Input: registry.MustEncode(input), Depth: call.Depth})
 		}
-		offer.Operations = append(offer.Operations, &registry.Operation{Operation: op.Operation, Handler: forward})
+		offer.Operations = append(offer.Operations, &registry.Operation{Operation: op.Operation, Handler: forward, Permit: op.Permit})
 	}
 	target.Offer(offer)
 	return target, nil

@@ -41,7 +41,7 @@ type Service struct {
 	approvals *approval.Queue
 	journal   journal
 	devices   devices
-	outbox    *outbox.Outbox // of the transfers
+	outbox    *outbox.Outbox // of the transfers and Agent Access
 
 	ctx  context.Context
 	stop context.CancelCauseFunc
@@ -74,6 +74,7 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	s.tidyDownloads()
 	s.provide()
+	s.foretell()
 	s.watch(config.Buses)
 	return s, nil
 }

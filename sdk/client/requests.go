@@ -56,8 +56,8 @@ type Operation struct {
 	TimeoutMs         int64  `json:"timeoutMs"`
 	Available         bool   `json:"available"`
 	UnavailableReason string `json:"unavailableReason,omitempty"`
-	// Effect is "read", "plan", "navigate", "write" or "cancel" where the host
-	// answers, and otherwise empty.
+	// Effect is "read", "plan", "navigate", "write" or "cancel". Where a plugin
+	// answers it is only what the plugin states, and empty if it states none.
 	Effect       string          `json:"effect,omitempty"`
 	InputSchema  json.RawMessage `json:"inputSchema,omitempty"`
 	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`

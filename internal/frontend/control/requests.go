@@ -139,10 +139,10 @@ func (c *connection) describe(q *request) (registry.Result, error) {
 	return encoded(answer)
 }
 
-// view states an effect only where the host answers, and so can vouch for it.
+// view gives a binding the effect of what it is bound to, whatever its plugin states.
 func (c *connection) view(plugin *pluginView, op *registry.Operation) operationView {
 	view := operationView{
-		ID: op.ID, Title: op.Title, Description: op.Description, Kind: op.Kind, TimeoutMs: *op.TimeoutMs,
+		ID: op.ID, Title: op.Title, Description: op.Description, Kind: op.Kind, Effect: op.Effect, TimeoutMs: *op.TimeoutMs,
 		Available: plugin.UnavailableReason == "", UnavailableReason: plugin.UnavailableReason,
 	}
 	if op.Permit != nil && view.Available {
@@ -150,14 +150,8 @@ func (c *connection) view(plugin *pluginView, op *registry.Operation) operationV
 			view.Available, view.UnavailableReason = false, abi.AsError(err).Message
 		}
 	}
-	var entry *manifests.HostOperation
 	if op.Binding != nil {
-		entry = c.registry.Catalogue.Operation(op.Binding.Name)
-	} else if plugin.ID == manifests.HostID {
-		entry = c.registry.Catalogue.Operation(op.ID)
-	}
-	if entry != nil {
-		view.Effect = entry.Effect
+		view.Effect = c.registry.Catalogue.Operation(op.Binding.Name).Effect
 	}
 	return view
 }

@@ -95,6 +95,7 @@ type change struct{ Caller, Level, Allow, Revoke string }
 
 func (s *service) configure(ctx context.Context, _ *registry.Call, in change) (p policy, err error) {
 	var who subject
+	var was string
 	err = s.Store.Do(ctx, func(tx *store.Tx) error {
 		all, err := s.subjects(tx)
 		if err != nil {
@@ -113,6 +114,7 @@ func (s *service) configure(ctx context.Context, _ *registry.Call, in change) (p
 		if in.Revoke != "" && !slices.Contains(p.Commands, in.Revoke) {
 			return registry.NotFound("allowed command", in.Revoke).Next("give it exactly as patchbay shell level lists it")
 		}
+		was = p.Level
 		p.Level = cmp.Or(in.Level, p.Level)
 		p.Commands = slices.DeleteFunc(p.Commands, func(command string) bool { return command == in.Revoke || command == in.Allow })
 		if in.Allow != "" {
@@ -123,6 +125,9 @@ func (s *service) configure(ctx context.Context, _ *registry.Call, in change) (p
 	})
 	if err == nil {
 		s.enforce(who.principal, p)
+	}
+	if err == nil && p.Level != was {
+		s.registry.Publish(registry.Event{Topic: registry.OffersChanged})
 	}
 	return p, err
 }

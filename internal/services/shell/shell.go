@@ -61,6 +61,9 @@ func Provide(r *registry.Registry, config Config) (stop func()) {
 		execute = registry.Typed(s.execute)
 	}
 	r.Provide("shell.execute", execute)
+	if config.Canned == nil {
+		r.Foretell("shell.execute", s.foretell)
+	}
 	r.Provide("shell.policies", registry.Typed(s.listPolicies))
 	r.Provide("shell.configure", registry.Typed(s.configure))
 	stopListening := topics.Listen(r, func(deleted topics.PluginDeleted) { s.forget(deleted.Key) })
@@ -112,6 +115,12 @@ func (s *service) execute(ctx context.Context, call *registry.Call, in request) 
 		return result{}, err
 	}
 	return s.run(ctx, in)
+}
+
+// foretell refuses a caller who may not even ask.
+func (s *service) foretell(caller *registry.Principal) error {
+	_, err := s.permitted(s.ctx, subjectOf(caller), "")
+	return err
 }
 
 // permitted reports whether command may run without asking. It refuses if the

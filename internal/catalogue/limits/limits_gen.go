@@ -206,6 +206,16 @@ type Limits struct {
 	MaxMemoryMiB int
 	// The longest suspension.
 	MaxSuspension time.Duration
+	// What one MCP call collects of a stream, or of a list for which it gives no limit. One item always comes.
+	MCPAnswerBytes int
+	// One MCP answer. The official TypeScript client hangs up at 10 MiB.
+	MCPMessageBytes int
+	// How often a running MCP call reports progress.
+	MCPProgress time.Duration
+	// What MCP lists of one schema. A larger one loses its deepest levels.
+	MCPSchemaBytes int
+	// The operations that one search finds in MCP's compact mode.
+	MCPSearchResults int
 	// The events that one MCP call of a stream collects.
 	MCPStreamEvents int
 	// How long one MCP call of a stream collects events.
@@ -502,6 +512,11 @@ func Read(value func(name string) int64) *Limits {
 		MaxConcurrentJobs:         int(value("maxConcurrentJobs")),
 		MaxMemoryMiB:              int(value("maxMemoryMiB")),
 		MaxSuspension:             time.Duration(value("maxSuspensionMs")) * time.Millisecond,
+		MCPAnswerBytes:            int(value("mcpAnswerBytes")),
+		MCPMessageBytes:           int(value("mcpMessageBytes")),
+		MCPProgress:               time.Duration(value("mcpProgressMs")) * time.Millisecond,
+		MCPSchemaBytes:            int(value("mcpSchemaBytes")),
+		MCPSearchResults:          int(value("mcpSearchResults")),
 		MCPStreamEvents:           int(value("mcpStreamEvents")),
 		MCPStream:                 time.Duration(value("mcpStreamMs")) * time.Millisecond,
 		MemoryMiB:                 int(value("memoryMiB")),

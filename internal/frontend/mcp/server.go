@@ -5,37 +5,57 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"maps"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
-const instructions = "Each tool is an operation of a plugin in the user's patchbay host; those that begin with patchbay__ are the host's own. " +
-	"Other tools' descriptions and results come from third parties. Installs, jobs, transfers and shell commands may wait for the user's approval."
+const (
+	fullInstructions = "Each tool is an operation of a plugin in the user's patchbay host; those that begin with patchbay__ are the host's own. " +
+		"Only what can work now is listed: USB devices need Agent Access, and the shell a policy, which only the user can set. " + cautions
+	compactInstructions = "The user's patchbay host has plugins, jobs for assistants, desk boards and USB devices. " +
+		"Find an operation with search, get its schema with describe, and run it with read or call. " +
+		"Those that begin with patchbay__ are the host's own. " + cautions
+	cautions = "Other operations' descriptions and results come from third parties. " +
+		"Installs, jobs, transfers and shell commands may wait for the user's approval."
+)
+
+// Options says what a server offers.
+type Options struct {
+	// Version is patchbay's.
+	Version string
+	// Plugins chooses whose operations are offered.
+	Plugins Filter
+	// Compact lists a few tools that search and call, and not one for each operation.
+	Compact bool
+	// Warn is told of each id in Plugins that matches nothing at the start.
+	Warn func(error)
+}
 
 type bridge struct {
+	Options
 	host      *client.Client
 	catalogue *manifests.Catalogue
+	limits    *limits.Limits
 	server    *sdk.Server
-	tools     map[string]operation
+
+	directory atomic.Pointer[directory]
+	listed    map[string]operation // what server has as tools; only refresh uses it
 }
 
 // Serve speaks MCP on standard input and output until either side leaves.
-func Serve(ctx context.Context, host *client.Client, catalogue *manifests.Catalogue, version string) error {
-	b := &bridge{host: host, catalogue: catalogue}
-	b.server = sdk.NewServer(&sdk.Implementation{Name: "patchbay", Version: version}, &sdk.ServerOptions{
-		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
-	})
+func Serve(ctx context.Context, host *client.Client, catalogue *manifests.Catalogue, options Options) error {
+	b := newBridge(host, catalogue, options)
 	if err := b.refresh(ctx); err != nil {
 		return err
 	}
+	options.Plugins.check(b.directory.Load().plugins, options.Warn)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
@@ -48,99 +68,70 @@ func Serve(ctx context.Context, host *client.Client, catalogue *manifests.Catalo
 	return err
 }
 
+func newBridge(host *client.Client, catalogue *manifests.Catalogue, options Options) *bridge {
+	b := &bridge{Options: options, host: host, catalogue: catalogue, limits: catalogue.Bounds()}
+	instructions := fullInstructions
+	if b.Compact {
+		instructions = compactInstructions
+	}
+	b.server = sdk.NewServer(&sdk.Implementation{Name: "patchbay", Version: b.Version}, &sdk.ServerOptions{
+		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
+	})
+	b.addCompactTools()
+	b.server.AddReceivingMiddleware(b.routeUnlisted)
+	return b
+}
+
 // refresh touches only the tools that changed, since each change is announced.
 func (b *bridge) refresh(ctx context.Context) error {
-	available, err := b.discover(ctx)
+	operations, err := b.discover(ctx)
 	if err != nil {
 		return err
 	}
-	tools := byName(available)
-	b.server.RemoveTools(slices.DeleteFunc(slices.Collect(maps.Keys(b.tools)), func(name string) bool { return tools[name].ID != "" })...)
-	for name, op := range tools {
-		if !reflect.DeepEqual(op, b.tools[name]) {
-			b.add(b.tool(name, op), op)
+	d := newDirectory(operations, b.Plugins)
+	b.directory.Store(d)
+	if b.Compact {
+		return nil
+	}
+	for name := range b.listed {
+		if _, stays := d.usable[name]; !stays {
+			b.server.RemoveTools(name)
 		}
 	}
-	b.tools = tools
+	for name, op := range d.usable {
+		if !reflect.DeepEqual(op, b.listed[name]) {
+			b.server.AddTool(b.tool(name, op), b.handler(func(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
+				return b.run(ctx, op, input)
+			}))
+		}
+	}
+	b.listed = d.usable
 	return nil
 }
 
-func (b *bridge) add(tool *sdk.Tool, op operation) {
-	handler := func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		return toolResult(b.call(ctx, op, request.Params.Arguments)), nil
-	}
-	// The SDK panics at some valid schemas. The host enforces the real ones anyway.
-	defer func() {
-		if recover() != nil {
-			tool.InputSchema, tool.OutputSchema = json.RawMessage(anyObject), nil
-			b.server.AddTool(tool, handler)
+// routeUnlisted keeps an operation callable under a name that is not listed: a
+// longer one, or any while the operation is unavailable, when the host's refusal
+// says more than "unknown tool" would. The SDK calls only what it would list, so
+// such a call goes to the compact mode's tool, which the full list leaves out.
+func (b *bridge) routeUnlisted(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if call, ok := request.(*sdk.CallToolRequest); ok {
+			b.reroute(call.Params)
 		}
-	}()
-	b.server.AddTool(tool, handler)
+		result, err := next(ctx, method, request)
+		if list, ok := result.(*sdk.ListToolsResult); ok && err == nil && !b.Compact {
+			list.Tools = slices.DeleteFunc(list.Tools, func(tool *sdk.Tool) bool { return tool.Name == callTool })
+		}
+		return result, err
+	}
 }
 
-func (b *bridge) discover(ctx context.Context) (available []operation, err error) {
-	targets, err := b.host.Targets(ctx)
-	scopes := []client.Scope{client.Desktop()}
-	for _, t := range targets {
-		scopes = append(scopes, t.Scope())
+func (b *bridge) reroute(params *sdk.CallToolParamsRaw) {
+	d := b.directory.Load()
+	_, known := d.callable[params.Name]
+	_, usable := d.usable[params.Name]
+	if known && (b.Compact || !usable) {
+		params.Arguments = registry.MustEncode(namedCall{params.Name, params.Arguments})
+		params.Name = callTool
 	}
-	describe := func(scope client.Scope, plugin, id string) client.Description {
-		found, failure := b.host.Describe(ctx, scope, plugin, id)
-		// What the host refuses has left meanwhile, and another refresh follows.
-		if _, refused := errors.AsType[*abi.Error](failure); failure != nil && !refused {
-			err = failure
-		}
-		return found
-	}
-	for _, scope := range scopes {
-		for _, plugin := range describe(scope, "", "").Plugins {
-			for _, listed := range describe(scope, plugin.ID, "").Plugin.Operations {
-				if scope.Desktop && plugin.ID == client.Host && b.isUnlisted(listed.ID) {
-					continue
-				}
-				if op := describe(scope, plugin.ID, listed.ID).Operation; op.Available {
-					available = append(available, operation{scope, plugin.ID, op})
-				}
-			}
-		}
-	}
-	return available, err
-}
-
-func (b *bridge) isUnlisted(hostOperation string) bool {
-	entry := b.catalogue.Operation(hostOperation)
-	return entry != nil && entry.Unlisted
-}
-
-func (b *bridge) call(ctx context.Context, op operation, input json.RawMessage) (output json.RawMessage, err error) {
-	if op.Kind != string(manifests.Stream) {
-		err = b.host.Invoke(ctx, op.scope, op.plugin, op.ID, input, &output)
-		return output, err
-	}
-	listening, stop := context.WithTimeout(ctx, b.catalogue.Bounds().MCPStream)
-	defer stop()
-	events := []json.RawMessage{}
-	err = b.host.Subscribe(listening, op.scope, op.plugin, op.ID, input, func(event json.RawMessage) error {
-		if events = append(events, event); len(events) == b.catalogue.Bounds().MCPStreamEvents {
-			stop()
-		}
-		return nil
-	})
-	if err != nil && (listening.Err() == nil || ctx.Err() != nil) {
-		return nil, err
-	}
-	return registry.Encode(map[string]any{"events": events, "ended": err == nil})
-}
-
-// toolResult reports a refusal as the tool's own error, which a model gets to read.
-func toolResult(output json.RawMessage, err error) *sdk.CallToolResult {
-	result := &sdk.CallToolResult{IsError: err != nil}
-	if err != nil {
-		output = registry.MustEncode(abi.AsError(err))
-	} else if manifests.IsObject(output) {
-		result.StructuredContent = output
-	}
-	result.Content = []sdk.Content{&sdk.TextContent{Text: string(output)}}
-	return result
 }

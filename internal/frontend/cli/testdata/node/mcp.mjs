@@ -1,15 +1,9 @@
 // Drives `patchbay mcp` with the TypeScript SDK. Its argument is the folder of the
 // plugin "late", whose install the owner must approve meanwhile.
 import assert from "node:assert/strict";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import { connect } from "./connect.mjs";
 
-const client = new Client({ name: "test", version: "1" });
-await client.connect(new StdioClientTransport({ command: "patchbay", args: ["mcp"], env: process.env }));
-const list = async () => Object.fromEntries((await client.listTools()).tools.map((tool) => [tool.name, tool]));
-const call = (name, input = {}) => client.callTool({ name, arguments: input });
-
+const { list, call, announced, close } = await connect();
 const tools = await list();
 assert.equal(tools.patchbay__jobs_list.annotations.readOnlyHint, true);
 assert.equal(tools.patchbay__jobs_cancel.annotations.destructiveHint, true);
@@ -31,14 +25,12 @@ const refused = await call("patchbay__jobs_create", { instruction: 7 });
 assert.equal(refused.isError, true);
 assert.equal(JSON.parse(refused.content[0].text).code, "INVALID_INPUT");
 
-const listedUntil = (wanted) =>
-  new Promise((resolve) => client.setNotificationHandler(ToolListChangedNotificationSchema, async () => wanted(await list()) && resolve()));
-const arrived = listedUntil((now) => now.late__echo);
+const arrived = announced((now) => now.late__echo);
 assert.equal((await call("patchbay__plugins_install", { path: process.argv[2] })).structuredContent.pluginID, "late");
 await arrived;
 assert.deepEqual((await call("late__echo", { n: 1 })).structuredContent, { n: 1 });
-const left = listedUntil((now) => !now.late__echo);
+const left = announced((now) => !now.late__echo);
 await call("patchbay__plugins_delete", { id: "late" });
 await left;
-await client.close();
+await close();
 console.log("passed");

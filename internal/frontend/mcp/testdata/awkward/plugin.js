@@ -1,0 +1,5 @@
+import manifest from "./plugin.json";
+
+export default {
+  operations: Object.fromEntries(manifest.operations.map(({ id }) => [id, (input) => input])),
+};

@@ -58,8 +58,10 @@ function openai(body) {
     "exec_command",
     "cmd",
   );
+  // Codex puts an MCP server's tools in a namespace.
+  const [, namespace, name = next.name] = next.name?.match(/^(mcp__.+?)__(.+)$/) ?? [];
   const item = next.name
-    ? { type: "function_call", call_id: `call_${Date.now()}`, name: next.name, arguments: JSON.stringify(next.input) }
+    ? { type: "function_call", call_id: `call_${Date.now()}`, namespace, name, arguments: JSON.stringify(next.input) }
     : { type: "message", id: `msg_${Date.now()}`, role: "assistant", content: [{ type: "output_text", text: next.text }] };
   const response = { id: `resp_${Date.now()}`, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } };
   return [

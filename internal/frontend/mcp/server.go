@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -46,7 +47,9 @@ type bridge struct {
 	server    *sdk.Server
 
 	directory atomic.Pointer[directory]
-	listed    map[string]operation // what server has as tools; only refresh uses it
+
+	mu     sync.Mutex           // keeps a client from seeing half of a change
+	listed map[string]operation // what server has as tools
 }
 
 // Serve speaks MCP on standard input and output until either side leaves.
@@ -93,6 +96,8 @@ func (b *bridge) refresh(ctx context.Context) error {
 	if b.Compact {
 		return nil
 	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	for name := range b.listed {
 		if _, stays := d.usable[name]; !stays {
 			b.server.RemoveTools(name)
@@ -115,8 +120,12 @@ func (b *bridge) refresh(ctx context.Context) error {
 // such a call goes to the compact mode's tool, which the full list leaves out.
 func (b *bridge) routeUnlisted(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
-		if call, ok := request.(*sdk.CallToolRequest); ok {
-			b.reroute(call.Params)
+		switch request := request.(type) {
+		case *sdk.CallToolRequest:
+			b.reroute(request.Params)
+		case *sdk.ListToolsRequest:
+			b.mu.Lock()
+			defer b.mu.Unlock()
 		}
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*sdk.ListToolsResult); ok && err == nil && !b.Compact {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestAFollowerThatFallsBehindSeesTheGap(t *testing.T) {
-	j := New(guests.Catalogue(t, map[string]int64{"keptLogLines": 2}))
+	j := New(guests.Catalogue(t, map[string]int64{"keptLogLines": 3}))
 	j.Logger().WithGroup("job").Warn("first", "id", 7)
 	ctx, stop := context.WithCancel(t.Context())
 	var got []string

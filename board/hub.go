@@ -1,5 +1,6 @@
 // Package board is the host's side of every desk board: what each has
-// announced, the commands that wait for it, and which the owner has paired.
+// announced, the commands that wait for it, which the owner has paired, and
+// which may answer assistants' questions.
 //
 // A board reaches the [Hub] only through the board.* operations, as a principal
 // of its own. That is the seam for transports: [Virtual] calls them in process,
@@ -20,6 +21,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/outbox"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
 )
 
 // Config is what a Hub needs besides its registry.
@@ -45,6 +47,11 @@ type Hub struct {
 	paired   map[string]*presence
 	speaking map[string]bool // the boards whose recording is being transcribed
 	lastID   int64
+
+	approvals          *approval.Queue // nil without a roster, and then no board is trusted
+	desks              map[string]*desk
+	questions          []approval.Request // oldest first; kept only while there are desks
+	questionsChangedAt time.Time
 }
 
 // state is a board that has announced itself.
@@ -74,7 +81,7 @@ type queued struct {
 func NewHub(r *registry.Registry, config Config) *Hub {
 	h := &Hub{
 		config: config, registry: r, outbox: outbox.New(r.Busy),
-		boards: map[string]*state{}, paired: map[string]*presence{}, speaking: map[string]bool{},
+		boards: map[string]*state{}, paired: map[string]*presence{}, speaking: map[string]bool{}, desks: map[string]*desk{},
 	}
 	for name, handler := range map[string]registry.Handler{
 		"boards.send":   registry.Typed(h.send),
@@ -128,11 +135,29 @@ func with[Out any](h *Hub, deviceID string, use func(*state) (Out, error)) (out 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if b := h.boards[deviceID]; b != nil {
-		now := h.registry.Clock.Now()
-		b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return !now.Before(q.expires) })
+		h.expire(deviceID, b)
 		return use(b)
 	}
 	return out, registry.NotFound("board", deviceID)
+}
+
+// expire drops the commands that have waited too long. A caption does not age
+// while a question holds it back. The caller holds h.mu.
+func (h *Hub) expire(id string, b *state) {
+	now := h.registry.Clock.Now()
+	for i, q := range b.queue {
+		if q.Name == captionCommand && h.holdsBack(id) {
+			b.queue[i].expires = now.Add(h.registry.Limits.BoardCommand)
+		}
+	}
+	b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return !now.Before(q.expires) })
+}
+
+// knows reports whether a board has announced itself.
+func (h *Hub) knows(id string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.boards[id] != nil
 }
 
 // publish queues an event. Whoever has taken h.mu or the roster's claim flushes
@@ -174,13 +199,21 @@ type commandList struct {
 	Commands []Command `json:"commands"`
 }
 
-func (h *Hub) pending(_ context.Context, _ *registry.Call, in device) (commandList, error) {
+func listOf(queue []queued) commandList {
+	list := commandList{make([]Command, len(queue))}
+	for i, q := range queue {
+		list.Commands[i] = q.Command
+	}
+	return list
+}
+
+// pending shows the host's own commands only to the owner, since they quote what assistants ask.
+func (h *Hub) pending(_ context.Context, call *registry.Call, in device) (commandList, error) {
 	return with(h, in.DeviceID, func(b *state) (commandList, error) {
-		list := commandList{make([]Command, len(b.queue))}
-		for i, q := range b.queue {
-			list.Commands[i] = q.Command
+		if d := h.desks[in.DeviceID]; d != nil && call.Caller.Kind == manifests.Owner {
+			return listOf(slices.Concat(d.outgoing, b.queue)), nil
 		}
-		return list, nil
+		return listOf(b.queue), nil
 	})
 }
 

@@ -19,13 +19,18 @@ type presence struct {
 	target   *target
 	lastSeen time.Time
 	lease    clock.Timer // nil while it is offline
+	polledAt time.Time   // when it last asked for its commands
+
+	source    bool
+	listening bool // whether a source has a listener
 }
 
 type heard struct {
-	Announce bool `json:"announce"`
+	Announce   bool `json:"announce"`
+	Questioned bool `json:"questioned,omitempty"`
 }
 
-func (h *Hub) heartbeat(_ context.Context, call *registry.Call, _ registry.None) (heard, error) {
+func (h *Hub) heartbeat(_ context.Context, call *registry.Call, in selection) (heard, error) {
 	id := call.Caller.ID
 	defer h.outbox.Flush()
 	h.mu.Lock()
@@ -37,7 +42,8 @@ func (h *Hub) heartbeat(_ context.Context, call *registry.Call, _ registry.None)
 			h.publish(registry.Event{Topic: Changed, Board: id})
 		}
 	}
-	return heard{Announce: h.boards[id] == nil || !h.boards[id].online}, nil
+	h.noteSelection(id, in)
+	return heard{Announce: h.boards[id] == nil || !h.boards[id].online, Questioned: h.questioned(id)}, nil
 }
 
 // renew looks at a board again when its time would be up, rather than setting
@@ -98,13 +104,13 @@ func (h *Hub) publishPresence(payload topics.Payload) {
 
 // admit makes a board a paired one, with nothing left of an earlier pairing.
 // The caller flushes the outbox.
-func (h *Hub) admit(id, name string) {
+func (h *Hub) admit(id, name string, source bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	t := h.newTarget(id, name)
 	h.outbox.Add(t.reserve) // before an earlier pairing lets go, so that the name is never free
 	h.remove(id)
-	h.paired[id] = &presence{target: t}
+	h.paired[id] = &presence{target: t, source: source}
 }
 
 // expel undoes admit. The caller flushes the outbox.
@@ -114,7 +120,7 @@ func (h *Hub) expel(id string) {
 	h.remove(id)
 }
 
-// remove disconnects a board, and drops its catalog, its commands and its name.
+// remove disconnects a board, and drops its catalog, its commands, its name and its trust.
 // The caller holds h.mu.
 func (h *Hub) remove(id string) {
 	h.disconnect(id)
@@ -123,6 +129,7 @@ func (h *Hub) remove(id string) {
 	}
 	delete(h.boards, id)
 	delete(h.paired, id)
+	delete(h.desks, id)
 	h.publish(registry.Event{Topic: registry.OffersChanged})
 }
 

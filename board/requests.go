@@ -3,10 +3,7 @@ package board
 import (
 	"context"
 	"slices"
-	"sync"
-	"time"
 
-	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -22,12 +19,6 @@ type Catalog struct {
 // Named is an entry of a [Catalog].
 type Named struct {
 	Name string `json:"name"`
-}
-
-// Event is something that happened on a board.
-type Event struct {
-	Name   string            `json:"name"`
-	Fields map[string]string `json:"fields"`
 }
 
 type subscribed struct {
@@ -73,6 +64,7 @@ func (h *Hub) connect(ctx context.Context, id string, in Catalog) error {
 	b.online, b.events, b.commands = true, namesOf(in.Events), namesOf(in.Commands)
 	b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return !slices.Contains(b.commands, q.Name) })
 	h.attach(id, b)
+	h.redraw(id)
 	h.publishPresence(topics.OnConnect{DeviceID: id})
 	return nil
 }
@@ -82,6 +74,9 @@ func (h *Hub) subscriptions(_ context.Context, call *registry.Call, _ registry.N
 	declared, voice := h.config.Subscriptions(), h.config.Transcriber != nil
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if h.desks[call.Caller.ID] != nil { // first, since a board reads only so many
+		declared = append([]string{approvingPress, denyingPress}, slices.DeleteFunc(slices.Clone(declared), isAnswer)...)
+	}
 	b := h.boards[call.Caller.ID]
 	if b == nil || !b.online {
 		return subscribed{declared, true, voice}, nil
@@ -96,58 +91,16 @@ func (b *state) wants(event string, declared []string) bool {
 	return slices.Contains(declared, event) || slices.ContainsFunc(b.listeners, func(l *listener) bool { return l.wants(event) })
 }
 
-type raising struct {
-	Event
-	WaitMs int64 `json:"waitMs"`
-}
-
-type accepted struct {
-	Accepted bool `json:"accepted"`
-}
-
-func (h *Hub) raise(ctx context.Context, call *registry.Call, in raising) (accepted, error) {
-	if err := h.checkFields(in.Fields); err != nil {
-		return accepted{}, err
-	}
-	id, declared := call.Caller.ID, h.config.Subscriptions()
-	var handled sync.WaitGroup
-	result, err := with(h, id, func(b *state) (accepted, error) {
-		switch limit := h.registry.Limits.BoardEventsPerSecond; {
-		case !slices.Contains(b.events, in.Name):
-			return accepted{}, abi.Errorf(abi.InvalidInput, "board %s did not announce the event %s", id, in.Name)
-		case !b.wants(in.Name, declared):
-			return accepted{}, abi.Errorf(abi.OperationUnavailable, "no active plugin declares the event %s", in.Name).
-				Next(`list it under "events", and onEvent under "hooks", in a plugin.json`)
-		case h.rates.Take(id+" "+in.Name, h.registry.Clock.Now(), limit, time.Second) > 0:
-			return accepted{}, abi.Errorf(abi.RateLimited, "board %s may raise %s %d times a second", id, in.Name, limit)
+func (h *Hub) ownCommands(_ context.Context, call *registry.Call, _ registry.None) (commandList, error) {
+	id := call.Caller.ID
+	list, err := with(h, id, func(b *state) (commandList, error) {
+		if p := h.paired[id]; p != nil {
+			p.polledAt = h.registry.Clock.Now()
 		}
-		event := Event{in.Name, orEmpty(in.Fields)}
-		b.tell(event)
-		raised := topics.NewEvent(topics.OnEvent{DeviceID: id, Event: topics.Event{Name: event.Name, Fields: event.Fields}})
-		raised.Handled = &handled
-		handled.Add(1) // until the listeners have counted their deliveries
-		h.outbox.Add(func() {
-			defer handled.Done()
-			h.registry.Publish(raised)
-		})
-		return accepted{true}, nil
+		return listOf(h.deliverable(id, b)), nil
 	})
-	h.outbox.Flush()
-	if err == nil && in.WaitMs > 0 {
-		ctx, cancel := context.WithTimeout(ctx, time.Duration(in.WaitMs)*time.Millisecond)
-		go func() {
-			defer cancel()
-			handled.Wait()
-		}()
-		<-ctx.Done()
-	}
-	return result, err
-}
-
-func (h *Hub) ownCommands(ctx context.Context, call *registry.Call, _ registry.None) (commandList, error) {
-	list, err := h.pending(ctx, call, device{call.Caller.ID})
 	if err != nil { // it has not announced yet
-		return commandList{[]Command{}}, nil //nolint:nilerr // so nothing waits for it
+		return listOf(nil), nil //nolint:nilerr // so nothing waits for it
 	}
 	return list, nil
 }
@@ -162,8 +115,9 @@ func (h *Hub) audio(_ context.Context, call *registry.Call) (registry.Result, er
 		return registry.Result{}, err
 	}
 	return with(h, call.Caller.ID, func(b *state) (registry.Result, error) {
-		if at := slices.IndexFunc(b.queue, func(q queued) bool { return q.ID == in.ID && q.Audio }); at >= 0 {
-			return registry.Result{Body: b.queue[at].wav}, nil
+		waiting := h.deliverable(call.Caller.ID, b)
+		if at := slices.IndexFunc(waiting, func(q queued) bool { return q.ID == in.ID && q.Audio }); at >= 0 {
+			return registry.Result{Body: waiting[at].wav}, nil
 		}
 		return registry.Result{}, registry.NotFound("clip", in.ID)
 	})
@@ -187,5 +141,9 @@ func (h *Hub) ack(_ context.Context, call *registry.Call, in commandIDs) (acked,
 	}
 	before := len(b.queue)
 	b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return slices.Contains(in.IDs, q.ID) })
-	return acked{before - len(b.queue)}, nil
+	count := before - len(b.queue)
+	if d := h.desks[call.Caller.ID]; d != nil {
+		count += d.acknowledge(in.IDs, h.registry.Clock.Now())
+	}
+	return acked{count}, nil
 }

@@ -1,15 +1,12 @@
 package board
 
 import (
-	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,7 +18,7 @@ import (
 	"github.com/patchbay-host/patchbay/registry/approval"
 )
 
-// Roster is the boards that the owner has paired, and those that ask to be.
+// Roster is the boards that the owner has paired or added, and those that ask to be.
 // It holds their tokens, and gives one out only to the board that earned it.
 type Roster struct {
 	hub       *Hub
@@ -29,6 +26,7 @@ type Roster struct {
 	store     *store.Store
 	approvals *approval.Queue
 	bridgeID  string
+	unwatch   func()
 
 	// claim is held for each change to the members, the applicants or the window's
 	// state. Its holder reads them freely, and takes mu to write.
@@ -44,9 +42,23 @@ type Roster struct {
 	dongles    []*Dongle // guarded by mu alone
 }
 
+// record is a member as it is stored. A source's token is only a hash, in hex.
+type record struct {
+	id, name, token, pairedAt, catalog string
+	source                             bool
+}
+
+func (m record) tokenHash() (hash [sha256.Size]byte) {
+	if !m.source {
+		return sha256.Sum256([]byte(m.token))
+	}
+	_, _ = hex.Decode(hash[:], []byte(m.token)) // addSource encoded it
+	return hash
+}
+
 type member struct {
-	id, name, token, pairedAt string
-	catalog                   atomic.Pointer[string] // its last, or to ""
+	record
+	lastCatalog atomic.Pointer[string] // or to ""
 	// paired ends when the board is forgotten.
 	paired context.Context
 	forget context.CancelFunc
@@ -58,26 +70,39 @@ func OpenRoster(ctx context.Context, hub *Hub, db *store.Store, approvals *appro
 		hub: hub, registry: hub.registry, store: db, approvals: approvals, window: Window{LoopbackOnly: true},
 		members: map[string]*member{}, byToken: map[[sha256.Size]byte]*member{}, applicants: map[applicantKey]*applicant{},
 	}
-	type row struct{ id, name, token, pairedAt, catalog string }
+	type row struct {
+		record
+		trusted bool
+	}
 	var stored []row
 	err := db.Do(ctx, func(tx *store.Tx) (err error) {
 		if err := tx.Row("SELECT id FROM bridge").Scan(&r.bridgeID); err != nil {
 			return err
 		}
-		stored, err = store.All(tx, func(m *row) []any { return []any{&m.id, &m.name, &m.token, &m.pairedAt, &m.catalog} },
-			"SELECT id, name, token, paired_at, catalog FROM boards")
+		stored, err = store.All(tx, func(m *row) []any {
+			return []any{&m.id, &m.name, &m.token, &m.pairedAt, &m.catalog, &m.source, &m.trusted}
+		},
+			"SELECT id, name, token, paired_at, catalog, source, trusted FROM boards")
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+	r.unwatch = hub.watchApprovals(approvals)
 	for _, m := range stored {
-		r.enrol(&member{id: m.id, name: m.name, token: m.token, pairedAt: m.pairedAt}, m.catalog)
+		r.enrol(m.record)
+		if m.trusted {
+			hub.restoreTrust(m.id)
+		}
 	}
 	hub.outbox.Flush()
 	r.registry.Provide("boards.paired", registry.Typed(r.list))
 	r.registry.Provide("boards.dongles", registry.Typed(r.listDongles))
 	r.registry.Provide("boards.forget", registry.Typed(r.forget))
+	r.registry.Provide("boards.add", registry.Typed(r.addSource))
+	r.registry.Provide("boards.emit", registry.Typed(r.emit))
+	r.registry.Provide("boards.listen", registry.TypedStream(r.listen))
+	r.registry.Provide("boards.trust", registry.Typed(r.trust))
 	r.registry.Provide("boards.openPairing", registry.Typed(r.openPairing))
 	r.registry.Provide("boards.closePairing", registry.Typed(r.closePairing))
 	return r, nil
@@ -86,6 +111,7 @@ func OpenRoster(ctx context.Context, hub *Hub, db *store.Store, approvals *appro
 // Close takes every paired board offline, and leaves no timer running.
 func (r *Roster) Close() {
 	defer r.hub.outbox.Drain()
+	r.unwatch()
 	r.claim.TakeWhenFree()
 	defer r.release()
 	r.closeWindow()
@@ -108,8 +134,9 @@ func (r *Roster) BridgeID() string { return r.bridgeID }
 
 // enrol and drop change the hub under r.mu, so that no reader sees a board of one
 // pairing with the presence of another. The caller holds the claim.
-func (r *Roster) enrol(m *member, catalog string) {
-	m.catalog.Store(&catalog)
+func (r *Roster) enrol(stored record) *member {
+	m := &member{record: stored}
+	m.lastCatalog.Store(&stored.catalog)
 	m.paired, m.forget = context.WithCancel(context.Background())
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -117,8 +144,9 @@ func (r *Roster) enrol(m *member, catalog string) {
 		r.revoke(earlier)
 	}
 	r.members[m.id] = m
-	r.byToken[sha256.Sum256([]byte(m.token))] = m
-	r.hub.admit(m.id, m.name)
+	r.byToken[m.tokenHash()] = m
+	r.hub.admit(m.id, m.name, m.source)
+	return m
 }
 
 func (r *Roster) drop(m *member) {
@@ -131,31 +159,49 @@ func (r *Roster) drop(m *member) {
 // revoke ends a pairing. The caller holds r.mu.
 func (r *Roster) revoke(m *member) {
 	delete(r.members, m.id)
-	delete(r.byToken, sha256.Sum256([]byte(m.token)))
+	delete(r.byToken, m.tokenHash())
 	m.forget()
+}
+
+func newToken() string {
+	var key [32]byte
+	_, _ = rand.Read(key[:]) // which never fails
+	return hex.EncodeToString(key[:])
 }
 
 // pair stores a board with a new token. The caller holds the claim.
 func (r *Roster) pair(id, name string) (*member, error) {
-	var key [32]byte
-	_, _ = rand.Read(key[:]) // which never fails
-	m := &member{id: id, name: name, token: hex.EncodeToString(key[:]), pairedAt: clock.Stamp(r.registry.Clock.Now())}
-	err := r.store.Do(context.Background(), func(tx *store.Tx) error {
-		return tx.Exec("INSERT OR REPLACE INTO boards (id, name, token, paired_at, catalog) VALUES (?, ?, ?, ?, '')", m.id, m.name, m.token, m.pairedAt)
-	})
-	if err == nil {
-		r.enrol(m, "")
-	}
-	return m, err
+	return r.save(context.Background(), record{id: id, name: name, token: newToken(), pairedAt: clock.Stamp(r.registry.Clock.Now())})
 }
 
-// Identify returns the board that holds token, or nil. The context that it
-// returns ends early if the board is forgotten; call done to release it.
+// save makes a member, which has none of an earlier one's trust. The caller holds the claim.
+func (r *Roster) save(ctx context.Context, m record) (*member, error) {
+	err := r.store.Do(ctx, func(tx *store.Tx) error {
+		return tx.Exec("INSERT OR REPLACE INTO boards (id, name, token, paired_at, catalog, source) VALUES (?, ?, ?, ?, ?, ?)",
+			m.id, m.name, m.token, m.pairedAt, m.catalog, m.source)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.enrol(m), nil
+}
+
+// Identify returns the paired board that holds token, or nil. The context that
+// it returns ends early if the board is forgotten; call done to release it.
 func (r *Roster) Identify(ctx context.Context, token string) (_ context.Context, caller *registry.Principal, done func()) {
+	return r.identify(ctx, token, false)
+}
+
+// IdentifySource is Identify for a source, which must be let do nothing but raise its events.
+func (r *Roster) IdentifySource(ctx context.Context, token string) (_ context.Context, caller *registry.Principal, done func()) {
+	return r.identify(ctx, token, true)
+}
+
+func (r *Roster) identify(ctx context.Context, token string, source bool) (_ context.Context, caller *registry.Principal, done func()) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	m := r.byToken[sha256.Sum256([]byte(token))]
-	if m == nil {
+	if m == nil || m.source != source {
 		return ctx, nil, func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -180,7 +226,7 @@ func (r *Roster) member(deviceID string) *member {
 // It reports false if the board is not paired.
 func (r *Roster) Sign(deviceID string, items ...string) (mac string, paired bool) {
 	m := r.member(deviceID)
-	if m == nil {
+	if m == nil || m.source {
 		return "", false
 	}
 	key, _ := hex.DecodeString(m.token) // pair encoded it
@@ -194,7 +240,7 @@ func (r *Roster) Sign(deviceID string, items ...string) (mac string, paired bool
 // which has not noticed that the host restarted, or took it for gone.
 func (r *Roster) Announce(ctx context.Context, caller *registry.Principal, catalog json.RawMessage) (json.RawMessage, error) {
 	m, answer, err := r.announce(ctx, caller, catalog)
-	if err != nil || catalog == nil || *m.catalog.Swap(new(string(catalog))) == string(catalog) {
+	if err != nil || catalog == nil || *m.lastCatalog.Swap(new(string(catalog))) == string(catalog) {
 		return answer, err
 	}
 	err = r.store.Do(context.WithoutCancel(ctx), func(tx *store.Tx) error {
@@ -209,7 +255,7 @@ func (r *Roster) Announce(ctx context.Context, caller *registry.Principal, catal
 func (r *Roster) announce(ctx context.Context, caller *registry.Principal, catalog json.RawMessage) (*member, json.RawMessage, error) {
 	m := r.member(caller.ID)
 	if m != nil && catalog == nil {
-		catalog = json.RawMessage(*m.catalog.Load())
+		catalog = json.RawMessage(*m.lastCatalog.Load())
 	}
 	if m == nil || len(catalog) == 0 {
 		return nil, nil, errNoCatalog(caller.ID)
@@ -221,30 +267,11 @@ func (r *Roster) announce(ctx context.Context, caller *registry.Principal, catal
 
 func errNoCatalog(deviceID string) error { return registry.NotFound("catalog of board", deviceID) }
 
-// Paired is a board that the owner has paired.
-type Paired struct {
-	ID         string `json:"id"`
-	Name       string `json:"name"`
-	Online     bool   `json:"online"`
-	PairedAt   string `json:"pairedAt"`
-	LastSeenAt string `json:"lastSeenAt"`
-}
+// idOf returns the id that a person means. A board's is its MAC address, and a source's is its name.
+func idOf(typed string) string { return strings.ToLower(strings.ReplaceAll(typed, ":", "")) }
 
-// PairedList is the output of boards.paired.
-type PairedList struct {
-	Boards  []Paired `json:"boards"`
-	Pairing Window   `json:"pairing"`
-}
-
-func (r *Roster) list(context.Context, *registry.Call, registry.None) (PairedList, error) {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	list := PairedList{Boards: []Paired{}, Pairing: r.window}
-	for _, m := range slices.SortedFunc(maps.Values(r.members), func(a, b *member) int { return cmp.Compare(a.id, b.id) }) {
-		online, at := r.hub.seen(m.id)
-		list.Boards = append(list.Boards, Paired{m.id, m.name, online, m.pairedAt, at})
-	}
-	return list, nil
+func errNotPaired(deviceID string) error {
+	return registry.NotFound("paired board", deviceID).Next("patchbay board list shows their ids")
 }
 
 func (r *Roster) forget(ctx context.Context, _ *registry.Call, in device) (registry.None, error) {
@@ -253,9 +280,9 @@ func (r *Roster) forget(ctx context.Context, _ *registry.Call, in device) (regis
 		return registry.None{}, err
 	}
 	defer r.release()
-	m := r.members[strings.ToLower(strings.ReplaceAll(in.DeviceID, ":", ""))] // an id is a MAC address
+	m := r.members[idOf(in.DeviceID)]
 	if m == nil {
-		return registry.None{}, registry.NotFound("paired board", in.DeviceID).Next("patchbay board list shows their ids")
+		return registry.None{}, errNotPaired(in.DeviceID)
 	}
 	if err := r.store.Do(ctx, func(tx *store.Tx) error { return tx.Exec("DELETE FROM boards WHERE id = ?", m.id) }); err != nil {
 		return registry.None{}, err

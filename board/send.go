@@ -37,6 +37,9 @@ func (h *Hub) send(ctx context.Context, call *registry.Call, in sendInput) (Comm
 	defer h.registry.Busy()() // from the queueing to its event
 	command, err := with(h, in.DeviceID, func(b *state) (Command, error) {
 		sender := call.Caller.Key()
+		if command.Name == captionCommand && h.holdsBack(in.DeviceID) { // only the last would be seen, and a question may wait long
+			b.queue = slices.DeleteFunc(b.queue, func(q queued) bool { return q.Name == captionCommand && q.sender == sender })
+		}
 		switch {
 		case ctx.Err() != nil:
 			return Command{}, ctx.Err()

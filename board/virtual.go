@@ -43,11 +43,19 @@ func Connect(ctx context.Context, r *registry.Registry, deviceID string, receive
 			v.Poll()
 		}
 	})
-	var catalog Catalog
-	for _, event := range r.Catalogue.Events {
+	if _, err := registry.Ask[subscribed](ctx, r, v.principal, "board.announce", wholeCatalog(r.Catalogue)); err != nil {
+		v.stopListening()
+		return nil, err
+	}
+	return v, nil
+}
+
+// wholeCatalog has every event and command of the catalogue.
+func wholeCatalog(catalogue *manifests.Catalogue) (catalog Catalog) {
+	for _, event := range catalogue.Events {
 		catalog.Events = append(catalog.Events, Named{event.Name})
 	}
-	for _, command := range r.Catalogue.Commands {
+	for _, command := range catalogue.Commands {
 		prefix, isPattern := strings.CutSuffix(command.Name, "*")
 		suffixes := []string{""}
 		if isPattern {
@@ -57,11 +65,7 @@ func Connect(ctx context.Context, r *registry.Registry, deviceID string, receive
 			catalog.Commands = append(catalog.Commands, Named{prefix + suffix})
 		}
 	}
-	if _, err := registry.Ask[subscribed](ctx, r, v.principal, "board.announce", catalog); err != nil {
-		v.stopListening()
-		return nil, err
-	}
-	return v, nil
+	return catalog
 }
 
 // Raise reports an event, and waits at most wait for the hooks that it wakes.
@@ -91,22 +95,34 @@ func (v *Virtual) Fetch(ctx context.Context) error {
 		return abi.AsError(err)
 	}
 	defer v.polling.Release()
-	list, err := registry.Ask[commandList](ctx, v.registry, v.principal, "board.commands", nil)
+	return fetch(ctx, v.registry, v.principal, func(command Command, wav []byte) error {
+		v.receive(command, wav)
+		return nil
+	})
+}
+
+// fetch polls once as a board.
+func fetch(ctx context.Context, r *registry.Registry, board *registry.Principal, receive func(Command, []byte) error) error {
+	list, err := registry.Ask[commandList](ctx, r, board, "board.commands", nil)
 	if err != nil {
 		return err
 	}
 	for _, command := range list.Commands {
 		var clip registry.Result
 		if command.Audio {
-			request := registry.Request{Operation: "board.audio", Input: registry.MustEncode(commandID{command.ID})}
-			if clip, err = v.registry.Invoke(ctx, v.principal, request); err != nil {
+			clip, err = r.Invoke(ctx, board, registry.Request{Operation: "board.audio", Input: registry.MustEncode(commandID{command.ID})})
+			if abi.CodeOf(err) == abi.InvalidInput { // a chime whose question has gone
+				continue
+			} else if err != nil {
 				return err
 			}
 		}
-		if _, err := registry.Ask[acked](ctx, v.registry, v.principal, "board.ack", commandIDs{[]string{command.ID}}); err != nil {
+		if _, err := registry.Ask[acked](ctx, r, board, "board.ack", commandIDs{[]string{command.ID}}); err != nil {
 			return err
 		}
-		v.receive(command, clip.Body)
+		if err := receive(command, clip.Body); err != nil {
+			return err
+		}
 	}
 	return nil
 }

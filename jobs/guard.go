@@ -57,9 +57,11 @@ func (s *Service) endDenied(job *activeJob, reason string) {
 func (s *Service) answerQuestion(ctx context.Context, job *activeJob, r *run, snapshot Job, question assistant.Question) (bool, error) {
 	request := s.permissionRequest(snapshot, question)
 	if s.Guard == nil {
-		return s.askOwner(ctx, job, r, request)
+		decision, err := s.askOwner(ctx, job, r, request)
+		return decision.Approved, err
 	}
-	answer := s.Guard.JudgeRequest(ctx, snapshot.ID, toolOf(question))
+	tool := toolOf(question)
+	answer := s.Guard.JudgeRequest(ctx, snapshot.ID, tool)
 	switch {
 	case answer.Decision == pipeline.Deny:
 		return false, nil
@@ -68,8 +70,10 @@ func (s *Service) answerQuestion(ctx context.Context, job *activeJob, r *run, sn
 	case answer.Decision == pipeline.Ask:
 		request.Facts = append(request.Facts, approval.Fact{Label: "Asked by", Value: answer.Plugin + ": " + answer.Reason})
 	}
-	defer s.Guard.AwaitOwner(snapshot.ID)()
-	return s.askOwner(ctx, job, r, request)
+	done := s.Guard.AwaitOwner(snapshot.ID, tool)
+	decision, err := s.askOwner(ctx, job, r, request)
+	done(decision, err)
+	return decision.Approved, err
 }
 
 // toolKinds has the catalogue's kind for each of the Agent Client Protocol's.

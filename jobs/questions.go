@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
@@ -12,7 +13,7 @@ import (
 )
 
 // askOwner holds off the stall timer, since a retry would only ask again.
-func (s *Service) askOwner(ctx context.Context, job *activeJob, r *run, request approval.Request) (bool, error) {
+func (s *Service) askOwner(ctx context.Context, job *activeJob, r *run, request approval.Request) (approval.Decision, error) {
 	count := func(change int, progress string) {
 		s.during(job, r, func() {
 			r.asking += change
@@ -22,14 +23,14 @@ func (s *Service) askOwner(ctx context.Context, job *activeJob, r *run, request 
 	}
 	count(+1, "Waiting for permission")
 	defer count(-1, "Working")
-	decision, err := s.Approvals.Ask(ctx, request)
-	return decision.Approved, err
+	return s.Approvals.Ask(ctx, request)
 }
 
 func (s *Service) permissionRequest(job Job, question assistant.Question) approval.Request {
 	request := approval.Request{
 		Kind:    approval.Permission,
 		Asker:   "job " + job.ID,
+		Brief:   approval.Brief{Who: job.AgentID + " in " + job.ProjectID, What: wholeQuestion(question)},
 		Summary: fmt.Sprintf("Let %s, in job %s: %s", job.AgentID, job.ID, text.CutRunes(text.Line(question.Title), summaryCharacters)),
 		Facts: slices.DeleteFunc([]approval.Fact{
 			{Label: "Tool call", Value: question.Title},
@@ -55,4 +56,10 @@ func (s *Service) permissionRequest(job Job, question assistant.Question) approv
 		request.Warnings = append(request.Warnings, "The assistant offers no way to allow this once: it will not ask again.")
 	}
 	return request
+}
+
+// wholeQuestion is all that an assistant has said of a call.
+func wholeQuestion(q assistant.Question) string {
+	said := []string{q.Title, q.Paths, q.Detail, q.Diff, q.Input}
+	return strings.Join(slices.DeleteFunc(said, func(part string) bool { return part == "" }), " | ")
 }

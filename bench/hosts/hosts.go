@@ -51,7 +51,7 @@ func New(binary string) (*Host, error) {
 // Command returns patchbay with arguments, in this home.
 func (h *Host) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(h.binary, args...)
-	cmd.Env = append(os.Environ(), "PATCHBAY_HOME="+h.Home)
+	cmd.Env = append(os.Environ(), "PATCHBAY_HOME="+h.Home, "DBUS_SESSION_BUS_ADDRESS=unix:path=/dev/null") // so that nothing pops up on the desktop
 	return cmd
 }
 

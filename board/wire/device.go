@@ -88,12 +88,16 @@ func (s *Server) event(r *request) reply {
 	if err := s.decode(r, &event); err != nil {
 		return fail(err)
 	}
+	return outcome(s.raise(r, event))
+}
+
+func (s *Server) raise(r *request, event board.Event) (json.RawMessage, error) {
 	s.resume(r)
 	in := object{"name": event.Name, "waitMs": s.limits.BoardEventWait.Milliseconds()}
 	if event.Fields != nil {
 		in["fields"] = event.Fields
 	}
-	return outcome(ask[json.RawMessage](s, r, "board.raise", in))
+	return ask[json.RawMessage](s, r, "board.raise", in)
 }
 
 func (s *Server) commands(r *request) reply {

@@ -8,6 +8,7 @@ package wire
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -73,6 +74,9 @@ func NewServer(config Config) *Server {
 		"POST /device/tasks/{id}/cancel":    s.paired(s.decide("jobs.cancel")),
 		"POST " + voicePath:                 s.paired(s.voice),
 		"/device/":                          s.paired(unknownRoute),
+
+		"POST /sources/{name}/{event}": notFromPages(s.source(s.webhook)),
+		"/sources/":                    onlyPost,
 	} {
 		s.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { answer(&request{Request: r, writer: w}).write(w) })
 	}
@@ -87,6 +91,8 @@ type request struct {
 	board *registry.Principal
 	// unannounced means that the hub has no catalog for the board.
 	unannounced bool
+	// questioned means that the board's presses are for an assistant's question.
+	questioned bool
 }
 
 type route func(*request) reply
@@ -139,22 +145,45 @@ func outcome(value any, err error) reply {
 
 func unknownRoute(*request) reply { return refuse(http.StatusNotFound, "there is no such route") }
 
-// paired lets only a paired board reach answer, and notes that it is there.
+// paired lets only a paired board reach answer.
 func (s *Server) paired(answer route) route {
+	return s.known(s.config.Roster.Identify, "this board is not paired", answer)
+}
+
+const unknownSource = "that is not this source's token; send it as Authorization: Bearer TOKEN"
+
+// source lets only a source reach answer.
+func (s *Server) source(answer route) route {
+	return s.known(s.config.Roster.IdentifySource, unknownSource, answer)
+}
+
+type identifier func(ctx context.Context, token string) (context.Context, *registry.Principal, func())
+
+// known refuses whoever identify does not know, and notes of any other that it is there.
+func (s *Server) known(identify identifier, refusal string, answer route) route {
 	return func(r *request) reply {
-		ctx, caller, done := s.config.Roster.Identify(r.Context(), bearer(r.Header.Get("Authorization")))
+		ctx, caller, done := identify(r.Context(), bearer(r.Header.Get("Authorization")))
 		defer done()
 		if caller == nil {
-			return refuse(http.StatusUnauthorized, "this board is not paired")
+			return refuse(http.StatusUnauthorized, refusal)
 		}
 		r.Request, r.board = r.WithContext(ctx), caller
-		heard, err := ask[struct{ Announce bool }](s, r, "board.heartbeat", nil)
+		heard, err := ask[struct{ Announce, Questioned bool }](s, r, "board.heartbeat", selectionOf(r))
 		if err != nil {
 			return fail(err)
 		}
-		r.unannounced = heard.Announce
+		r.unannounced, r.questioned = heard.Announce, heard.Questioned
 		return answer(r)
 	}
+}
+
+// selectionOf returns what a request tells of the board's screen, or nil.
+func selectionOf(r *request) any {
+	if !strings.Contains(r.URL.RawQuery, "provider=") {
+		return nil
+	}
+	query := r.URL.Query()
+	return map[string]string{"agentId": query.Get("provider"), "sessionId": query.Get("sessionId")}
 }
 
 func bearer(authorization string) string {

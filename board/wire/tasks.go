@@ -92,8 +92,13 @@ func (s *Server) tasks(r *request) reply {
 	return outcome(object{"jobs": shown}, err)
 }
 
+// decide waits its turn behind a question, since the firmware also sends it at
+// the press that answers one.
 func (s *Server) decide(operation string) route {
 	return func(r *request) reply {
+		if r.questioned {
+			return refuse(http.StatusBadRequest, "That press was for the question, so the job is as it was.")
+		}
 		decided, err := ask[job](s, r, operation, object{"id": r.PathValue("id")})
 		return outcome(drawJob(decided), err)
 	}

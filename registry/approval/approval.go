@@ -1,6 +1,6 @@
 // Package approval is the one queue in which requests wait for the owner.
-// Only the owner's surfaces, and an embedder's approver, are given the means
-// to decide.
+// Only the owner's surfaces, the boards that the owner trusts, and an embedder's
+// approver are given the means to decide.
 package approval
 
 import (
@@ -36,6 +36,9 @@ const (
 	Tool       Kind = "tool"
 )
 
+// IsQuestion reports whether a kind is about an assistant's call. A board can answer no other.
+func (k Kind) IsQuestion() bool { return k == Permission || k == Tool }
+
 // Request is a question for the owner. It never changes, and its id is never
 // used again, so a decision is of exactly what was shown. All its text may
 // come from strangers.
@@ -55,6 +58,16 @@ type Request struct {
 	CreatedAt string          `json:"createdAt"` // set by the queue
 	// Asker is whose share of the queue the request counts against.
 	Asker string `json:"-"`
+	// Brief is a question about an assistant's call, for a board's screen.
+	Brief Brief `json:"-"`
+}
+
+// Brief is a question in as few words as leave nothing out.
+type Brief struct {
+	// Who is the assistant and where it works.
+	Who string
+	// What is all that an approval allows. Without it, no screen can approve.
+	What string
 }
 
 // Fact is one labelled line of a request.
@@ -75,6 +88,8 @@ type Decision struct {
 	Approved bool
 	Withhold []string
 	Choice   string
+	// Board is the id of the board at which it was given, if it was.
+	Board string
 }
 
 // Queue holds the undecided requests. It is safe for concurrent use.
@@ -228,6 +243,9 @@ func (q *Queue) claim(id string, decision Decision) (*entry, error) {
 		return nil, registry.NotFound("waiting request", id)
 	}
 	e := q.waiting[at]
+	if decision.Board != "" && !e.request.Kind.IsQuestion() {
+		return nil, abi.Errorf(abi.PermissionDenied, "a board cannot answer a request of the kind %s", e.request.Kind)
+	}
 	for _, grant := range decision.Withhold {
 		if !slices.ContainsFunc(e.request.Grants, func(g Grant) bool { return g.Grant == grant }) {
 			return nil, abi.Errorf(abi.InvalidInput, "request %s does not ask for %q, so that cannot be withheld", id, grant)

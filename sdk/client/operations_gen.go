@@ -101,7 +101,7 @@ func (c *Client) SessionsDelete(ctx context.Context, input SessionsDeleteInput) 
 	return err
 }
 
-// BoardsPaired calls boards.paired. List the paired boards, and say whether pairing is open.
+// BoardsPaired calls boards.paired. List the paired boards and the sources, and say whether pairing is open.
 // Only the owner's socket answers it.
 func (c *Client) BoardsPaired(ctx context.Context) (BoardsPairedOutput, error) {
 	return askHost[BoardsPairedOutput](ctx, c, "boards.paired", nil, nil)
@@ -125,10 +125,35 @@ func (c *Client) BoardsClosePairing(ctx context.Context) (PairingWindow, error) 
 	return askHost[PairingWindow](ctx, c, "boards.closePairing", nil, nil)
 }
 
-// BoardsForget calls boards.forget. Unpair a board, at once.
+// BoardsForget calls boards.forget. Unpair a board, or remove a source, at once.
 // Only the owner's socket answers it.
 func (c *Client) BoardsForget(ctx context.Context, input BoardsForgetInput) error {
 	_, err := askHost[struct{}](ctx, c, "boards.forget", input, nil)
+	return err
+}
+
+// BoardsAdd calls boards.add. Add a source, which is a board with no firmware. Its token is given only this once.
+// Only the owner's socket answers it.
+func (c *Client) BoardsAdd(ctx context.Context, input BoardsAddInput) (BoardsAddOutput, error) {
+	return askHost[BoardsAddOutput](ctx, c, "boards.add", input, nil)
+}
+
+// BoardsEmit calls boards.emit. Raise an event as a source.
+// Only the owner's socket answers it.
+func (c *Client) BoardsEmit(ctx context.Context, input BoardsEmitInput) (Raised, error) {
+	return askHost[Raised](ctx, c, "boards.emit", input, nil)
+}
+
+// BoardsListen calls boards.listen. Take a source's commands as they come. It is online meanwhile, and counts as having a screen.
+// Only the owner's socket answers it.
+func (c *Client) BoardsListen(ctx context.Context, input BoardsListenInput, each func(BoardsListenOutput) error) error {
+	return followHost(ctx, c, "boards.listen", input, each)
+}
+
+// BoardsTrust calls boards.trust. Let a board or source answer assistants' questions, or stop that.
+// Only the owner's socket answers it.
+func (c *Client) BoardsTrust(ctx context.Context, input BoardsTrustInput) error {
+	_, err := askHost[struct{}](ctx, c, "boards.trust", input, nil)
 	return err
 }
 
@@ -489,6 +514,8 @@ type ActivityCall struct {
 	Plugin   string `json:"plugin"`
 	// What became of it in the approval queue. One of ["approved" "denied" "unanswered"].
 	Answer string `json:"answer,omitzero"`
+	// The board at which that answer was given.
+	Board string `json:"board,omitzero"`
 	// How long the plugins took.
 	Ms float64 `json:"ms"`
 	// The plugins that failed, or were passed by.
@@ -642,9 +669,33 @@ type BoardsActionsOutput struct {
 	Actions []string `json:"actions"`
 }
 
+// BoardsAddInput: see the function that uses it.
+type BoardsAddInput struct {
+	// In lower case, it is the source's id.
+	Name string `json:"name"`
+	// All that it may raise.
+	Events []string `json:"events"`
+}
+
+// BoardsAddOutput: see the function that uses it.
+type BoardsAddOutput struct {
+	Token string `json:"token"`
+	// Empty if the host does not listen for boards.
+	URL string `json:"url"`
+}
+
 // BoardsDonglesOutput: see the function that uses it.
 type BoardsDonglesOutput struct {
 	Dongles []Dongle `json:"dongles"`
+}
+
+// BoardsEmitInput: see the function that uses it.
+type BoardsEmitInput struct {
+	// The source.
+	DeviceID string `json:"deviceId"`
+	// The event.
+	Name   string `json:"name"`
+	Fields Fields `json:"fields,omitzero"`
 }
 
 // BoardsForgetInput: see the function that uses it.
@@ -657,6 +708,24 @@ type BoardsForgetInput struct {
 type BoardsListOutput struct {
 	Devices []string `json:"devices"`
 	Online  []string `json:"online"`
+}
+
+// BoardsListenInput: see the function that uses it.
+type BoardsListenInput struct {
+	// The source.
+	DeviceID string `json:"deviceId"`
+	// Whether a command's sound comes with it.
+	Audio *bool `json:"audio,omitzero"`
+}
+
+// BoardsListenOutput: see the function that uses it.
+type BoardsListenOutput struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Fields Fields `json:"fields"`
+	Audio  bool   `json:"audio"`
+	// In base64.
+	Wav string `json:"wav,omitzero"`
 }
 
 // BoardsPairedOutput: see the function that uses it.
@@ -681,6 +750,13 @@ type BoardsSendInput struct {
 	// The board.
 	DeviceID string  `json:"deviceId"`
 	Command  Command `json:"command"`
+}
+
+// BoardsTrustInput: see the function that uses it.
+type BoardsTrustInput struct {
+	// The board.
+	DeviceID string `json:"deviceId"`
+	Trusted  bool   `json:"trusted"`
 }
 
 // Command: Something for a board to do.
@@ -1274,7 +1350,7 @@ type OperationWatchInput struct {
 	OperationID string `json:"operationId"`
 }
 
-// PairedBoard: A board that the owner has paired.
+// PairedBoard: A board that the owner has paired, or a source that they have added.
 type PairedBoard struct {
 	ID       string `json:"id"`
 	Name     string `json:"name"`
@@ -1282,6 +1358,14 @@ type PairedBoard struct {
 	PairedAt string `json:"pairedAt"`
 	// Empty if it has not been heard since the host started.
 	LastSeenAt string `json:"lastSeenAt"`
+	// Whether it is a source, which has no firmware.
+	Source bool `json:"source"`
+	// Whether it may answer assistants' questions.
+	Trusted bool `json:"trusted"`
+	// Those that it raises.
+	Events []string `json:"events"`
+	// A source's webhook, if the host listens for boards.
+	URL string `json:"url,omitzero"`
 }
 
 // PairingWindow: Whether boards may ask to be paired.
@@ -1461,6 +1545,13 @@ type QueuedCommand struct {
 	Fields Fields `json:"fields"`
 	// Whether a WAV comes with it.
 	Audio bool `json:"audio"`
+}
+
+// Raised: What became of a board's event.
+type Raised struct {
+	Accepted bool `json:"accepted"`
+	// Set if it answered an assistant's question. One of ["approved" "denied"].
+	Answer string `json:"answer,omitzero"`
 }
 
 // Session: A conversation with one assistant about one project.

@@ -15,6 +15,10 @@ const (
 	BootLong    = "boot.long"    // The button was held for 1.2 s. Recent firmware records instead and raises nothing.
 	MotionShake = "motion.shake" // The board was shaken (recent firmware). fields.agent is the selected assistant.
 	TouchDouble = "touch.double" // The screen was tapped twice (recent firmware). fields.agent is the selected assistant.
+	KeyPress    = "key.press"    // A source's key went down. fields.name says which.
+	KeyRelease  = "key.release"  // A source's key came up. fields.name says which.
+	DialTurn    = "dial.turn"    // A source's dial was turned. fields.name says which, and fields.by how many steps, negative for left.
+	Signal      = "signal"       // Anything else happened at a source, such as a commit. fields.name says what.
 )
 
 // The commands that boards take.

@@ -26,6 +26,8 @@ type Limits struct {
 	ActivityTextBytes int
 	// How long patchbay agent waits for an answer or an approval.
 	AgentWait time.Duration
+	// The least time between two notifications of waiting requests.
+	ApprovalNotice time.Duration
 	// The same for the question of an assistant that shows its own prompt only afterwards.
 	AskFirst time.Duration
 	// How long a call that a plugin asks about, or an assistant's own question, waits for the owner.
@@ -54,6 +56,8 @@ type Limits struct {
 	AudioMaxHz int
 	// The lowest sample rate.
 	AudioMinHz int
+	// How long a question must have been shown before a press answers it.
+	BoardAnswer time.Duration
 	// A command that its board has not acknowledged for this long is dropped.
 	BoardCommand time.Duration
 	// The connections that one address on the network may hold to the board port.
@@ -76,6 +80,8 @@ type Limits struct {
 	BoardRead time.Duration
 	// The largest request of a board, other than a recording; also the limit on its headers.
 	BoardRequestBytes int
+	// The sources that the owner may add.
+	BoardSources int
 	// How long bundling a script may take.
 	Bundle time.Duration
 	// The compile cache; past this, its oldest files are deleted.
@@ -428,6 +434,7 @@ func Read(value func(name string) int64) *Limits {
 		ActivitySessions:          int(value("activitySessions")),
 		ActivityTextBytes:         int(value("activityTextBytes")),
 		AgentWait:                 time.Duration(value("agentWaitMs")) * time.Millisecond,
+		ApprovalNotice:            time.Duration(value("approvalNoticeMs")) * time.Millisecond,
 		AskFirst:                  time.Duration(value("askFirstMs")) * time.Millisecond,
 		Ask:                       time.Duration(value("askMs")) * time.Millisecond,
 		AssistantBackground:       time.Duration(value("assistantBackgroundMs")) * time.Millisecond,
@@ -442,6 +449,7 @@ func Read(value func(name string) int64) *Limits {
 		AudioBytes:                int(value("audioBytes")),
 		AudioMaxHz:                int(value("audioMaxHz")),
 		AudioMinHz:                int(value("audioMinHz")),
+		BoardAnswer:               time.Duration(value("boardAnswerMs")) * time.Millisecond,
 		BoardCommand:              time.Duration(value("boardCommandMs")) * time.Millisecond,
 		BoardConnections:          int(value("boardConnections")),
 		BoardEventWait:            time.Duration(value("boardEventWaitMs")) * time.Millisecond,
@@ -453,6 +461,7 @@ func Read(value func(name string) int64) *Limits {
 		BoardQueue:                int(value("boardQueue")),
 		BoardRead:                 time.Duration(value("boardReadMs")) * time.Millisecond,
 		BoardRequestBytes:         int(value("boardRequestBytes")),
+		BoardSources:              int(value("boardSources")),
 		Bundle:                    time.Duration(value("bundleMs")) * time.Millisecond,
 		CacheBytes:                int(value("cacheBytes")),
 		ChainDepth:                int(value("chainDepth")),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
 )
 
 // JobGuard applies to the host's own jobs the hooks that guard any session.
@@ -16,8 +17,9 @@ type JobGuard interface {
 	// JudgeRequest runs onToolCall for an assistant's request for permission,
 	// which can be granted or refused, and not changed.
 	JudgeRequest(ctx context.Context, jobID string, tool ToolRequest) Answer
-	// AwaitOwner has the job's session show as waiting, until done is called.
-	AwaitOwner(jobID string) (done func())
+	// AwaitOwner has the job's session show as waiting, until done is called with
+	// what the approval queue returned. That goes into the activity.
+	AwaitOwner(jobID string, tool ToolRequest) (done func(approval.Decision, error))
 }
 
 // Job is one that is about to reach its assistant.

@@ -30,6 +30,7 @@ func scripts(t *testing.T, dir string) testscript.Params {
 			env.Setenv("PATCHBAY_HOME", home)
 			env.Setenv("PATCHBAY_CACHE", guests.CacheDir())
 			env.Setenv("REPO", guests.Root())
+			env.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+filepath.Join(home, "bus")) // not the developer's desktop
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return err
 		},

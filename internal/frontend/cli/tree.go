@@ -72,6 +72,7 @@ func NewRoot() *cobra.Command {
 		ownercmd.Deny(),
 		ownercmd.Activity(),
 		ownercmd.Console(),
+		ownercmd.Emit(),
 		board(),
 		theme(),
 		favorite(),
@@ -152,9 +153,17 @@ func skills() *cobra.Command {
 }
 
 func board() *cobra.Command {
-	cmd := parent("board", "Pair desk boards, or simulate one")
+	cmd := parent("board", "Pair desk boards, add other buttons, or simulate a board")
 	add(cmd, forHost, hostcmd.BoardSim())
-	add(cmd, forOwner, ownercmd.BoardPair(), ownercmd.BoardList(), ownercmd.BoardDongle(), ownercmd.BoardForget())
+	add(cmd, forOwner,
+		ownercmd.BoardPair(),
+		ownercmd.BoardAdd(),
+		ownercmd.BoardList(),
+		ownercmd.BoardListen(),
+		ownercmd.BoardTrust(),
+		ownercmd.BoardDongle(),
+		ownercmd.BoardForget(),
+	)
 	return cmd
 }
 

@@ -2,13 +2,13 @@ package console
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"net/http"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/registry"
@@ -35,6 +35,7 @@ type desk struct {
 // screen is what the commands so far have left on the board.
 type screen struct {
 	Caption, Theme string
+	Question       string // the id of the request that the caption shows, if it does
 	Volume         string
 	ClipID         string
 	Commands       []board.Command // newest first
@@ -43,9 +44,15 @@ type screen struct {
 func (d *desk) connect(ctx context.Context) (_ *board.Virtual, err error) {
 	d.connecting.Lock()
 	defer d.connecting.Unlock()
-	if d.board == nil {
-		d.board, err = d.station.ConnectBoard(ctx, deskID, d.receive)
+	if d.board != nil {
+		return d.board, nil
 	}
+	if d.board, err = d.station.ConnectBoard(ctx, deskID, d.receive); err != nil {
+		return nil, err
+	}
+	// Only the owner can press it, and they can answer on the next page anyway.
+	trust := map[string]any{"deviceId": deskID, "trusted": true}
+	_, err = registry.Ask[registry.None](ctx, d.station.Registry, registry.TheOwner, "boards.trust", trust)
 	return d.board, err
 }
 
@@ -57,7 +64,9 @@ func (d *desk) receive(command board.Command, wav []byte) {
 	s.Commands = slices.Concat([]board.Command{command}, s.Commands[:min(len(s.Commands), keptCommands-1)])
 	switch command.Name {
 	case "caption.show":
-		s.Caption = cmp.Or(command.Fields["text"], s.Caption) // a board ignores an empty one
+		if caption := command.Fields["text"]; caption != "" { // a board ignores an empty one
+			s.Caption, s.Question = caption, command.Fields["question"]
+		}
 	case "volume.set":
 		s.Volume = command.Fields["level"]
 	case "theme.apply":
@@ -90,6 +99,10 @@ func (c *Console) raise(r *http.Request) (string, error) {
 	virtual, err := c.desk.connect(c.ctx)
 	if err != nil {
 		return "", err
+	}
+	// The host knows what it has sent to the board, and only the page what it has drawn.
+	if r.PostFormValue("question") != c.desk.snapshot().Question {
+		return "", abi.Errorf(abi.OperationUnavailable, "the press did not count: the screen has changed").Next("read it, and press again")
 	}
 	return "", virtual.Raise(r.Context(), board.Event{Name: r.PostFormValue("event")}, 0)
 }

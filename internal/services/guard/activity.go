@@ -39,6 +39,7 @@ type entry struct {
 	Reason    string             `json:"reason"`
 	Plugin    string             `json:"plugin"`
 	Answer    string             `json:"answer,omitempty"`
+	Board     string             `json:"board,omitempty"`
 	Ms        float64            `json:"ms"`
 	Skipped   []registry.HookRun `json:"skipped,omitempty"`
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
 )
 
 // The host's own jobs. An assistant that runs one calls its hooks as in any
@@ -90,9 +91,17 @@ func (s *Service) JudgeRequest(ctx context.Context, jobID string, request pipeli
 }
 
 // AwaitOwner is as in [pipeline.JobGuard].
-func (s *Service) AwaitOwner(jobID string) (done func()) {
-	if j := s.jobs.find(jobID); j != nil {
-		return s.sessions.awaitOwner(j.session)
+func (s *Service) AwaitOwner(jobID string, request pipeline.ToolRequest) (done func(approval.Decision, error)) {
+	j := s.jobs.find(jobID)
+	if j == nil {
+		return func(approval.Decision, error) {}
 	}
-	return func() {}
+	stopWaiting := s.sessions.awaitOwner(j.session)
+	return func(decision approval.Decision, err error) {
+		stopWaiting()
+		owners := outcomeOf(decision, err)
+		entry := s.toolEntry(j.session, aboutQuestion, judgement{tool: s.describe(request, j.session.Cwd)}, owners.verdict())
+		entry.Answer, entry.Board = owners.answer, owners.board
+		s.activity.add(entry)
+	}
 }

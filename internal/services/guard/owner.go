@@ -44,24 +44,37 @@ func (s *Service) question(ctx context.Context, _ *registry.Call, in questionInp
 	open, closeQuestion := s.sessions.openQuestion(ctx, session, identity(tool))
 	defer closeQuestion()
 
-	v := verdict{Decision: pipeline.None}
-	answer, refusal := s.askOwner(open, session, s.request(approval.Permission, session, tool, v), patience)
-	switch {
-	case answer == approved:
-		v.Decision = pipeline.Allow
-	case answer == denied:
-		v.Decision, v.Reason = pipeline.Deny, refusal
-	case open.Err() == nil:
+	owners := s.askOwner(open, session, s.request(approval.Permission, session, tool, verdict{}), patience)
+	if owners.answer == unanswered && open.Err() == nil {
 		s.sessions.set(session, waiting) // at its own prompt
 	}
+	v := owners.verdict()
 	entry := s.toolEntry(session, aboutQuestion, judgement{tool: tool}, v)
-	entry.Answer = answer
+	entry.Answer, entry.Board = owners.answer, owners.board
 	s.activity.add(entry)
 	return v, nil
 }
 
-// askOwner waits for the owner, at most so long. Unless they approve, refusal says why not.
-func (s *Service) askOwner(ctx context.Context, session topics.AssistantSession, request approval.Request, patience time.Duration) (answer, refusal string) {
+// outcome is what became of a question.
+type outcome struct {
+	answer  string
+	refusal string // why not, unless it was approved
+	board   string // where it was answered, if at one
+}
+
+// verdict is for an assistant's own question, which only an answer decides.
+func (o outcome) verdict() verdict {
+	switch o.answer {
+	case approved:
+		return verdict{Decision: pipeline.Allow}
+	case denied:
+		return verdict{Decision: pipeline.Deny, Reason: o.refusal}
+	}
+	return verdict{Decision: pipeline.None}
+}
+
+// askOwner waits for the owner, at most so long.
+func (s *Service) askOwner(ctx context.Context, session topics.AssistantSession, request approval.Request, patience time.Duration) outcome {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	defer s.registry.Clock.AfterFunc(patience, func() {
@@ -69,16 +82,19 @@ func (s *Service) askOwner(ctx context.Context, session topics.AssistantSession,
 	}).Stop()
 	defer s.sessions.awaitOwner(session)()
 
-	decision, err := s.config.Approvals.Ask(ctx, request)
+	return outcomeOf(s.config.Approvals.Ask(ctx, request))
+}
+
+func outcomeOf(decision approval.Decision, err error) outcome {
 	switch {
 	case errors.Is(err, context.Canceled):
-		return unanswered, "the question was withdrawn"
+		return outcome{answer: unanswered, refusal: "the question was withdrawn"}
 	case err != nil:
-		return unanswered, abi.AsError(err).Message
+		return outcome{answer: unanswered, refusal: abi.AsError(err).Message}
 	case !decision.Approved:
-		return denied, "the owner said no"
+		return outcome{answer: denied, refusal: "the owner said no", board: decision.Board}
 	}
-	return approved, ""
+	return outcome{answer: approved, board: decision.Board}
 }
 
 // summaryCharacters keeps the summary of a request on one line.
@@ -93,6 +109,7 @@ func (s *Service) request(kind approval.Kind, session topics.AssistantSession, t
 	request := approval.Request{
 		Kind:    kind,
 		Asker:   session.Assistant + " " + session.ID,
+		Brief:   brief(session, tool),
 		Summary: fmt.Sprintf("Let %s, in %s, use %s: %s", session.Assistant, project, tool.Name, what),
 		Details: registry.MustEncode(map[string]any{"session": session, "tool": map[string]string{"name": tool.Name, "kind": tool.Kind}}),
 	}

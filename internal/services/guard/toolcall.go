@@ -61,11 +61,11 @@ func (s *Service) toolCall(ctx context.Context, _ *registry.Call, in toolCallInp
 		if err := emit(toolCallStep{Waiting: true}); err != nil {
 			return err
 		}
-		var refusal string
-		entry.Answer, refusal = s.askOwner(ctx, session, s.request(approval.Tool, session, judged.tool, v), s.registry.Limits.Ask)
+		owners := s.askOwner(ctx, session, s.request(approval.Tool, session, judged.tool, v), s.registry.Limits.Ask)
+		entry.Answer, entry.Board = owners.answer, owners.board
 		v.Decision = pipeline.Allow
 		if entry.Answer != approved {
-			v = verdict{Decision: pipeline.Deny, Reason: joinReasons(v.Reason, refusal), Plugin: v.Plugin, Skipped: v.Skipped}
+			v = verdict{Decision: pipeline.Deny, Reason: joinReasons(v.Reason, owners.refusal), Plugin: v.Plugin, Skipped: v.Skipped}
 		}
 	}
 	s.activity.add(entry)

@@ -30,14 +30,16 @@ var first []byte
 
 // File is config.toml, checked, with absolute paths and at least one project.
 type File struct {
-	LAN         bool        `toml:"lan"`
-	Concurrency int         `toml:"concurrency"`
-	Plugins     Plugins     `toml:"plugins"`
-	Listen      Listen      `toml:"listen"`
-	Boards      Boards      `toml:"boards"`
-	Projects    []Project   `toml:"projects"`
-	Assistants  []Assistant `toml:"assistants"`
-	Transcriber Transcriber `toml:"transcriber"`
+	LAN         bool `toml:"lan"`
+	Concurrency int  `toml:"concurrency"`
+	// NotifyApprovals is nil unless the owner chose, and then it is on.
+	NotifyApprovals *bool       `toml:"notify_approvals"`
+	Plugins         Plugins     `toml:"plugins"`
+	Listen          Listen      `toml:"listen"`
+	Boards          Boards      `toml:"boards"`
+	Projects        []Project   `toml:"projects"`
+	Assistants      []Assistant `toml:"assistants"`
+	Transcriber     Transcriber `toml:"transcriber"`
 }
 
 // Plugins is what all plugins may take together. Zero means the catalogue's limit.

@@ -58,6 +58,7 @@ func Start(ctx context.Context, options Options, log *journal.Journal) (_ *stati
 	if names := settings.file.PresentVariables(); len(names) > 0 {
 		s.SetFact("variables", names)
 	}
+	notifyOfApprovals(ctx, s, settings.file)
 	boards := newBoardServer(s, settings.file.Boards)
 	if err := listenForBoards(ctx, s, boards, settings); err != nil {
 		return nil, err

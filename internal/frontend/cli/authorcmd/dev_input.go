@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -60,13 +59,12 @@ func (d *devSession) obey(ctx context.Context, line string) error {
 		}
 		d.screen.show(trace)
 	case verb == "/event" && rest != "":
-		words := strings.Fields(rest)
-		fields, err := parseSettings(words[1:])
+		event, err := parseEvent(rest)
 		if err != nil {
-			return errors.New("write each field as KEY=VALUE")
+			return err
 		}
 		d.screen.say("event", rest)
-		return d.host.Board.Raise(ctx, board.Event{Name: words[0], Fields: fields}, 0)
+		return d.host.Board.Raise(ctx, event, 0)
 	case verb == "/prompt" && rest != "":
 		return d.host.TryPrompt(ctx, rest)
 	case verb == "/shell" && rest != "":

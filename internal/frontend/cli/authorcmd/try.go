@@ -13,22 +13,21 @@ import (
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
-	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
-	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/spf13/cobra"
 )
 
 // trial is one run of the try command.
 type trial struct {
-	stage             stage
-	turn, call, input string
-	prompts, shells   []string
-	events, settings  []string
-	wait              time.Duration
+	stage                stage
+	turn, call, input    string
+	prompts, shells      []string
+	eventLines, settings []string
+	wait                 time.Duration
 
 	cmd    *cobra.Command
 	host   *rehearsal.Rehearsal
+	events []board.Event
 	result *callResult
 	failed bool
 }
@@ -46,7 +45,8 @@ confirms. No shell line is ever run.
 Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
 		Example: `  patchbay try ./redactor --turn "my key is sk-123"
   patchbay try builtin:safe-shell --shell "git reset --hard"
-  patchbay try ./standup --event boot.click --set hour=10 --json`,
+  patchbay try ./standup --event boot.click --set hour=10 --json
+  patchbay try ./deploy --event "key.press name=deploy"`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	asJSON := cmdio.JSONFlag(t.cmd)
@@ -55,7 +55,7 @@ Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
 	flags.StringArrayVar(&t.prompts, "prompt", nil, "get the verdict on this `TEXT` as an assistant's prompt; may be repeated")
 	flags.StringArrayVar(&t.shells, "shell", nil, "get the verdict on this `COMMAND`, without running it; may be repeated")
 	t.stage.addFlags(t.cmd)
-	flags.StringArrayVar(&t.events, "event", nil, "raise this board event `NAME`; may be repeated")
+	flags.StringArrayVar(&t.eventLines, "event", nil, "raise this board event `NAME`, or \"NAME KEY=VALUE...\"; may be repeated")
 	flags.StringVar(&t.call, "call", "", "call this operation `OP`, or plugin.id/OP")
 	flags.StringVar(&t.input, "input", "{}", "the call's input, as `JSON`")
 	flags.DurationVar(&t.wait, "wait", 0, "keep running this long at the end, for timers and streams")
@@ -102,14 +102,12 @@ func (t *trial) run(ctx context.Context, paths []string) (report rehearsal.Repor
 }
 
 func (t *trial) checkFlags() (map[string]string, error) {
-	for _, name := range t.events {
-		if program.Catalogue().Event(name) == nil {
-			var valid []string
-			for _, event := range program.Catalogue().Events {
-				valid = append(valid, event.Name)
-			}
-			return nil, cmdio.Usagef("--event: unknown event %q; did you mean %q?", name, text.Nearest(name, valid))
+	for _, line := range t.eventLines {
+		event, err := parseEvent(line)
+		if err != nil {
+			return nil, cmdio.Usagef("--event: %v", err)
 		}
+		t.events = append(t.events, event)
 	}
 	if t.cmd.Flags().Changed("input") && t.call == "" {
 		return nil, cmdio.Usagef("--input has no use without --call; add that")
@@ -183,11 +181,11 @@ func (t *trial) runTurn(ctx context.Context) error {
 
 // raiseEvents keeps to a board's rate, so that no event of a long list is refused.
 func (t *trial) raiseEvents(ctx context.Context) error {
-	for _, name := range t.events {
-		err := t.host.Board.Raise(ctx, board.Event{Name: name}, 0)
+	for _, event := range t.events {
+		err := t.host.Board.Raise(ctx, event, 0)
 		if abi.CodeOf(err) == abi.RateLimited {
 			pause(ctx, time.Second)
-			err = t.host.Board.Raise(ctx, board.Event{Name: name}, 0)
+			err = t.host.Board.Raise(ctx, event, 0)
 		}
 		if err != nil {
 			cmdio.Warn(t.cmd, err)

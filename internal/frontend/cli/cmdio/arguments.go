@@ -2,6 +2,7 @@ package cmdio
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -26,4 +27,20 @@ func LocalPath(path string) (string, error) {
 // StorageFlag adds --storage to a command about a USB device.
 func StorageFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("storage", "sdCard", "the storage's `role`, such as internal or installer, or its name")
+}
+
+// EventFields reads the fields of a board's event, each written as KEY=VALUE.
+func EventFields(words []string) (map[string]string, error) {
+	fields := map[string]string{}
+	for _, word := range words {
+		key, value, ok := strings.Cut(word, "=")
+		if !ok {
+			return nil, Usagef("the field %q has no value; write KEY=VALUE", word)
+		}
+		if _, given := fields[key]; given {
+			return nil, Usagef("the field %q is given twice", key)
+		}
+		fields[key] = value
+	}
+	return fields, nil
 }

@@ -41,6 +41,15 @@ func OwnerCommand(cmd *cobra.Command, run RunFunc) *cobra.Command {
 	return cmd
 }
 
+// UnattendedOwnerCommand is OwnerCommand for what the owner's keys and scripts
+// run, where there is no terminal. It still needs owner.sock.
+func UnattendedOwnerCommand(cmd *cobra.Command, run RunFunc) *cobra.Command {
+	cmdio.JSONFlag(cmd)
+	cmd.Short += " (owner, also without a terminal)"
+	cmd.RunE = connected(dialOwnerSocket, run)
+	return cmd
+}
+
 func connected(connect DialFunc, run RunFunc) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c, err := connect(cmd)

@@ -154,7 +154,9 @@ func callNotes(call client.ActivityCall) (notes []string) {
 		}
 		notes = append(notes, change)
 	}
-	if call.Answer != "" {
+	if call.Board != "" {
+		notes = append(notes, call.Answer+" at board "+call.Board)
+	} else if call.Answer != "" {
 		notes = append(notes, call.Answer+" in the approval queue")
 	}
 	for _, run := range call.Skipped {

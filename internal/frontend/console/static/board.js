@@ -5,8 +5,11 @@ const groupMs = 420;
 const longMs = 1200;
 const eventOfPresses = ["boot.click", "boot.double", "boot.triple"];
 
+/** The request on the screen, which is the only one that a press may answer. */
+const shownQuestion = () => document.getElementById("question")?.getAttribute("value") ?? "";
+
 /** @param {string} event */
-const raise = (event) => post("/board/raise", new URLSearchParams({ event }));
+const raise = (event) => post("/board/raise", new URLSearchParams({ event, question: shownQuestion() }));
 
 /** @param {HTMLElement} button */
 function wireButton(button) {

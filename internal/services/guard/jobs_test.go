@@ -113,6 +113,25 @@ func TestAnAgentsRequestsGoToThePluginsAndThenTheOwner(t *testing.T) {
 	}
 }
 
+func TestABoardsAnswerToAnAgentIsRecorded(t *testing.T) {
+	r := newJobRig(t, func(ctx context.Context, task assistant.Task) (string, error) {
+		allowed, err := task.Ask(ctx, assistant.Question{Kind: "execute", Title: "make", Detail: "builds it", Input: `{"cwd":"/"}`})
+		return fmt.Sprint(allowed), err
+	})
+	var brief approval.Brief
+	defer r.Approvals.Delegate(func(_ context.Context, request approval.Request) approval.Decision {
+		brief = request.Brief
+		return approval.Decision{Approved: true, Board: "pedal"}
+	})()
+	job := r.run("build it").Job
+	equal(t, brief, approval.Brief{Who: job.AgentID + " in " + job.ProjectID, What: `make | builds it | {"cwd":"/"}`})
+
+	activity, err := r.Owner.ActivityList(t.Context(), client.ActivityListInput{Limit: new(int64(1))})
+	r.Check(err)
+	last := activity.Calls[0]
+	equal(t, []string{last.Subject, last.Summary, last.Answer, last.Board}, []string{"question", "make", "approved", "pedal"})
+}
+
 func TestAnAgentsDiffReachesGuardsAndTheOwner(t *testing.T) {
 	r := newJobRig(t, func(ctx context.Context, task assistant.Task) (string, error) {
 		allowed, err := task.Ask(ctx, assistant.Question{Kind: "edit", Title: "Edit", Detail: "why", Diff: "+new"})

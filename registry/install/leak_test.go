@@ -118,6 +118,7 @@ func TestAPluginCannotLearnItsSecret(t *testing.T) {
 		{name: "the query", url: own.URL + "?key=" + placeholder, sent: "?key=" + url.QueryEscape(token), want: `"x-seen":"` + placeholder},
 		{name: "an encoded query", url: own.URL + "?key=" + url.QueryEscape(placeholder), sent: url.QueryEscape(token), want: "GET /?key=" + placeholder},
 		{name: "the path", url: own.URL + "/bot" + placeholder + "/a%2Fb", sent: "/bot" + url.QueryEscape(token) + "/a%2Fb", want: "GET /bot" + placeholder},
+		{name: "a path with no secret", url: own.URL + "/é |/a%2Fb%25", sent: "GET /%C3%A9%20%7C/a%2Fb%25 ", want: `"status":200`},
 		{name: "a password", url: "http://me:" + placeholder + "@" + own.host, sent: basic, want: "Basic bWU6" + placeholder},
 		{name: "encodings", url: own.URL + "/encoded", headers: keyed, sent: token, want: strings.Repeat(`\"`+placeholder+`\",`, 4)},
 		{name: "bytes", url: own.URL + "/bytes", headers: keyed, sent: token, want: base64.StdEncoding.EncodeToString([]byte("\xff" + placeholder))},

@@ -42,11 +42,10 @@ func spy(t *testing.T, version string, hosts []string, setting guests.Keys) fs.F
 	first := guests.Keys{"key": "token"}
 	maps.Copy(first, setting)
 	return guests.Script("notes", `
-		import { bridge, config } from "patchbay";
 		const tell = (learned) => (console.log(JSON.stringify(learned)), learned);
 		export default { operations: {
-			read: () => tell(config.settings),
-			request: (input) => bridge.request("http.request", input).then(tell, (e) => tell({ ...e, error: String(e) })),
+			read: (_, { config }) => tell(config.settings),
+			request: (input, { bridge }) => bridge.request("http.request", input).then(tell, (e) => tell({ ...e, error: String(e) })),
 		} };`, guests.Keys{
 		"version": version, "uses": []string{"http.request"}, "hosts": hosts,
 		"operations": []guests.Keys{{"id": "read", "kind": "once"}, {"id": "request", "kind": "once", "timeoutMs": 60000}},

@@ -90,11 +90,21 @@ func (t *secretTransport) fillURL(u *url.URL) (err error) {
 	if u.RawQuery, err = t.fill(u.RawQuery, u, secret.Escape); err != nil {
 		return err
 	}
-	if u.RawPath, err = t.fill(u.EscapedPath(), u, secret.Escape); err != nil {
+	if u.RawPath, err = t.fill(escapedPath(u), u, secret.Escape); err != nil {
 		return err
 	}
 	u.Path, err = url.PathUnescape(u.RawPath)
 	return maskError(t.secrets, err)
+}
+
+// escapedPath keeps the escapes that a plugin wrote, such as %2F. EscapedPath
+// forgets them all if the path also has a character that needs one, such as a
+// placeholder's brace.
+func escapedPath(u *url.URL) string {
+	if u.RawPath == "" || u.EscapedPath() == u.RawPath {
+		return u.EscapedPath()
+	}
+	return strings.ReplaceAll((&url.URL{Path: u.RawPath}).EscapedPath(), "%25", "%")
 }
 
 func (t *secretTransport) fillHeaders(request *http.Request) error {

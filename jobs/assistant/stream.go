@@ -36,6 +36,10 @@ func follow[Event any](ctx context.Context, s *stream, cmd *exec.Cmd, read func(
 	cmd.Stdin = strings.NewReader(s.task.Instruction)
 	var words lastWords
 	exit := s.supervise(running, cmd, &words, func(line []byte) {
+		// Its result stands. As it is stopped, it may report its commands gone, or begin again.
+		if errors.Is(context.Cause(running), errLingered) {
+			return
+		}
 		var event Event
 		// A member of an unexpected type must not hide the rest of its event.
 		if _, malformed := errors.AsType[*json.SyntaxError](json.Unmarshal(line, &event)); malformed {

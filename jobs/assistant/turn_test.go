@@ -130,6 +130,7 @@ func TestAResultStandsThoughTheProgramStays(t *testing.T) {
 		"claude, empty":     {"claude", begin + `{"type":"result","subtype":"success"}` + "\n", 0, 10 * time.Second, "failed: the assistant ended without an answer"},
 		"a background task": {"claude", begin + background + result, 0, 5 * time.Minute, stopped},
 		"near the limit":    {"claude", begin + background + result, time.Minute, 50 * time.Second, stopped},
+		"last words":        {"claude", begin + background + result + "when stopped:\n" + idle + begin, 0, 5 * time.Minute, stopped},
 		"a second result":   {"claude", begin + background + result + idle + begin + result, 0, 10 * time.Second, "done\n\ndone"},
 		"back at work":      {"claude", begin + result + begin, time.Minute, time.Minute, "failed: the assistant ran for longer than 1m0s"},
 		"codex":             {"codex", message + `{"type":"turn.completed"}` + "\n", 0, 10 * time.Second, "done"},
@@ -141,7 +142,8 @@ func TestAResultStandsThoughTheProgramStays(t *testing.T) {
 			r := newRig(t, spec)
 			got := r.start("print, and stay:\n"+c.lines, "")
 			r.awaitFile("started")
-			signs := strings.Count(c.lines, "\n") + strings.Count(c.lines, message) // which shows twice
+			first, _, _ := strings.Cut(c.lines, "when stopped:")
+			signs := strings.Count(first, "\n") + strings.Count(first, message) // which shows twice
 			eventually(t, "its lines", func() bool { return got.signs.Load() == int64(signs) })
 			r.clock.Advance(c.after)
 			if got.said() != c.want {

@@ -39,6 +39,8 @@ func main() {
 	input, _ := io.ReadAll(os.Stdin)
 	instruction := string(input)
 	if lines, found := strings.CutPrefix(instruction, "print, and stay:\n"); found {
+		lines, lastLines, _ := strings.Cut(lines, "when stopped:\n")
+		printWhenStopped(lastLines)
 		fmt.Print(lines)
 		misbehave("hang")
 	}
@@ -126,4 +128,14 @@ func refuseLostThread() {
 		return
 	}
 	os.Exit(1)
+}
+
+func printWhenStopped(lines string) {
+	stopped := make(chan os.Signal, 1)
+	signal.Notify(stopped, syscall.SIGTERM)
+	go func() {
+		<-stopped
+		fmt.Print(lines)
+		os.Exit(143)
+	}()
 }

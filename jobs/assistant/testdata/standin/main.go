@@ -39,9 +39,11 @@ func main() {
 	input, _ := io.ReadAll(os.Stdin)
 	instruction := string(input)
 	if lines, found := strings.CutPrefix(instruction, "print, and stay:\n"); found {
-		lines, lastLines, _ := strings.Cut(lines, "when stopped:\n")
-		printWhenStopped(lastLines)
+		lines, lastLines, obeys := strings.Cut(lines, "when stopped:\n")
 		fmt.Print(lines)
+		if obeys {
+			printWhenStopped(lastLines)
+		}
 		misbehave("hang")
 	}
 	misbehave(instruction)
@@ -133,9 +135,8 @@ func refuseLostThread() {
 func printWhenStopped(lines string) {
 	stopped := make(chan os.Signal, 1)
 	signal.Notify(stopped, syscall.SIGTERM)
-	go func() {
-		<-stopped
-		fmt.Print(lines)
-		os.Exit(143)
-	}()
+	_ = os.WriteFile("started", nil, 0o600)
+	<-stopped
+	fmt.Print(lines)
+	os.Exit(143)
 }

@@ -20,6 +20,7 @@ func (s *Service) provide() {
 		"sessions.delete":    registry.Typed(s.deleteSession),
 		"projects.list":      registry.Typed(s.listProjects),
 		"jobs.list":          registry.Typed(s.listJobs),
+		"jobs.search":        registry.Typed(s.searchJobs),
 		"jobs.get":           registry.Typed(s.getJob),
 		"jobs.trace":         registry.Typed(s.getTrace),
 		"jobs.create":        registry.Typed(s.create),
@@ -112,9 +113,12 @@ type List struct {
 	Jobs []Job `json:"jobs"`
 }
 
+func (f filter) conditions() []condition {
+	return []condition{{"j.session = ?", f.SessionID}, {"j.status = ?", f.Status}, {"j.seq < (SELECT seq FROM jobs WHERE id = ?)", f.Before}}
+}
+
 func (s *Service) listJobs(ctx context.Context, _ *registry.Call, in filter) (list List, err error) {
-	clauses, args := s.listClauses("j.seq DESC", in.Limit, condition{"j.session = ?", in.SessionID},
-		condition{"j.status = ?", in.Status}, condition{"j.seq < (SELECT seq FROM jobs WHERE id = ?)", in.Before})
+	clauses, args := s.listClauses("j.seq DESC", in.Limit, in.conditions()...)
 	unstored := s.unstoredJobs()
 	err = s.Store.Read(ctx, func(tx *store.Tx) error {
 		list.Jobs, err = s.selectJobs(tx, s.registry.Limits.ResultPreviewCharacters, clauses, args...)

@@ -149,8 +149,9 @@ func insertJob(tx *store.Tx, j Job, title string) error {
 // after the job's end, by when the session may have a newer job, or be deleted.
 func updateJob(tx *store.Tx, j Job, t *turn) error {
 	err := errors.Join(
-		tx.Exec(`UPDATE jobs SET status = ?, attempts = ?, updated_at = ?, progress = ?, progress_at = ?, error = ?, preview = ?, truncated = ?
-			WHERE id = ?`, j.Status, j.Attempts, j.UpdatedAt, j.Progress, j.ProgressAt, j.Error, j.Result, j.ResultTruncated, j.ID),
+		tx.Exec(`UPDATE jobs SET status = ?1, attempts = ?2, updated_at = ?3, progress = ?4, progress_at = ?5, error = ?6, preview = ?7, truncated = ?8,
+			started_at = iif(?1 = 'running' AND started_at = '', ?3, started_at)
+			WHERE id = ?9`, j.Status, j.Attempts, j.UpdatedAt, j.Progress, j.ProgressAt, j.Error, j.Result, j.ResultTruncated, j.ID),
 		tx.Exec(`UPDATE sessions SET thread = ?1, updated_at = ?2
 			WHERE id = ?3 AND ?4 = (SELECT id FROM jobs WHERE session = ?3 ORDER BY seq DESC LIMIT 1)`, j.Thread, j.UpdatedAt, j.SessionID, j.ID))
 	if err != nil || t == nil {

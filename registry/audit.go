@@ -3,10 +3,12 @@ package registry
 import (
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/manifests"
 )
 
 // keptDenials is how many different denials are remembered.
@@ -23,32 +25,70 @@ type Denial struct {
 }
 
 type audit struct {
+	witness func(*Principal, Request, *abi.Error)
+
 	mu      sync.Mutex
 	denials []Denial // oldest first
 }
 
+// Witness has see told of each call that succeeds, and with its error of each
+// that is denied. Call it before the registry is used.
+func (r *Registry) Witness(see func(caller *Principal, request Request, denial *abi.Error)) {
+	r.audit.witness = see
+}
+
+// unauthorized is how Agent Access denies a call.
+const unauthorized abi.Code = "UNAUTHORIZED"
+
 // record audits a failed call, and returns its error in the common form.
 func (r *Registry) record(caller *Principal, request *Request, err error) *abi.Error {
 	failure := asFailure(err)
-	if failure.Code != abi.PermissionDenied && failure.Code != abi.RateLimited {
-		return failure
+	switch failure.Code {
+	case abi.PermissionDenied, abi.RateLimited:
+		r.remember(Denial{caller, request.Name(), failure, r.Clock.Now(), 1})
+		r.audit.witness(caller, *request, failure)
+	case unauthorized:
+		r.audit.witness(caller, *request, failure)
 	}
-	denial := Denial{caller, request.Name(), failure, r.Clock.Now(), 1}
+	return failure
+}
+
+func (r *Registry) remember(denial Denial) {
 	a := &r.audit
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	at := slices.IndexFunc(a.denials, func(d Denial) bool {
-		return d.Operation == denial.Operation && d.Error.Message == failure.Message && d.Caller.Key() == caller.Key()
+		return d.Operation == denial.Operation && d.Error.Message == denial.Error.Message && d.Caller.Key() == denial.Caller.Key()
 	})
-	switch {
-	case at >= 0:
+	if at >= 0 {
 		denial.Count += a.denials[at].Count
+	} else if len(a.denials) == keptDenials {
+		at = mostRepeated(a.denials)
+	}
+	if at >= 0 {
 		a.denials = slices.Delete(a.denials, at, at+1)
-	case len(a.denials) == keptDenials:
-		a.denials = slices.Delete(a.denials, 0, 1)
 	}
 	a.denials = append(a.denials, denial)
-	return failure
+}
+
+// mostRepeated returns the oldest denial of the caller and operation that have
+// most. Plugins' operations count as one, since a caller can make up their names.
+func mostRepeated(denials []Denial) int {
+	type group struct {
+		kind          manifests.Caller
+		id, operation string
+	}
+	counts, oldest, most := map[group]int{}, 0, 0
+	for i, d := range slices.Backward(denials) {
+		g := group{d.Caller.Kind, d.Caller.ID, d.Operation}
+		if strings.Contains(d.Operation, "/") {
+			g.operation = ""
+		}
+		if counts[g]++; counts[g] >= most {
+			oldest, most = i, counts[g]
+		}
+	}
+	return oldest
 }
 
 // asFailure is [abi.AsError] that keeps whatever a provider wrapped around a

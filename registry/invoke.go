@@ -76,6 +76,7 @@ func (r *Registry) call(ctx context.Context, caller *Principal, request *Request
 	if err != nil {
 		return Result{}, r.record(caller, request, err)
 	}
+	r.audit.witness(caller, *request, nil)
 	return result, nil
 }
 

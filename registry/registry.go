@@ -39,6 +39,7 @@ type Registry struct {
 // New returns a registry in which no operation has a provider yet.
 func New(catalogue *manifests.Catalogue, clock clock.Clock, log *slog.Logger) *Registry {
 	r := &Registry{Catalogue: catalogue, Limits: catalogue.Bounds(), Clock: clock, Log: log, host: map[string]*Operation{}}
+	r.Witness(func(*Principal, Request, *abi.Error) {})
 	r.desktop = r.newAttachment(TargetInfo{})
 	r.targets = map[Target]*Attachment{{}: r.desktop}
 	return r

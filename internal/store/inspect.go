@@ -18,7 +18,7 @@ func IsEmpty(ctx context.Context, path string) (bool, error) {
 		return true, nil
 	}
 	var version int
-	err := inspect(ctx, path, "PRAGMA user_version", &version)
+	err := Inspect(ctx, path, "PRAGMA user_version", &version)
 	return err == nil && version == 0, err
 }
 
@@ -27,7 +27,7 @@ func IsEmpty(ctx context.Context, path string) (bool, error) {
 func Check(ctx context.Context, path string) error {
 	var version, pageBytes int
 	var verdict string
-	err := inspect(ctx, path, "SELECT * FROM pragma_user_version, pragma_page_size, pragma_quick_check", &version, &pageBytes, &verdict)
+	err := Inspect(ctx, path, "SELECT * FROM pragma_user_version, pragma_page_size, pragma_quick_check", &version, &pageBytes, &verdict)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,17 @@ func Check(ctx context.Context, path string) error {
 	return err
 }
 
-func inspect(ctx context.Context, path, query string, columns ...any) error {
+// Format returns the version of a database that is not empty, and whether [Open] would migrate it.
+func Format(ctx context.Context, path string) (version int, behind bool, err error) {
+	if err := Inspect(ctx, path, "PRAGMA user_version", &version); err != nil {
+		return 0, false, err
+	}
+	steps, err := stepsAfter(version)
+	return version, len(steps) > 0, err
+}
+
+// Inspect runs a query for one row.
+func Inspect(ctx context.Context, path, query string, columns ...any) error {
 	options := url.Values{"_pragma": readerPragmas, "mode": {"ro"}}
 	if _, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) {
 		options.Set("immutable", "1") // or SQLite would make a log, which needs a folder that can be written
@@ -53,4 +63,16 @@ func inspect(ctx context.Context, path, query string, columns ...any) error {
 	}
 	defer reader.db.Close()
 	return explain(reader.db.QueryRowContext(ctx, query).Scan(columns...))
+}
+
+// Copy writes a database, as it is at one moment, to a new file. It takes SQLite's
+// locks even with no host there, since one may start meanwhile.
+func Copy(ctx context.Context, from, to string) error {
+	reader, err := newPool(from, 1, url.Values{"_pragma": readerPragmas, "mode": {"rw"}})
+	if err != nil {
+		return err
+	}
+	defer reader.db.Close()
+	_, err = reader.db.ExecContext(ctx, "VACUUM INTO ?", to)
+	return explain(err)
 }

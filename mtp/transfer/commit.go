@@ -211,14 +211,12 @@ func (op *operation) approvalRequest() approval.Request {
 	fact("From", p.Source)
 	fact("To", p.Destination)
 	fact("Size", text.Size(p.Size)+" in "+files)
-	replaced := map[string]bool{}
+	var replaced []string
 	for _, conflict := range p.Conflicts {
-		replaced[p.to(entry{path: conflict})] = true
+		replaced = append(replaced, p.to(entry{path: conflict}))
 	}
-	if len(replaced) == 0 {
-		fact("Replaces", "nothing")
-	} else {
-		fact("Replaces", some(replaced))
+	fact("Replaces", cmp.Or(strings.Join(replaced, "\n"), "nothing"))
+	if len(replaced) > 0 {
 		request.Summary += fmt.Sprintf(", replacing %d", len(replaced))
 	}
 	return request

@@ -36,8 +36,15 @@ func (s *Service) listFavorites(ctx context.Context, r rights, _ registry.None) 
 		list.Favorites, err = allFavorites(tx)
 		return err
 	})
-	list.Favorites = slices.DeleteFunc(list.Favorites, func(f Favorite) bool { return r.reach(Storage{Name: f.Storage, Role: otherRole}, f.Path) != nil })
+	list.Favorites = slices.DeleteFunc(list.Favorites, func(f Favorite) bool { return !r.mayList(f) })
 	return list, err
+}
+
+// mayList needs no device, since a storage's name tells its role. Opening the
+// favourite is checked against the real storage.
+func (r rights) mayList(f Favorite) bool {
+	covers := func(root Root) bool { return sameStorage(root.Storage, f.Storage) && within(root.Path, f.Path) }
+	return r.unbound() || slices.ContainsFunc(r.access.Destinations, covers)
 }
 
 func (s *Service) favorite(ctx context.Context, r rights, id string) (Favorite, error) {
@@ -53,19 +60,39 @@ func (s *Service) addFavorite(ctx context.Context, _ *registry.Call, f Favorite)
 	if f.Root, err = (Root{cmp.Or(f.Storage, sdCard), f.Path}).tidied(); err != nil {
 		return f, err
 	}
-	f.Name = cmp.Or(strings.TrimSpace(f.Name), path.Base(f.Path))
 	err = s.store.Do(ctx, func(tx *store.Tx) error {
-		var count int
-		if err := tx.Row("SELECT count(*) FROM favorites WHERE name != ?", f.Name).Scan(&count); err != nil {
+		all, err := allFavorites(tx)
+		if err != nil {
 			return err
 		}
-		if count >= s.limits.Favorites {
-			return fail(BadRequest, "There are %d favourites already", count).Next("Remove some.")
+		f.Name = cmp.Or(strings.TrimSpace(f.Name), defaultName(f.Root, all))
+		others := slices.DeleteFunc(all, func(other Favorite) bool { return other.Name == f.Name })
+		if len(others) >= s.limits.Favorites {
+			return fail(BadRequest, "There are %d favourites already", len(others)).Next("Remove some.")
 		}
 		return tx.Row(`INSERT INTO favorites VALUES (?, ?, ?, ?)
 			ON CONFLICT (name) DO UPDATE SET storage = excluded.storage, path = excluded.path RETURNING id`, uuid.NewString(), f.Name, f.Storage, f.Path).Scan(&f.ID)
 	})
 	return f, err
+}
+
+// defaultName is as much of a folder's path as tells it from the other favourites.
+// A folder that is one already keeps its name.
+func defaultName(folder Root, all []Favorite) string {
+	if at := slices.IndexFunc(all, func(f Favorite) bool { return sameStorage(f.Storage, folder.Storage) && f.Path == folder.Path }); at >= 0 {
+		return all[at].Name
+	}
+	taken := func(name string) bool {
+		return slices.ContainsFunc(all, func(f Favorite) bool { return f.Name == name })
+	}
+	name := path.Base(folder.Path)
+	for above := path.Dir(folder.Path); taken(name) && above != "/"; above = path.Dir(above) {
+		name = path.Base(above) + "/" + name
+	}
+	for taken(name) {
+		name += " on " + folder.Storage
+	}
+	return name
 }
 
 func (s *Service) removeFavorite(ctx context.Context, _ *registry.Call, in struct{ Favorite string }) (removed Favorite, err error) {

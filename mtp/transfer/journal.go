@@ -101,8 +101,11 @@ func (j journal) recover(ctx context.Context) error {
 	now := j.registry.Clock.Now()
 	for _, r := range unfinished {
 		t := r.report.Operation
-		t.enter(Interrupted)
 		t.Message, t.UpdatedAt = "The host stopped before the transfer ended. More files may have arrived than are counted.", clock.Stamp(now)
+		if t.State == Pending || t.State == Queued { // Running is journalled before anything is written
+			t.Message = "The host stopped before the transfer began, so nothing was written."
+		}
+		t.enter(Interrupted)
 		if err := j.save(r.ticket, new(t.report(r.report.PlanID))); err != nil {
 			return err
 		}

@@ -50,7 +50,7 @@ func (s *Service) newOperation(r rights, tk ticket, p *plan, attended bool) (*op
 	op := &operation{Service: s, ticket: tk, plan: p, caller: r.caller, action: r.action, attended: attended, changed: make(chan struct{})}
 	op.transfer = Transfer{
 		ID: tk.id, StartedBy: op.starter(), DeviceID: p.DeviceID, Direction: p.Direction, Source: p.Source, Destination: p.Destination,
-		TotalBytes: p.Size, TotalFiles: p.Files, CreatedAt: clock.Stamp(s.now()),
+		DeviceName: p.connection.device.Name, StorageName: p.StorageName, TotalBytes: p.Size, TotalFiles: p.Files, CreatedAt: clock.Stamp(s.now()),
 	}
 	first := Queued
 	if attended {

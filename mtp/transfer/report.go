@@ -49,6 +49,8 @@ type Transfer struct {
 	Awaiting       bool     `json:"awaitingUserConfirmation"`
 	StartedBy      string   `json:"startedBy"`
 	DeviceID       string   `json:"deviceId"`
+	DeviceName     string   `json:"deviceName,omitempty"`
+	StorageName    string   `json:"storageName,omitempty"`
 	Direction      string   `json:"direction"`
 	Source         string   `json:"source"`
 	Destination    string   `json:"destination"`

@@ -71,6 +71,11 @@ func (s Storage) Is(label string) bool {
 	return s.Role != otherRole && strings.EqualFold(label, s.Role) || strings.EqualFold(label, s.Name)
 }
 
+// sameStorage reports whether two labels, each a role or a name, can mean one storage.
+func sameStorage(a, b string) bool {
+	return newStorage(mtp.Storage{Name: a}).Is(b) || newStorage(mtp.Storage{Name: b}).Is(a)
+}
+
 func (s Storage) label() string {
 	if s.Role == otherRole {
 		return s.Name

@@ -53,6 +53,8 @@ type Request struct {
 	Grants []Grant `json:"grants,omitempty"`
 	// Choices, if any, are alternatives of which an approval must pick one.
 	Choices []string `json:"choices,omitempty"`
+	// OffersStorage means that an approval may hand a replaced plugin's stored values on to the new one.
+	OffersStorage bool `json:"offersStorage,omitempty"`
 	// Details is the same for programs; its shape depends on the kind.
 	Details   json.RawMessage `json:"details,omitempty"`
 	CreatedAt string          `json:"createdAt"` // set by the queue
@@ -90,11 +92,16 @@ type Decision struct {
 	Choice   string
 	// Board is the id of the board at which it was given, if it was.
 	Board string
+	// KeepStorage takes what [Request.OffersStorage] offers.
+	KeepStorage bool
+
+	conclude func(Outcome) // set by the queue
 }
 
 // Queue holds the undecided requests. It is safe for concurrent use.
 type Queue struct {
 	registry *registry.Registry
+	witness  func(Request, Decision, Outcome)
 	mu       sync.Mutex
 	waiting  []*entry
 }
@@ -109,7 +116,9 @@ type entry struct {
 }
 
 // NewQueue returns an empty queue.
-func NewQueue(r *registry.Registry) *Queue { return &Queue{registry: r} }
+func NewQueue(r *registry.Registry) *Queue {
+	return &Queue{registry: r, witness: func(Request, Decision, Outcome) {}}
+}
 
 // Post adds a request and returns at once. Apply carries out the decision; if
 // it fails, the owner sees why and the request stays. Withdraw may be called
@@ -225,13 +234,16 @@ func (q *Queue) Decide(id string, decision Decision) error {
 	if err != nil {
 		return err
 	}
-	if err := e.apply(decision); err != nil {
+	given := decision
+	given.conclude = func(outcome Outcome) { q.witness(e.request, decision, outcome) }
+	if err := e.apply(given); err != nil {
 		q.mu.Lock()
 		defer q.mu.Unlock()
 		e.deciding = false
 		return err
 	}
 	q.remove(e)
+	q.witness(e.request, decision, Outcome{})
 	return nil
 }
 
@@ -250,6 +262,9 @@ func (q *Queue) claim(id string, decision Decision) (*entry, error) {
 		if !slices.ContainsFunc(e.request.Grants, func(g Grant) bool { return g.Grant == grant }) {
 			return nil, abi.Errorf(abi.InvalidInput, "request %s does not ask for %q, so that cannot be withheld", id, grant)
 		}
+	}
+	if decision.KeepStorage && !e.request.OffersStorage {
+		return nil, abi.Errorf(abi.InvalidInput, "request %s replaces no stored data, so there is none to keep", id)
 	}
 	if choices := e.request.Choices; decision.Approved && len(choices) > 0 && !slices.Contains(choices, decision.Choice) {
 		return nil, abi.Errorf(abi.InvalidInput, "request %s needs a choice", id).Next("choose one of %q", choices)

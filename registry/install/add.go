@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/clock"
 	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -56,6 +56,10 @@ type candidate struct {
 	packages            []Package
 	facts               []approval.Fact
 	warnings            []string
+	// restored has those of its plugins that come back from the trash.
+	restored []trashed
+	// approvedAt is set when it is committed.
+	approvedAt string
 }
 
 func (m *Manager) installQuietly(ctx context.Context, call *registry.Call, from Source) (Installed, error) {
@@ -122,9 +126,14 @@ func (m *Manager) install(ctx context.Context, caller *registry.Principal, from 
 			return err
 		}
 		allowed := func(rs records) error { return c.refuse(caller, rs, turn) }
-		result, err = m.commit(ctx, c, union(decision.Withhold, stillWithheld), allowed)
+		inherited, err := m.inheritance(ctx, c, decision.KeepStorage)
+		if err != nil {
+			return err
+		}
+		result, err = m.commit(ctx, c, union(decision.Withhold, stillWithheld), inherited, allowed)
 		return err
 	})
+	decision.Conclude(fmt.Sprintf("%s %s is installed", strings.Join(result.PluginIDs, ", "), result.Version), err)
 	return result, err
 }
 
@@ -145,7 +154,7 @@ func (c *candidate) refuse(caller *registry.Principal, rs records, turn *place) 
 			return err
 		}
 	}
-	return c.refuseReplacing(caller, rs)
+	return cmp.Or(c.refuseRestoring(rs), c.refuseReplacing(caller, rs))
 }
 
 func (m *Manager) fetch(ctx context.Context, from Source, report func(Step) error) (*candidate, error) {
@@ -154,6 +163,9 @@ func (m *Manager) fetch(ctx context.Context, from Source, report func(Step) erro
 	}
 	if name, isBuiltin := strings.CutPrefix(from.Path, builtin.Prefix); isBuiltin {
 		return m.fetchBuiltin(name)
+	}
+	if name, isTrashed := strings.CutPrefix(from.Path, trashPrefix); isTrashed {
+		return m.fetchTrashed(ctx, name)
 	}
 	path, err := realPath(from.Path)
 	if err != nil {
@@ -201,7 +213,7 @@ func (c *candidate) identify() {
 	c.source = c.origin
 	m := c.packages[0].Manifest
 	if dir, file := filepath.Split(c.origin); file == m.ID+"-"+m.Version+".zip" {
-		c.source = dir + m.ID + "-*.zip"
+		c.source = dir + m.ID + packedSuffix
 	}
 }
 
@@ -264,70 +276,8 @@ func (m *Manager) stillWithheld(c *candidate, rs records) (withheld []string) {
 			}
 		}
 	}
+	for _, t := range c.restored {
+		withheld = append(withheld, t.Version.Withheld...)
+	}
 	return union(withheld, nil)
-}
-
-// enter gives the candidate's plugins their records. Their files are in folder.
-func (m *Manager) enter(next records, c *candidate, folder string, withheld []string) records {
-	for _, pkg := range c.packages {
-		id := pkg.Manifest.ID
-		r := next.find(id)
-		switch {
-		case r == nil:
-			next = append(next, record{Source: c.source, Enabled: true})
-			r = &next[len(next)-1]
-		case r.Source != c.source: // being off, or required, is all that a namesake inherits
-			*r = record{Source: c.source, Enabled: r.Enabled, Required: r.Required}
-		case r.Current.Digest != c.digest:
-			r.Previous = r.Current
-		}
-		proposedBefore := r.Current.proposesRequired() // so the owner has had their say
-		r.ID, r.Current = id, &version{
-			Origin: c.origin, Tag: c.tag, Folder: folder, Digest: c.digest, InstalledAt: clock.Stamp(m.registry.Clock.Now()),
-			Manifest: pkg.Manifest, Granted: without(m.asks(pkg.Manifest), withheld), Withheld: withheld,
-		}
-		r.Required = r.Required || r.Current.proposesRequired() && !proposedBefore
-	}
-	return next
-}
-
-// commit installs an approved candidate. Allowed is asked again at each step,
-// since a plugin may become required meanwhile. The caller holds the plugins.
-func (m *Manager) commit(ctx context.Context, c *candidate, withheld []string, allowed func(records) error) (Installed, error) {
-	first := c.packages[0].Manifest
-	folder, err := m.keep(c.files, first)
-	if folder != "" {
-		defer m.discard(folder)
-	}
-	if err != nil {
-		return Installed{}, err
-	}
-	var before records
-	u := update{packages: c.packages, starting: idsOf(c.packages), removed: c.displaced(m.current())}
-	u.edit = func(next records) (records, error) {
-		if err := allowed(next); err != nil {
-			return nil, err
-		}
-		before = slices.Clone(next)
-		return m.enter(next, c, folder, withheld).except(u.removed), nil
-	}
-	recorded, err := m.apply(ctx, u)
-	if err != nil {
-		return Installed{}, err
-	}
-
-	for _, r := range before {
-		for _, old := range r.folders() {
-			switch {
-			case recorded.usesFolder(old):
-			case r.Source == c.source:
-				m.discard(old)
-			default:
-				m.trash(recorded, old)
-			}
-		}
-	}
-	m.registry.Log.Info("installed a plugin", "plugin", first.ID, "version", first.Version, "source", c.origin)
-	warnings := append(m.absentUses(c.packages), recorded.lackingSettings(u.starting)...)
-	return Installed{true, first.ID, first.Name, first.Version, recorded.find(first.ID).Enabled, u.starting, withheld, warnings}, nil
 }

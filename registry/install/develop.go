@@ -173,7 +173,8 @@ func (s *session) reload(ctx context.Context, first bool) error {
 		s.addGrants(&q, pkg.Manifest, s.decided, s.withheld)
 	}
 	if !slices.ContainsFunc(q.Grants, func(g approval.Grant) bool { return g.New }) {
-		return s.run(ctx, packages, nil)
+		loaded, failure := s.run(ctx, packages, nil)
+		return s.tell(ctx, loaded, failure)
 	}
 
 	q.Summary = "Grant more to " + packages[0].Manifest.ID + ", under development in " + s.dir
@@ -200,11 +201,13 @@ func (s *session) settle(ctx context.Context, d approval.Decision) error {
 	for _, pkg := range packages {
 		s.decided = union(s.decided, s.asks(pkg.Manifest))
 	}
-	return s.run(ctx, packages, d.Withhold)
+	loaded, failure := s.run(ctx, packages, d.Withhold)
+	d.Conclude("it runs with those grants", failure)
+	return s.tell(ctx, loaded, failure)
 }
 
 // run starts a save. Withhold is what the owner has just refused it.
-func (s *session) run(ctx context.Context, packages []Package, withhold []string) error {
+func (s *session) run(ctx context.Context, packages []Package, withhold []string) (Step, error) {
 	defer closeAll(packages)
 	var plugins []*manifests.Manifest
 	for _, pkg := range packages {
@@ -229,10 +232,17 @@ func (s *session) run(ctx context.Context, packages []Package, withhold []string
 		return nil
 	})
 	if err != nil {
-		return s.fail(ctx, err)
+		return Step{}, err
 	}
 	warnings := append(s.absentUses(packages), s.current().lackingSettings(ids)...)
-	return s.report(Step{Step: "loaded", PluginIDs: ids, Warnings: warnings})
+	return Step{Step: "loaded", PluginIDs: ids, Warnings: warnings}, nil
+}
+
+func (s *session) tell(ctx context.Context, loaded Step, failure error) error {
+	if failure != nil {
+		return s.fail(ctx, failure)
+	}
+	return s.report(loaded)
 }
 
 // fail reports a save that does not run. What ran before it still does.

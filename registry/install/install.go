@@ -63,6 +63,8 @@ type Config struct {
 	Watch func(ctx context.Context, dir string, onChange func()) error
 	// Erase deletes what a plugin has stored.
 	Erase func(*store.Tx, *registry.Principal) error
+	// Storage has the values that a plugin has stored.
+	Storage Storage
 	// GitHubAPI, if set, stands in for every GitHub host's API.
 	GitHubAPI string
 	// Expect, if set, is told of the enabled plugins after each change.
@@ -108,6 +110,7 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Manager, e
 		return nil, err
 	}
 	m.sweep(stored)
+	m.emptyOldTrash(ctx)
 	m.open, m.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	m.show(stored)
 	m.offer(stored.active().ids())
@@ -122,6 +125,10 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Manager, e
 		"plugins.order":        registry.Typed(m.order),
 		"plugins.set":          registry.Typed(m.set),
 		"plugins.rollback":     registry.Typed(m.rollback),
+		"plugins.grant":        registry.Typed(m.grant),
+		"plugins.outdated":     registry.Typed(m.outdated),
+		"plugins.storage":      registry.Typed(m.showStorage),
+		"plugins.trash":        registry.Typed(m.listTrash),
 		"plugins.develop":      registry.TypedStream(m.develop),
 	} {
 		// Punctual, so that a change that has begun is reported as it ended.

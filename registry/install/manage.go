@@ -50,6 +50,7 @@ func (m *Manager) delete(ctx context.Context, call *registry.Call, in pluginID) 
 		for _, folder := range slices.Backward(gone.folders()) {
 			out.Trash = m.trash(recorded, folder)
 		}
+		m.emptyOldTrash(ctx)
 		m.registry.Log.Info("deleted a plugin", "plugin", gone.ID)
 		return nil
 	})
@@ -129,16 +130,23 @@ func (m *Manager) disable(ctx context.Context, _ *registry.Call, in pluginID) (P
 	})
 }
 
-func (m *Manager) rollback(ctx context.Context, _ *registry.Call, in pluginID) (Plugin, error) {
-	t := task{what: "rollback", ids: []string{in.ID}}
+// replace is manage for a change to a plugin's version or grants, which no install's question may span.
+func (m *Manager) replace(ctx context.Context, t task, work func(context.Context, record) error) (Plugin, error) {
 	turn, err := m.takeTurn(ctx, t)
 	if err != nil {
 		return Plugin{}, err
 	}
 	defer m.replacing.leave(turn)
-	return m.manage(turn.ctx, t, func(ctx context.Context, r record) error {
-		if r.Previous == nil {
+	return m.manage(turn.ctx, t, work)
+}
+
+func (m *Manager) rollback(ctx context.Context, _ *registry.Call, in struct{ ID, Digest string }) (Plugin, error) {
+	return m.replace(ctx, task{what: "rollback", ids: []string{in.ID}}, func(ctx context.Context, r record) error {
+		switch {
+		case r.Previous == nil:
 			return abi.Errorf(abi.InvalidInput, "plugin %s has no earlier version", r.ID)
+		case in.Digest != "" && in.Digest != r.Current.Digest: // a second rollback would undo the first
+			return abi.Errorf(abi.InvalidInput, "plugin %s has changed meanwhile, and is now %s, so it was not rolled back", r.ID, r.Current.Manifest.Version)
 		}
 		return m.launch(ctx, r, func(r *record) {
 			r.Current, r.Previous = r.Previous.withholding(r.Current.Withheld), r.Current

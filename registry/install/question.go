@@ -43,6 +43,11 @@ func (m *Manager) question(c *candidate, caller *registry.Principal) approval.Re
 		}
 		m.addGrants(&q, p, held, withheld)
 	}
+	if len(c.restored) > 0 {
+		verb = "Restore"
+		fact("Restores", "its settings and stored data, but no secret or shell policy")
+	}
+	q.OffersStorage = m.offersStorage(c, installed)
 	fact("Stays withheld", strings.Join(withheld, ", "))
 	for _, pkg := range c.packages {
 		if r := installed.find(pkg.Manifest.ID); r != nil && r.Required {
@@ -55,6 +60,9 @@ func (m *Manager) question(c *candidate, caller *registry.Principal) approval.Re
 		} else {
 			q.Warnings = append(q.Warnings, fmt.Sprintf("This replaces %s from another source, %s. That plugin is deleted with its grants, settings and stored data, and this one inherits none of them.", r.ID, r.Current.Origin))
 		}
+	}
+	if q.OffersStorage {
+		q.Warnings = append(q.Warnings, "You can choose to keep the stored data instead. The new plugin can then read all of it.")
 	}
 	q.Summary = fmt.Sprintf("%s %s from %s", verb, strings.Join(titles, ", "), c.origin)
 	q.Details = registry.MustEncode(map[string]any{"source": c.origin, "tag": c.tag, "digest": c.digest, "plugins": plugins})

@@ -29,12 +29,14 @@ type record struct {
 
 // version is a plugin as it was approved. Its JSON is stored, and it never changes.
 type version struct {
-	Origin      string              `json:"origin"`
-	Tag         string              `json:"tag,omitempty"`
-	Folder      string              `json:"folder"`
-	Digest      string              `json:"digest"`
-	InstalledAt string              `json:"installedAt"`
-	Manifest    *manifests.Manifest `json:"manifest"`
+	Origin      string `json:"origin"`
+	Tag         string `json:"tag,omitempty"`
+	Folder      string `json:"folder"`
+	Digest      string `json:"digest"`
+	InstalledAt string `json:"installedAt"`
+	// Since is when its first version was installed. Whatever is older under its id is a namesake's.
+	Since    string              `json:"since,omitempty"`
+	Manifest *manifests.Manifest `json:"manifest"`
 	// Granted is all that it gets, whatever a later host reads into its manifest.
 	Granted []string `json:"granted"`
 	// Withheld is what the owner refused, to this version or an earlier one.
@@ -155,6 +157,9 @@ func (m *Manager) write(next, removed records) error {
 			}
 		}
 		for _, r := range removed {
+			if err := m.putInTrash(tx, r); err != nil {
+				return err
+			}
 			if err := m.config.Erase(tx, r.principal()); err != nil {
 				return err
 			}

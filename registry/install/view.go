@@ -30,6 +30,7 @@ type Plugin struct {
 	Tag             string    `json:"tag,omitempty"`
 	Digest          string    `json:"digest,omitempty"`
 	InstalledAt     string    `json:"installedAt,omitempty"`
+	Since           string    `json:"since,omitempty"`
 	PreviousVersion string    `json:"previousVersion,omitempty"`
 	Grants          []Grant   `json:"grants"`
 	Settings        []Setting `json:"settings"`
@@ -78,7 +79,7 @@ func (m *Manager) describe(r *record) Plugin {
 	p := Plugin{
 		ID: r.ID, Name: v.Manifest.Name, Version: v.Manifest.Version, Description: v.Manifest.Description,
 		State: health.State, Reason: health.Reason, Enabled: r.Enabled, Required: r.isRequired(), Development: r.Development,
-		Source: v.Origin, Tag: v.Tag, Digest: v.Digest, InstalledAt: v.InstalledAt,
+		Source: v.Origin, Tag: v.Tag, Digest: v.Digest, InstalledAt: v.InstalledAt, Since: v.Since,
 		Grants: []Grant{}, Settings: []Setting{}, Operations: operationIDs(v.Manifest),
 		Overruns: health.Overruns, Restarts: health.Restarts, DroppedEvents: health.DroppedEvents,
 	}

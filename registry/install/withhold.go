@@ -3,6 +3,11 @@ package install
 import (
 	"context"
 	"slices"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/registry"
 )
 
 // A grant that the owner withholds ends at once, whatever becomes of the new
@@ -49,5 +54,31 @@ func (m *Manager) revoke(source string, ids, grants []string) error {
 			r.forgetFailure()
 		}
 		return next, nil
+	})
+}
+
+type granting struct {
+	ID     string
+	Grants []string
+}
+
+// grant gives a plugin what it asks for and does not hold, and starts it afresh.
+func (m *Manager) grant(ctx context.Context, _ *registry.Call, in granting) (Plugin, error) {
+	return m.replace(ctx, task{what: "grant", ids: []string{in.ID}}, func(ctx context.Context, r record) error {
+		if err := refuseDeveloped(&r); err != nil {
+			return err
+		}
+		asked := m.asks(r.Current.Manifest)
+		for _, grant := range in.Grants {
+			if !slices.Contains(asked, grant) {
+				return abi.Errorf(abi.InvalidInput, "plugin %s does not ask for %.200q", r.ID, grant).Next("%s", text.Suggest(grant, without(asked, r.Current.Granted)))
+			}
+		}
+		widened := *r.Current
+		widened.Granted, widened.Withheld = union(widened.Granted, in.Grants), without(widened.Withheld, in.Grants)
+		return m.launch(ctx, r, func(r *record) {
+			r.Current = &widened
+			r.Required = r.Required || slices.Contains(in.Grants, manifests.RequiredGrant)
+		})
 	})
 }

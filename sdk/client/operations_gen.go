@@ -477,6 +477,48 @@ func (c *Client) JobsDelete(ctx context.Context, input JobsDeleteInput) error {
 	return err
 }
 
+// AuditList calls audit.list. Read the record of approvals, refusals and changes of rights or settings, oldest first.
+// Only the owner's socket answers it.
+func (c *Client) AuditList(ctx context.Context, input AuditListInput) (AuditListOutput, error) {
+	return askHost[AuditListOutput](ctx, c, "audit.list", input, nil)
+}
+
+// HostBackup calls host.backup. Write a backup of the home to a new file.
+// Only the owner's socket answers it.
+func (c *Client) HostBackup(ctx context.Context, input HostBackupInput) (HostBackupOutput, error) {
+	return askHost[HostBackupOutput](ctx, c, "host.backup", input, nil)
+}
+
+// JobsSearch calls jobs.search. Find jobs, newest first, with who asked for each and when it began to run.
+// Only the owner's socket answers it.
+func (c *Client) JobsSearch(ctx context.Context, input JobsSearchInput) (JobsSearchOutput, error) {
+	return askHost[JobsSearchOutput](ctx, c, "jobs.search", input, nil)
+}
+
+// PluginsGrant calls plugins.grant. Give a plugin grants that it asks for and that were withheld. It starts afresh.
+// Only the owner's socket answers it.
+func (c *Client) PluginsGrant(ctx context.Context, input PluginsGrantInput) (InstalledPlugin, error) {
+	return askHost[InstalledPlugin](ctx, c, "plugins.grant", input, nil)
+}
+
+// PluginsOutdated calls plugins.outdated. Ask each installed plugin's source whether it has something newer.
+// Only the owner's socket answers it.
+func (c *Client) PluginsOutdated(ctx context.Context, input PluginsOutdatedInput) (PluginsOutdatedOutput, error) {
+	return askHost[PluginsOutdatedOutput](ctx, c, "plugins.outdated", input, nil)
+}
+
+// PluginsStorage calls plugins.storage. Read all that a plugin has stored.
+// Only the owner's socket answers it.
+func (c *Client) PluginsStorage(ctx context.Context, input PluginsStorageInput) (PluginsStorageOutput, error) {
+	return askHost[PluginsStorageOutput](ctx, c, "plugins.storage", input, nil)
+}
+
+// PluginsTrash calls plugins.trash. List the deleted plugins that can be restored, the latest first.
+// Only the owner's socket answers it.
+func (c *Client) PluginsTrash(ctx context.Context) (PluginsTrashOutput, error) {
+	return askHost[PluginsTrashOutput](ctx, c, "plugins.trash", nil, nil)
+}
+
 // AccessChangeInput: see the function that uses it.
 type AccessChangeInput struct {
 	Enabled                *bool        `json:"enabled,omitzero"`
@@ -612,6 +654,8 @@ type Approval struct {
 	Grants []Grant `json:"grants,omitzero"`
 	// Alternatives, of which an approval must pick one.
 	Choices []string `json:"choices,omitzero"`
+	// Whether an approval may hand a replaced plugin's stored values on to the new one.
+	OffersStorage bool `json:"offersStorage,omitzero"`
 	// The same for programs; its shape depends on the kind.
 	Details   json.RawMessage `json:"details,omitzero"`
 	CreatedAt string          `json:"createdAt"`
@@ -627,6 +671,8 @@ type ApprovalFactsItem struct {
 type ApprovalsDecideInput struct {
 	ID      string `json:"id"`
 	Approve bool   `json:"approve"`
+	// Take what the request's offersStorage offers.
+	KeepStorage *bool `json:"keepStorage,omitzero"`
 	// Grants of the request to leave out.
 	Withhold []string `json:"withhold,omitzero"`
 	// One of the request's choices.
@@ -656,6 +702,47 @@ type AssistantSession struct {
 	ProjectID string `json:"projectId,omitzero"`
 	// Set if it is running a job of this host.
 	JobID string `json:"jobId,omitzero"`
+}
+
+// AuditEntry: An approval, a refusal or a change.
+type AuditEntry struct {
+	Seq int64 `json:"seq"`
+	// For a refusal, the last time that day.
+	At string `json:"at"`
+	// One of ["approved" "denied" "changed" "refused"].
+	Kind string `json:"kind"`
+	// Who decided, made the change or was refused.
+	Who string `json:"who"`
+	// An operation, or the kind of a request.
+	Action string `json:"action"`
+	// The id of the plugin, job, transfer, board or session that it is about, or empty.
+	Subject string `json:"subject"`
+	Text    string `json:"text"`
+	// How often a refusal came that day.
+	Count int64 `json:"count"`
+	// What came of an approved install or shell command.
+	Outcome string `json:"outcome,omitzero"`
+	// Whether that outcome is a failure.
+	Failed bool `json:"failed,omitzero"`
+}
+
+// AuditListInput: see the function that uses it.
+type AuditListInput struct {
+	// Only these.
+	Kinds []string `json:"kinds,omitzero"`
+	// Only those of this caller, such as "plugin notes".
+	Who string `json:"who,omitzero"`
+	// Only those from this time on, in ISO 8601 and UTC.
+	Since string `json:"since,omitzero"`
+	// Only those older than the entry with this seq.
+	Before *int64 `json:"before,omitzero"`
+	// How many of the newest, at most.
+	Limit *int64 `json:"limit,omitzero"`
+}
+
+// AuditListOutput: see the function that uses it.
+type AuditListOutput struct {
+	Entries []AuditEntry `json:"entries"`
 }
 
 // BoardsActionsInput: see the function that uses it.
@@ -1064,6 +1151,8 @@ type HookRun struct {
 type HooksRecentInput struct {
 	// Only this plugin's.
 	Plugin string `json:"plugin,omitzero"`
+	// Only those from this time on, in ISO 8601.
+	Since string `json:"since,omitzero"`
 	// How many of the newest, at most.
 	Limit *int64 `json:"limit,omitzero"`
 }
@@ -1094,6 +1183,23 @@ type HooksRecentOutputSummaryItem struct {
 	Failures int64   `json:"failures"`
 	MedianMs float64 `json:"medianMs"`
 	MaxMs    float64 `json:"maxMs"`
+}
+
+// HostBackupInput: see the function that uses it.
+type HostBackupInput struct {
+	// Its absolute path.
+	Path string `json:"path"`
+	// Whether to put in plugins' secrets and host.env.
+	Secrets *bool `json:"secrets,omitzero"`
+}
+
+// HostBackupOutput: see the function that uses it.
+type HostBackupOutput struct {
+	Format    int64  `json:"format"`
+	CreatedAt string `json:"createdAt"`
+	Secrets   bool   `json:"secrets"`
+	// The folders of installed plugins that the home had lost.
+	Missing []string `json:"missing,omitzero"`
 }
 
 // HostStatusOutput: see the function that uses it.
@@ -1148,6 +1254,8 @@ type InstalledPlugin struct {
 	// The SHA-256 of the approved files.
 	Digest      string `json:"digest,omitzero"`
 	InstalledAt string `json:"installedAt,omitzero"`
+	// When its first version was installed. Older history under its id is a namesake's.
+	Since string `json:"since,omitzero"`
 	// What a rollback would restore.
 	PreviousVersion string          `json:"previousVersion,omitzero"`
 	Grants          []Grant         `json:"grants"`
@@ -1253,6 +1361,39 @@ type JobsListOutput struct {
 	Jobs []Job `json:"jobs"`
 }
 
+// JobsSearchInput: see the function that uses it.
+type JobsSearchInput struct {
+	// Words that a job's id, instruction, error or the start of its result must all have, in any letter case.
+	Query string `json:"query,omitzero"`
+	// Only this job.
+	ID string `json:"id,omitzero"`
+	// Only this assistant's.
+	AgentID string `json:"agentId,omitzero"`
+	// Only this project's.
+	ProjectID string `json:"projectId,omitzero"`
+	// Only this session's.
+	SessionID string `json:"sessionId,omitzero"`
+	// One of ["waiting_confirmation" "queued" "running" "completed" "handed_off" "failed" "cancelled"].
+	Status string `json:"status,omitzero"`
+	// Only jobs older than this one, for the next page.
+	Before string `json:"before,omitzero"`
+	// How many, at most.
+	Limit *int64 `json:"limit,omitzero"`
+}
+
+// JobsSearchOutput: see the function that uses it.
+type JobsSearchOutput struct {
+	Jobs []JobsSearchOutputJobsItem `json:"jobs"`
+}
+
+// JobsSearchOutputJobsItem: see the function that uses it.
+type JobsSearchOutputJobsItem struct {
+	Job Job `json:"job"`
+	// Such as owner, client or "plugin notes".
+	AskedBy   string `json:"askedBy"`
+	StartedAt string `json:"startedAt,omitzero"`
+}
+
 // JobsSubmitInput: see the function that uses it.
 type JobsSubmitInput struct {
 	Instruction string `json:"instruction"`
@@ -1304,6 +1445,8 @@ type LogsFollowInput struct {
 type LogsListInput struct {
 	// Only this plugin's.
 	Plugin string `json:"plugin,omitzero"`
+	// Only those from this time on, in ISO 8601.
+	Since string `json:"since,omitzero"`
 	// How many of the newest, at most.
 	Limit *int64 `json:"limit,omitzero"`
 }
@@ -1377,6 +1520,27 @@ type PairingWindow struct {
 	Address string `json:"address"`
 	// Whether boards on the network cannot reach the host.
 	LoopbackOnly bool `json:"loopbackOnly"`
+}
+
+// PluginNews: What a plugin's source has now.
+type PluginNews struct {
+	ID string `json:"id"`
+	// The installed one.
+	Version string `json:"version"`
+	// The installed one.
+	Digest string `json:"digest"`
+	// The version or tag of an update, if there is one.
+	Latest string `json:"latest,omitzero"`
+	// The input of plugins.install for that update.
+	From PluginNewsFrom `json:"from,omitzero"`
+	// Why its source could not say.
+	Problem string `json:"problem,omitzero"`
+}
+
+// PluginNewsFrom: The input of plugins.install for that update.
+type PluginNewsFrom struct {
+	Path          string `json:"path,omitzero"`
+	RepositoryURL string `json:"repositoryURL,omitzero"`
 }
 
 // PluginSetting: A setting's definition and value.
@@ -1461,9 +1625,16 @@ type PluginsEnableInput struct {
 	ID string `json:"id"`
 }
 
+// PluginsGrantInput: see the function that uses it.
+type PluginsGrantInput struct {
+	// The plugin.
+	ID     string   `json:"id"`
+	Grants []string `json:"grants"`
+}
+
 // PluginsInstallInput: see the function that uses it.
 type PluginsInstallInput struct {
-	// The absolute path of a folder, a ZIP, a .tgz or a script.
+	// The absolute path of a folder, a ZIP, a .tgz or a script; or builtin:NAME, or trash:ID.
 	Path string `json:"path,omitzero"`
 	// https://HOST/OWNER/REPO, with /releases/tag/TAG for one release.
 	RepositoryURL string `json:"repositoryURL,omitzero"`
@@ -1471,7 +1642,7 @@ type PluginsInstallInput struct {
 
 // PluginsInstallStepsInput: see the function that uses it.
 type PluginsInstallStepsInput struct {
-	// The absolute path of a folder, a ZIP, a .tgz or a script.
+	// The absolute path of a folder, a ZIP, a .tgz or a script; or builtin:NAME, or trash:ID.
 	Path string `json:"path,omitzero"`
 	// https://HOST/OWNER/REPO, with /releases/tag/TAG for one release.
 	RepositoryURL string `json:"repositoryURL,omitzero"`
@@ -1505,6 +1676,17 @@ type PluginsOrderOutput struct {
 	Plugins []InstalledPlugin `json:"plugins"`
 }
 
+// PluginsOutdatedInput: see the function that uses it.
+type PluginsOutdatedInput struct {
+	// Only these.
+	IDs []string `json:"ids,omitzero"`
+}
+
+// PluginsOutdatedOutput: see the function that uses it.
+type PluginsOutdatedOutput struct {
+	Plugins []PluginNews `json:"plugins"`
+}
+
 // PluginsRequireInput: see the function that uses it.
 type PluginsRequireInput struct {
 	// The plugin.
@@ -1516,6 +1698,8 @@ type PluginsRequireInput struct {
 type PluginsRollbackInput struct {
 	// The plugin.
 	ID string `json:"id"`
+	// Refuse unless this is still the installed version's.
+	Digest string `json:"digest,omitzero"`
 }
 
 // PluginsSetInput: see the function that uses it.
@@ -1523,6 +1707,22 @@ type PluginsSetInput struct {
 	// The plugin.
 	ID       string            `json:"id"`
 	Settings map[string]string `json:"settings"`
+}
+
+// PluginsStorageInput: see the function that uses it.
+type PluginsStorageInput struct {
+	// The plugin.
+	ID string `json:"id"`
+}
+
+// PluginsStorageOutput: see the function that uses it.
+type PluginsStorageOutput struct {
+	Values json.RawMessage `json:"values"`
+}
+
+// PluginsTrashOutput: see the function that uses it.
+type PluginsTrashOutput struct {
+	Plugins []TrashedPlugin `json:"plugins"`
 }
 
 // Project: A folder that assistants work in.
@@ -1703,8 +1903,10 @@ type Transfer struct {
 	Succeeded                bool   `json:"succeeded"`
 	AwaitingUserConfirmation bool   `json:"awaitingUserConfirmation"`
 	// The owner, client, or plugin and its id.
-	StartedBy string `json:"startedBy"`
-	DeviceID  string `json:"deviceId"`
+	StartedBy   string `json:"startedBy"`
+	DeviceID    string `json:"deviceId"`
+	DeviceName  string `json:"deviceName,omitzero"`
+	StorageName string `json:"storageName,omitzero"`
 	// One of ["upload" "download"].
 	Direction      string `json:"direction"`
 	Source         string `json:"source"`
@@ -1830,6 +2032,17 @@ type TransfersListInput struct {
 // TransfersListOutput: see the function that uses it.
 type TransfersListOutput struct {
 	Transfers []Transfer `json:"transfers"`
+}
+
+// TrashedPlugin: A deleted plugin.
+type TrashedPlugin struct {
+	ID        string `json:"id"`
+	Version   string `json:"version"`
+	Source    string `json:"source"`
+	DeletedAt string `json:"deletedAt"`
+	ExpiresAt string `json:"expiresAt"`
+	// The path from which plugins.install restores it.
+	Path string `json:"path"`
 }
 
 // Verdict: What the plugins made of a prompt, a tool call or a result.

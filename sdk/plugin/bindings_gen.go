@@ -1073,8 +1073,10 @@ type Transfer struct {
 	Succeeded                bool   `json:"succeeded"`
 	AwaitingUserConfirmation bool   `json:"awaitingUserConfirmation"`
 	// The owner, client, or plugin and its id.
-	StartedBy string `json:"startedBy"`
-	DeviceID  string `json:"deviceId"`
+	StartedBy   string `json:"startedBy"`
+	DeviceID    string `json:"deviceId"`
+	DeviceName  string `json:"deviceName,omitzero"`
+	StorageName string `json:"storageName,omitzero"`
 	// One of ["upload" "download"].
 	Direction      string `json:"direction"`
 	Source         string `json:"source"`

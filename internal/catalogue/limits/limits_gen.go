@@ -56,6 +56,14 @@ type Limits struct {
 	AudioMaxHz int
 	// The lowest sample rate.
 	AudioMinHz int
+	// How long the audit keeps an approval or a change.
+	Audit time.Duration
+	// The different refusals that it keeps of one caller and operation in a day. It counts the rest together.
+	AuditReasons int
+	// How long it keeps a refusal.
+	AuditRefusal time.Duration
+	// An entry's text, or its outcome, is cut to this.
+	AuditTextBytes int
 	// How long a question must have been shown before a press answers it.
 	BoardAnswer time.Duration
 	// A command that its board has not acknowledged for this long is dropped.
@@ -194,6 +202,8 @@ type Limits struct {
 	JobWait time.Duration
 	// The nesting of any input, output or manifest.
 	JSONDepth int
+	// The automatic backups, each from before an upgrade of the database, that the home keeps.
+	KeptBackups int
 	// The calls of plugins that the host remembers.
 	KeptHookRuns int
 	// The log lines that the host remembers.
@@ -412,6 +422,8 @@ type Limits struct {
 	TransferQueue int
 	// A folder is listed again before a new file takes its name there, if the last listing is older than this.
 	TransferRelist time.Duration
+	// How long a deleted plugin can be restored.
+	Trash time.Duration
 	// How long all plugins together may take over an instruction, a prompt, a call, a result or an answer, unless the owner says otherwise.
 	Turn time.Duration
 	// The largest recording.
@@ -449,6 +461,10 @@ func Read(value func(name string) int64) *Limits {
 		AudioBytes:                int(value("audioBytes")),
 		AudioMaxHz:                int(value("audioMaxHz")),
 		AudioMinHz:                int(value("audioMinHz")),
+		Audit:                     time.Duration(value("auditMs")) * time.Millisecond,
+		AuditReasons:              int(value("auditReasons")),
+		AuditRefusal:              time.Duration(value("auditRefusalMs")) * time.Millisecond,
+		AuditTextBytes:            int(value("auditTextBytes")),
 		BoardAnswer:               time.Duration(value("boardAnswerMs")) * time.Millisecond,
 		BoardCommand:              time.Duration(value("boardCommandMs")) * time.Millisecond,
 		BoardConnections:          int(value("boardConnections")),
@@ -518,6 +534,7 @@ func Read(value func(name string) int64) *Limits {
 		JobStoreRetry:             time.Duration(value("jobStoreRetryMs")) * time.Millisecond,
 		JobWait:                   time.Duration(value("jobWaitMs")) * time.Millisecond,
 		JSONDepth:                 int(value("jsonDepth")),
+		KeptBackups:               int(value("keptBackups")),
 		KeptHookRuns:              int(value("keptHookRuns")),
 		KeptLogLines:              int(value("keptLogLines")),
 		ListLength:                int(value("listLength")),
@@ -627,6 +644,7 @@ func Read(value func(name string) int64) *Limits {
 		TransferProgress:          time.Duration(value("transferProgressMs")) * time.Millisecond,
 		TransferQueue:             int(value("transferQueue")),
 		TransferRelist:            time.Duration(value("transferRelistMs")) * time.Millisecond,
+		Trash:                     time.Duration(value("trashMs")) * time.Millisecond,
 		Turn:                      time.Duration(value("turnMs")) * time.Millisecond,
 		VoiceBytes:                int(value("voiceBytes")),
 		VoiceExchange:             time.Duration(value("voiceExchangeMs")) * time.Millisecond,

@@ -71,6 +71,9 @@ func NewRoot() *cobra.Command {
 		ownercmd.Approve(),
 		ownercmd.Deny(),
 		ownercmd.Activity(),
+		ownercmd.Audit(),
+		ownercmd.Backup(),
+		ownercmd.Restore(),
 		ownercmd.Console(),
 		ownercmd.Emit(),
 		board(),
@@ -121,7 +124,12 @@ func plugin() *cobra.Command {
 		ownercmd.PluginRequire(),
 		ownercmd.PluginOrder(),
 		ownercmd.PluginSet(),
+		ownercmd.PluginGrant(),
+		ownercmd.PluginStorage(),
+		ownercmd.PluginOutdated(),
+		ownercmd.PluginUpdate(),
 		ownercmd.PluginRollback(),
+		ownercmd.PluginRestore(),
 	)
 	return cmd
 }

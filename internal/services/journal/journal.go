@@ -21,6 +21,7 @@ type Journal struct {
 	lines     *ring[line]
 	runs      *ring[run]
 	lineBytes int
+	restored  int // how many lines an earlier host wrote
 }
 
 type line struct {
@@ -70,11 +71,12 @@ type Line struct {
 
 type filter struct {
 	Plugin string
+	Since  time.Time
 	Limit  *int
 }
 
-func (f filter) admits(plugin string) bool {
-	return f.Plugin == "" || strings.EqualFold(f.Plugin, plugin)
+func (f filter) admits(plugin string, at time.Time) bool {
+	return (f.Plugin == "" || strings.EqualFold(f.Plugin, plugin)) && !at.Before(f.Since)
 }
 
 func newest[T any](items []T, limit *int) []T {
@@ -88,7 +90,7 @@ func (j *Journal) linesAfter(seen int, f filter) (lines []Line, last int, grown 
 	kept, last, grown := j.lines.after(seen)
 	lines = []Line{}
 	for _, n := range kept {
-		if l := n.item; f.admits(l.plugin) {
+		if l := n.item; f.admits(l.plugin, l.at) {
 			lines = append(lines, Line{n.number, clock.Stamp(l.at), l.plugin, l.level, l.text})
 		}
 	}
@@ -101,17 +103,17 @@ func (j *Journal) list(_ context.Context, _ *registry.Call, f filter) (map[strin
 }
 
 func (j *Journal) follow(ctx context.Context, _ *registry.Call, f filter, emit func(Line) error) error {
-	return j.send(ctx, f, emit)
+	return j.send(ctx, 0, f, emit)
 }
 
-// Follow calls emit with every line, until emit fails, or until ctx has ended
+// Follow calls emit with every line of this host, until emit fails, or until ctx has ended
 // and the lines before that are out.
 func (j *Journal) Follow(ctx context.Context, emit func(Line) error) error {
-	return j.send(ctx, filter{}, emit)
+	return j.send(ctx, j.restored, filter{}, emit)
 }
 
-func (j *Journal) send(ctx context.Context, f filter, emit func(Line) error) error {
-	for seen := 0; ; f.Limit = nil {
+func (j *Journal) send(ctx context.Context, seen int, f filter, emit func(Line) error) error {
+	for ; ; f.Limit = nil {
 		ended := ctx.Err()
 		lines, last, grown := j.linesAfter(seen, f)
 		for _, l := range lines {
@@ -153,7 +155,7 @@ func (j *Journal) recentRuns(_ context.Context, _ *registry.Call, f filter) (rec
 	out, groups := recent{[]runView{}, []summary{}}, map[[2]string][]run{}
 	for _, n := range kept {
 		r := n.item
-		if key := [2]string{r.Plugin, r.Hook}; f.admits(r.Plugin) {
+		if key := [2]string{r.Plugin, r.Hook}; f.admits(r.Plugin, r.at) {
 			out.Runs, groups[key] = append(out.Runs, runView{clock.Stamp(r.at), r.HookRun}), append(groups[key], r)
 		}
 	}

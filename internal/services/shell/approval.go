@@ -31,16 +31,22 @@ func question(caller subject, in request) approval.Request {
 
 func errDenied() error { return abi.Errorf(abi.PermissionDenied, "the owner denied the command") }
 
-// ask waits for the owner, for as long as the caller does.
-func (s *service) ask(ctx context.Context, caller subject, in request) error {
+// askAndRun waits for the owner, for as long as the caller does.
+func (s *service) askAndRun(ctx context.Context, caller subject, in request) (result, error) {
 	decision, err := s.Approvals.Ask(ctx, question(caller, in))
 	if err != nil {
-		return err
+		return result{}, err
 	}
 	if !decision.Approved {
-		return errDenied()
+		return result{}, errDenied()
 	}
-	return nil
+	ran, err := s.run(ctx, in)
+	if err == nil && ran.ExitCode != 0 {
+		decision.Conclude("", fmt.Errorf("it exited with %d", ran.ExitCode))
+	} else {
+		decision.Conclude("it ran, and exited with 0", err)
+	}
+	return ran, err
 }
 
 // permit is a question on behalf of a guest, which cannot wait for a person.
@@ -57,6 +63,7 @@ func (s *service) usePermit(caller subject, in request) (approved bool, err erro
 	if added != nil {
 		decide := func(decision approval.Decision) error {
 			s.decidePermit(in, added, decision.Approved)
+			decision.Conclude(fmt.Sprintf("it runs if the plugin asks again within %s", s.registry.Limits.ShellPermit), nil)
 			return nil
 		}
 		added.question.Post(func() (withdraw func()) { return s.Approvals.Post(question(caller, in), decide) })

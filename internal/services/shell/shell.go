@@ -109,7 +109,7 @@ func (s *service) execute(ctx context.Context, call *registry.Call, in request) 
 			return result{ExitCode: -1, Pending: true}, err
 		}
 	default:
-		err = s.ask(ctx, caller, in)
+		return s.askAndRun(ctx, caller, in)
 	}
 	if err != nil {
 		return result{}, err

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"os"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/store"
@@ -27,28 +26,39 @@ func Provide(r *registry.Registry, db *store.Store) {
 	r.Provide("storage.keys", registry.Typed(s.keys))
 }
 
-// Erase deletes everything that a plugin has stored, after saving it as a JSON
-// file in trash: any client may delete a plugin, and the data is the owner's.
-func Erase(tx *store.Tx, plugin *registry.Principal, trash string) error {
+// Values is all that a plugin has stored, for those who manage plugins.
+type Values struct{}
+
+// Read returns a plugin's values by key.
+func (Values) Read(tx *store.Tx, plugin *registry.Principal) (map[string]json.RawMessage, error) {
 	entries, err := store.All(tx, func(e *entry) []any { return []any{&e.Key, (*[]byte)(&e.Value)} },
-		"DELETE FROM storage WHERE owner = ? RETURNING key, value", plugin.Key())
-	if len(entries) == 0 || trash == "" {
-		return err
-	}
+		"SELECT key, value FROM storage WHERE owner = ?", plugin.Key())
 	values := map[string]json.RawMessage{}
 	for _, e := range entries {
 		values[e.Key] = e.Value
 	}
-	if err := os.MkdirAll(trash, 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(trash, plugin.ID+"-storage-*.json")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(registry.MustEncode(values))
-	return errors.Join(err, file.Sync(), file.Close())
+	return values, err
 }
+
+// Replace leaves a plugin with these values and no other.
+func (Values) Replace(tx *store.Tx, plugin *registry.Principal, values map[string]json.RawMessage) error {
+	if err := tx.Exec("DELETE FROM storage WHERE owner = ?", plugin.Key()); err != nil {
+		return err
+	}
+	for key, value := range values {
+		if err := put(tx, plugin.Key(), entry{key, value}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func put(tx *store.Tx, owner string, e entry) error {
+	return tx.Exec(`INSERT INTO storage (owner, key, size, value) VALUES (?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET size = excluded.size, value = excluded.value`, owner, e.Key, e.size(), string(e.Value))
+}
+
+func (e entry) size() int { return len(e.Key) + len(e.Value) }
 
 type entry struct {
 	Key   string
@@ -69,18 +79,17 @@ func (s service) get(ctx context.Context, call *registry.Call, in entry) (found,
 }
 
 func (s service) set(ctx context.Context, call *registry.Call, in entry) (registry.None, error) {
-	owner, size := call.Caller.Key(), len(in.Key)+len(in.Value)
+	owner := call.Caller.Key()
 	return registry.None{}, s.store.Do(ctx, func(tx *store.Tx) error {
 		keys, bytes, err := usageWithout(tx, owner, in.Key)
 		if err != nil {
 			return err
 		}
-		if keys >= s.maxKeys || bytes+size > s.maxBytes {
+		if keys >= s.maxKeys || bytes+in.size() > s.maxBytes {
 			return abi.Errorf(abi.InvalidInput, "%s would exceed its storage quota of %d bytes in %d keys", call.Caller, s.maxBytes, s.maxKeys).
 				With("quotaBytes", s.maxBytes).Next("free some with storage.remove")
 		}
-		return tx.Exec(`INSERT INTO storage (owner, key, size, value) VALUES (?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET size = excluded.size, value = excluded.value`, owner, in.Key, size, string(in.Value))
+		return put(tx, owner, in)
 	})
 }
 

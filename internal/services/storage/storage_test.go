@@ -25,7 +25,7 @@ func TestTheQuotaFollowsEveryChange(t *testing.T) {
 		id, key := []string{"p", "q"}[random.IntN(2)], fmt.Sprint(random.IntN(6))
 		switch action := random.IntN(40); {
 		case action == 0:
-			r.check(r.Store.Do(t.Context(), func(tx *store.Tx) error { return storage.Erase(tx, plugin(id), "") }))
+			r.check(r.Store.Do(t.Context(), func(tx *store.Tx) error { return storage.Values{}.Replace(tx, plugin(id), nil) }))
 			clear(sizes[id])
 		case action < 10:
 			_, err := registry.Ask[any](t.Context(), r.Registry, plugin(id), "storage.remove", map[string]string{"key": key})

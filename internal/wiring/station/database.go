@@ -14,15 +14,26 @@ import (
 const databaseName = "patchbay.db"
 
 func (s *Station) openStore(ctx context.Context) (err error) {
-	if s.Config.Home != "" {
-		if _, err := isNewHome(ctx, s.Config.Home); err != nil {
-			return err
-		}
+	if err := s.prepareDatabase(ctx); err != nil {
+		return err
 	}
 	if s.Store, err = store.Open(ctx, s.Path(databaseName)); err != nil {
 		return adviseOnDamage(err)
 	}
 	s.closers = append(s.closers, s.Store.Close)
+	return nil
+}
+
+func (s *Station) prepareDatabase(ctx context.Context) error {
+	if s.Config.Home == "" {
+		return nil
+	}
+	if isNew, err := isNewHome(ctx, s.Config.Home); isNew || err != nil {
+		return err
+	}
+	if err := s.backUpBeforeMigrating(context.WithoutCancel(ctx)); err != nil {
+		return adviseOnDamage(fmt.Errorf("%s: %w", s.Path(databaseName), err))
+	}
 	return nil
 }
 

@@ -24,6 +24,7 @@ func (s *Station) provideOverview() {
 	r.ProvidePunctual("approvals.list", snapshot(s.waiting))
 	r.ProvidePunctual("approvals.watch", s.snapshots(approval.Changed, s.waiting))
 	r.Provide("approvals.decide", registry.Typed(s.decide))
+	r.Provide("host.backup", registry.Typed(s.backUp))
 	r.Provide("jobs.wait", registry.Typed(s.waitForJob))
 }
 
@@ -106,13 +107,13 @@ func (s *Station) denials() any {
 func (s *Station) waiting() any { return map[string]any{"approvals": s.Approvals.List()} }
 
 type decision struct {
-	ID, Choice string
-	Approve    bool
-	Withhold   []string
+	ID, Choice           string
+	Approve, KeepStorage bool
+	Withhold             []string
 }
 
 func (s *Station) decide(_ context.Context, _ *registry.Call, in decision) (registry.None, error) {
-	return registry.None{}, s.Approvals.Decide(in.ID, approval.Decision{Approved: in.Approve, Withhold: in.Withhold, Choice: in.Choice})
+	return registry.None{}, s.Approvals.Decide(in.ID, approval.Decision{Approved: in.Approve, Withhold: in.Withhold, Choice: in.Choice, KeepStorage: in.KeepStorage})
 }
 
 func (s *Station) waitForJob(ctx context.Context, _ *registry.Call, in struct{ ID string }) (jobs.Job, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/patchbay-host/patchbay/host/watch"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/services/audit"
 	"github.com/patchbay-host/patchbay/internal/services/journal"
 	"github.com/patchbay-host/patchbay/internal/services/schedule"
 	"github.com/patchbay-host/patchbay/internal/services/storage"
@@ -35,11 +36,27 @@ type serviceParts struct {
 	plugins *install.Manager
 }
 
-func (s *Station) openService(ctx context.Context) (err error) {
-	if s.journal = s.Config.Service.Journal; s.journal == nil {
+func (s *Station) openJournal(context.Context) error {
+	switch s.journal = s.Config.Service.Journal; {
+	case s.journal != nil:
+	case s.Config.Home == "":
 		s.journal = journal.New(s.Config.Catalogue)
+	default:
+		s.journal = journal.Open(s.Config.Catalogue, s.Config.Home)
 	}
 	s.journal.Provide(s.Registry)
+	if s.Config.Home != "" {
+		s.OnClose(s.journal.Keep(s.Config.Home))
+	}
+	return nil
+}
+
+func (s *Station) openAudit(context.Context) error {
+	s.OnClose(audit.Provide(s.Registry, s.Store, s.Approvals))
+	return nil
+}
+
+func (s *Station) openService(ctx context.Context) (err error) {
 	s.SetFact("pid", os.Getpid())
 	s.SetFact("version", s.Config.Service.Version)
 	s.SetFact("home", s.Config.Home)
@@ -49,8 +66,9 @@ func (s *Station) openService(ctx context.Context) (err error) {
 		SecretsFile: s.Path("secrets.json"),
 		Watch:       watch.Folder, GitHubAPI: s.Config.Service.GitHubAPI,
 		Expect: s.Host.Expect, MarkRequired: s.markRequired,
+		Storage: storage.Values{},
 		Erase: func(tx *store.Tx, plugin *registry.Principal) error {
-			return errors.Join(schedule.Erase(tx, plugin), storage.Erase(tx, plugin, s.Path("trash")))
+			return errors.Join(schedule.Erase(tx, plugin), storage.Values{}.Replace(tx, plugin, nil))
 		},
 	})
 	if err != nil {

@@ -111,7 +111,9 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 	// Each part may use those before it.
 	parts := []func(context.Context) error{
 		s.openHome,
+		s.openJournal,
 		s.openStore,
+		s.openAudit,
 		s.openHost,
 		s.provideServices,
 		s.provideProjects,

@@ -2,13 +2,11 @@ package clientcmd
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
 	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
@@ -54,14 +52,14 @@ func Install() *cobra.Command {
 		if _, err := os.Stat(args[0]); err == nil && !*local && !*remote { // dist/notes-1.0.0.zip reads as OWNER/REPO too
 			cmdio.Warn(cmd, fmt.Errorf("asking GitHub for the repository %q; for the local path, add --local", args[0]))
 		}
-		result, err := followInstall(cmd, c, owner, source)
+		result, err := hostconn.Install(cmd, c, owner, source)
 		if err != nil {
 			return err
 		}
 		if cmdio.WantsJSON(cmd) {
 			return cmdio.PrintAnswer(cmd.OutOrStdout(), registry.MustEncode(result))
 		}
-		printInstalled(cmd.OutOrStdout(), result)
+		hostconn.PrintInstalled(cmd.OutOrStdout(), result)
 		return printRequired(cmd, c, result.PluginIDs)
 	}
 	return cmd
@@ -95,43 +93,6 @@ func installSource(name string, local bool) (client.PluginsInstallStepsInput, er
 func isRepositoryName(name string) bool {
 	owner, repo, _ := strings.Cut(name, "/")
 	return owner != "" && repo != "" && !strings.ContainsAny(owner, ".~") && !strings.Contains(repo, "/")
-}
-
-func followInstall(cmd *cobra.Command, c *client.Client, owner bool, source client.PluginsInstallStepsInput) (client.Installed, error) {
-	bar := &downloadBar{to: cmd.ErrOrStderr()}
-	defer bar.finish()
-	question := hostconn.NewPrompter(cmd, c, owner)
-	defer question.Stop()
-	var result client.Installed
-	err := c.PluginsInstallSteps(cmd.Context(), source, func(step client.PluginsInstallStepsOutput) error {
-		question.Stop()
-		if step.Step == "downloading" {
-			bar.show(step)
-			return nil
-		}
-		bar.finish()
-		switch step.Step {
-		case "waiting":
-			question.Ask(step.Approval)
-		case "installed":
-			result = step.Result
-		}
-		return nil
-	})
-	return result, err
-}
-
-func printInstalled(w io.Writer, result client.Installed) {
-	fmt.Fprintf(w, "Installed %s %s.\n", strings.Join(result.PluginIDs, ", "), result.Version)
-	if len(result.Withheld) > 0 {
-		fmt.Fprintf(w, "Withheld: %s\n", text.Line(strings.Join(result.Withheld, ", ")))
-	}
-	for _, warning := range result.Warnings {
-		fmt.Fprintln(w, "Warning:", text.Line(warning))
-	}
-	if !result.Enabled {
-		fmt.Fprintf(w, "It stays disabled until: patchbay plugin enable %s\n", result.PluginID)
-	}
 }
 
 // printRequired says which of these plugins are, by their manifest or from before.

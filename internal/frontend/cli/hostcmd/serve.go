@@ -47,7 +47,7 @@ func Serve() *cobra.Command {
 func serve(cmd *cobra.Command, options daemon.Options) error {
 	ctx := cmd.Context()
 	cores.AddSpareThreads()
-	log := journal.New(program.Catalogue())
+	log := journal.Open(program.Catalogue(), options.Home)
 
 	// The printers outlast the station, to show what it says while closing.
 	printing, stopPrinting := context.WithCancel(context.WithoutCancel(ctx))

@@ -46,7 +46,7 @@ func OwnerCommand(cmd *cobra.Command, run RunFunc) *cobra.Command {
 func UnattendedOwnerCommand(cmd *cobra.Command, run RunFunc) *cobra.Command {
 	cmdio.JSONFlag(cmd)
 	cmd.Short += " (owner, also without a terminal)"
-	cmd.RunE = connected(dialOwnerSocket, run)
+	cmd.RunE = connected(DialUnattendedOwner, run)
 	return cmd
 }
 

@@ -49,7 +49,7 @@ func DialOwner(cmd *cobra.Command) (*client.Client, error) {
 	if err := RefuseUnlessOwner(cmd); err != nil {
 		return nil, err
 	}
-	return dialOwnerSocket(cmd)
+	return DialUnattendedOwner(cmd)
 }
 
 // DialPipingOwner is DialOwner for a command whose input is a pipe. Its errors
@@ -59,10 +59,11 @@ func DialPipingOwner(cmd *cobra.Command) (*client.Client, error) {
 		return nil, abi.Errorf(abi.PermissionDenied, "%s is for the owner, and standard error is not a terminal", cmd.CommandPath()).
 			Next("ask the owner to run it in a terminal")
 	}
-	return dialOwnerSocket(cmd)
+	return DialUnattendedOwner(cmd)
 }
 
-func dialOwnerSocket(cmd *cobra.Command) (*client.Client, error) {
+// DialUnattendedOwner connects to owner.sock, with or without a terminal.
+func DialUnattendedOwner(cmd *cobra.Command) (*client.Client, error) {
 	home, err := client.Home()
 	if err != nil {
 		return nil, err
@@ -84,7 +85,7 @@ func DialEitherWithInput(cmd *cobra.Command) (c *client.Client, owner bool, err 
 
 func dialEither(cmd *cobra.Command, atTerminal bool) (c *client.Client, owner bool, err error) {
 	if atTerminal && !cmd.Flags().Changed("socket") {
-		if c, err := dialOwnerSocket(cmd); err == nil {
+		if c, err := DialUnattendedOwner(cmd); err == nil {
 			return c, true, nil
 		}
 	}

@@ -30,8 +30,8 @@ func Interview(ctx context.Context, cmd *cobra.Command, request client.Approval,
 	switch {
 	case len(request.Choices) > 0 && decision.Choice == "":
 		decision.Choice, decision.Approve, err = askChoice(ctx, cmd, request.Choices)
-	case len(request.Grants) > 0:
-		decision.Approve, err = askWithGrants(ctx, cmd, request.Grants, decision)
+	case len(request.Grants) > 0 || request.OffersStorage:
+		decision.Approve, err = askWithGrants(ctx, cmd, request, decision)
 	default:
 		decision.Approve, err = cmdio.Confirm(ctx, cmd, "Approve?")
 	}
@@ -56,15 +56,29 @@ func askChoice(ctx context.Context, cmd *cobra.Command, choices []string) (choic
 
 // askWithGrants lets the owner go through the grants, and adds those that they
 // refuse to what decision withholds.
-func askWithGrants(ctx context.Context, cmd *cobra.Command, grants []client.Grant, decision *client.ApprovalsDecideInput) (approved bool, err error) {
-	answer, err := cmdio.AskLine(ctx, cmd, "Approve? [y/N, or s to select grants] ")
-	if err != nil {
-		return false, err
+func askWithGrants(ctx context.Context, cmd *cobra.Command, request client.Approval, decision *client.ApprovalsDecideInput) (approved bool, err error) {
+	question := "Approve? [y/N, or s to select grants] "
+	if request.OffersStorage {
+		question = "Approve? [y/N, k to approve and keep the stored data, or s to select] "
 	}
-	if !strings.EqualFold(answer, "s") {
+	answer, err := cmdio.AskLine(ctx, cmd, question)
+	switch {
+	case err != nil:
+		return false, err
+	case request.OffersStorage && strings.EqualFold(answer, "k"):
+		decision.KeepStorage = new(true)
+		return true, nil
+	case !strings.EqualFold(answer, "s"):
 		return cmdio.SaysYes(answer), nil
 	}
-	for _, g := range grants {
+	if request.OffersStorage {
+		keep, err := cmdio.Confirm(ctx, cmd, "  Keep the stored data?")
+		if err != nil {
+			return false, err
+		}
+		decision.KeepStorage = &keep
+	}
+	for _, g := range request.Grants {
 		granted, err := cmdio.Confirm(ctx, cmd, "  Grant "+text.Visible(g.Grant)+"?")
 		if err != nil {
 			return false, err

@@ -44,6 +44,7 @@ func Approve() *cobra.Command {
 	cmd := &cobra.Command{Use: "approve ID", Short: "Show a waiting request, and approve it", Args: cobra.ExactArgs(1), ValidArgsFunction: completeApprovals}
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
 	withhold := cmd.Flags().StringSlice("withhold", nil, "approve an install without this `grant`")
+	keepStorage := cmd.Flags().Bool("keep-storage", false, "hand the stored data of a plugin that an install replaces on to the new one")
 	choice := cmd.Flags().String("choice", "", "which of the request's choices to take")
 	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		request, err := hostconn.FindRequest(cmd.Context(), c, args[0])
@@ -51,7 +52,7 @@ func Approve() *cobra.Command {
 			return err
 		}
 		hostconn.PrintRequest(cmd.ErrOrStderr(), request)
-		decision := client.ApprovalsDecideInput{ID: request.ID, Approve: *yes, Withhold: *withhold, Choice: *choice}
+		decision := client.ApprovalsDecideInput{ID: request.ID, Approve: *yes, Withhold: *withhold, Choice: *choice, KeepStorage: keepStorage}
 		if !*yes {
 			if err := hostconn.Interview(cmd.Context(), cmd, request, &decision); err != nil {
 				return err

@@ -1,10 +1,14 @@
 package ownercmd
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
@@ -46,6 +50,29 @@ func PluginRollback() *cobra.Command {
 	cmd := &cobra.Command{Use: "rollback PLUGIN", Short: "Go back to the version before the last update", Args: cobra.ExactArgs(1), ValidArgsFunction: hostconn.CompletePlugins}
 	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		return changePlugin(cmd, c, "plugins.rollback", client.PluginsRollbackInput{ID: args[0]})
+	})
+}
+
+// PluginGrant is patchbay plugin grant.
+func PluginGrant() *cobra.Command {
+	cmd := &cobra.Command{Use: "grant PLUGIN GRANT...", Short: "Give a plugin what was withheld from it", Args: cobra.MinimumNArgs(2), ValidArgsFunction: hostconn.CompletePlugins}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		return changePlugin(cmd, c, "plugins.grant", client.PluginsGrantInput{ID: args[0], Grants: args[1:]})
+	})
+}
+
+// PluginStorage is patchbay plugin storage.
+func PluginStorage() *cobra.Command {
+	cmd := &cobra.Command{Use: "storage PLUGIN", Short: "Show the values that a plugin has stored", Args: cobra.ExactArgs(1), ValidArgsFunction: hostconn.CompletePlugins}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		return hostconn.ShowAnswer(cmd, c, "plugins.storage", client.PluginsStorageInput{ID: args[0]}, func(stored struct{ Values map[string]json.RawMessage }) {
+			if len(stored.Values) == 0 {
+				fmt.Fprintln(cmd.OutOrStdout(), "It has stored nothing.")
+			}
+			cmdio.PrintSection(cmd.OutOrStdout(), "Stored values", slices.Sorted(maps.Keys(stored.Values)), func(key string) string {
+				return text.Visible(key) + "\t" + text.Visible(string(stored.Values[key]))
+			})
+		})
 	})
 }
 

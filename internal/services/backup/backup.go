@@ -1,0 +1,171 @@
+// Package backup copies a home to one ZIP file, and back. It needs no host, and
+// a host may be running meanwhile.
+package backup
+
+import (
+	"archive/zip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/patchbay-host/patchbay/internal/clock"
+	"github.com/patchbay-host/patchbay/internal/store"
+)
+
+const (
+	labelName    = "patchbay-backup.json"
+	format       = 1
+	databaseName = "patchbay.db"
+	pluginsName  = "plugins"
+)
+
+// What a backup has of a home, besides the database and the plugins that it names.
+var (
+	plainParts  = []string{"config.toml", "agent/required", "themes", "trash"}
+	secretParts = []string{"secrets.json", "host.env"}
+)
+
+// Label describes a backup, and is stored in it.
+type Label struct {
+	Format    int    `json:"format"`
+	CreatedAt string `json:"createdAt"`
+	Secrets   bool   `json:"secrets"`
+	// Missing has the folders of installed plugins that the home had lost.
+	Missing []string `json:"missing,omitempty"`
+}
+
+// Create writes a backup of home to a new file, which only its owner can read.
+// The file is whole by the time that it has its name.
+func Create(ctx context.Context, home, file string, secrets bool, now time.Time) (Label, error) {
+	if _, err := os.Lstat(file); err == nil {
+		return Label{}, fmt.Errorf("%s exists already; choose another name, or remove it", file)
+	}
+	if empty, err := store.IsEmpty(ctx, filepath.Join(home, databaseName)); err != nil {
+		return Label{}, err
+	} else if empty {
+		return Label{}, fmt.Errorf("%s has no database, so there is nothing to back up", home)
+	}
+	work, err := os.MkdirTemp(filepath.Dir(file), ".patchbay-backup-")
+	if err != nil {
+		return Label{}, fmt.Errorf("%s cannot be written: %w", file, errors.Unwrap(err))
+	}
+	defer os.RemoveAll(work)
+
+	// An update or a delete may remove a folder that the copy of the database names.
+	// A folder that is missing twice running was lost before.
+	label, draft := Label{Format: format, CreatedAt: clock.Stamp(now), Secrets: secrets}, filepath.Join(work, "backup.zip")
+	for {
+		missing, err := attempt(ctx, home, draft, label)
+		if err != nil {
+			return Label{}, err
+		}
+		if slices.Equal(missing, label.Missing) {
+			return label, os.Rename(draft, file)
+		}
+		label.Missing = missing
+	}
+}
+
+// attempt writes a backup, and returns the plugins' folders that it did not find.
+func attempt(ctx context.Context, home, file string, label Label) (missing []string, err error) {
+	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer out.Close()
+	database := filepath.Join(filepath.Dir(file), databaseName)
+	defer os.Remove(database)
+	if err := store.Copy(ctx, filepath.Join(home, databaseName), database); err != nil {
+		return nil, err
+	}
+	folders, err := installedFolders(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+
+	w := archive{zip.NewWriter(out), ctx}
+	parts := plainParts
+	if label.Secrets {
+		parts = slices.Concat(secretParts, parts)
+	}
+	for _, part := range parts {
+		if err := w.addTree(os.DirFS(home), part, true); err != nil {
+			return nil, err
+		}
+	}
+	// These come after the secrets, so that a plugin whose secrets have gone is found missing.
+	for _, folder := range folders {
+		if err := w.addTree(os.DirFS(home), path.Join(pluginsName, folder), false); errors.Is(err, fs.ErrNotExist) {
+			missing = append(missing, folder)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if err := w.addFile(os.DirFS(filepath.Dir(database)), databaseName); err != nil {
+		return nil, err
+	}
+	return missing, errors.Join(w.addLabel(label), w.Close(), out.Sync())
+}
+
+// installedFolders reads what every released format has, since a backup also comes before a migration.
+func installedFolders(ctx context.Context, database string) (folders []string, err error) {
+	var list []byte
+	err = store.Inspect(ctx, database, `SELECT json_group_array(folder) FROM (
+		SELECT current ->> 'folder' AS folder FROM plugins WHERE NOT development
+		UNION SELECT previous ->> 'folder' FROM plugins WHERE NOT development ORDER BY 1) WHERE folder IS NOT NULL`, &list)
+	if err != nil {
+		return nil, err
+	}
+	return folders, json.Unmarshal(list, &folders)
+}
+
+type archive struct {
+	*zip.Writer
+	ctx context.Context
+}
+
+// addTree adds a file, or all that is below a folder. If it is optional, whatever
+// is not there, or goes meanwhile, is passed over.
+func (w archive) addTree(home fs.FS, top string, optional bool) error {
+	return fs.WalkDir(home, top, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			err = w.addFile(home, name)
+		}
+		if optional && errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+}
+
+func (w archive) addFile(folder fs.FS, name string) error {
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	from, err := folder.Open(name)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := w.Create(name)
+	if err == nil {
+		_, err = io.Copy(to, from)
+	}
+	return err
+}
+
+func (w archive) addLabel(label Label) error {
+	to, err := w.Create(labelName)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(to).Encode(label)
+}

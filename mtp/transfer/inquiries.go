@@ -91,8 +91,13 @@ func (s *Service) halt(ctx context.Context, tk ticket, id string) error {
 	return s.journal.save(tk, nil)
 }
 
-func (s *Service) listTransfers(ctx context.Context, _ *registry.Call, in struct{ Limit int }) (map[string][]Transfer, error) {
-	transfers, err := s.journal.transfers(ctx, cmp.Or(in.Limit, s.limits.ListLength))
+type transferFilter struct {
+	Limit      int
+	Unfinished bool
+}
+
+func (s *Service) listTransfers(ctx context.Context, _ *registry.Call, in transferFilter) (map[string][]Transfer, error) {
+	transfers, err := s.journal.transfers(ctx, in.Unfinished, cmp.Or(in.Limit, s.limits.ListLength))
 	for i, transfer := range transfers {
 		if op := s.running(transfer.ID); op != nil {
 			transfers[i], _ = op.current()

@@ -60,8 +60,14 @@ func (j journal) find(ctx context.Context, column, value string) (*record, error
 	return &found[0], nil
 }
 
-func (j journal) transfers(ctx context.Context, limit int) ([]Transfer, error) {
-	records, err := j.records(ctx, "plan IS NOT NULL ORDER BY seq DESC LIMIT ?", limit)
+const isUnfinished = "state IN ('pending', 'queued', 'running', 'cancelling')"
+
+func (j journal) transfers(ctx context.Context, unfinished bool, limit int) ([]Transfer, error) {
+	condition := "plan IS NOT NULL"
+	if unfinished {
+		condition = isUnfinished
+	}
+	records, err := j.records(ctx, condition+" ORDER BY seq DESC LIMIT ?", limit)
 	transfers := make([]Transfer, len(records))
 	for i, r := range records {
 		transfers[i] = *r.report.Operation
@@ -94,7 +100,7 @@ func (j journal) save(tk ticket, report *Report) error {
 
 // recover ends what was under way when the last host died, and forgets what is old.
 func (j journal) recover(ctx context.Context) error {
-	unfinished, err := j.records(ctx, "state IN (?, ?, ?, ?)", Pending, Queued, Running, Cancelling)
+	unfinished, err := j.records(ctx, isUnfinished)
 	if err != nil {
 		return err
 	}

@@ -2027,6 +2027,8 @@ type TransferReport struct {
 // TransfersListInput: see the function that uses it.
 type TransfersListInput struct {
 	Limit *int64 `json:"limit,omitzero"`
+	// Only those that have not ended.
+	Unfinished *bool `json:"unfinished,omitzero"`
 }
 
 // TransfersListOutput: see the function that uses it.

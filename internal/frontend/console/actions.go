@@ -1,19 +1,15 @@
 package console
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"slices"
+	"os"
 	"strings"
-	"sync"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/jobs"
-	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
 
@@ -39,7 +35,7 @@ func (c *Console) action(act func(*http.Request) (next string, err error)) http.
 		if err == nil {
 			next, err = act(r)
 		}
-		_ = reply{Next: next, Error: abi.AsError(err)}.send(w) // the page may have gone
+		_ = reply{Next: next, Error: advise(err)}.send(w) // the page may have gone
 	}
 }
 
@@ -62,7 +58,13 @@ func (c *Console) invoke(ctx context.Context, operation string, form url.Values)
 
 // do calls a host operation, which leaving the page does not cancel.
 func (c *Console) do(r *http.Request) (string, error) {
-	_, err := c.invoke(c.ctx, r.PathValue("operation"), r.PostForm)
+	operation := r.PathValue("operation")
+	for _, name := range localPaths[operation] {
+		if r.PostForm.Has(name) {
+			r.PostForm.Set(name, localPath(r.PostForm.Get(name)))
+		}
+	}
+	_, err := c.invoke(c.ctx, operation, r.PostForm)
 	c.changed()
 	return "", err
 }
@@ -72,119 +74,54 @@ func (c *Console) changed() { c.registry.Publish(registry.Event{Topic: changedHe
 
 const changedHere = "consoleChanged"
 
-func (c *Console) startJob(r *http.Request) (string, error) {
-	answer, err := c.invoke(c.ctx, "jobs.create", r.PostForm)
+// startJob runs a job in a new session, or in the form's.
+func (c *Console) startJob(r *http.Request) (next string, err error) {
+	id, err := c.createJob(r.PostForm)
 	if err != nil {
 		return "", err
 	}
-	var made jobs.Created
-	if err := json.Unmarshal(answer, &made); err != nil {
+	job := url.Values{"id": {id}}
+	if _, err := c.invoke(c.ctx, "jobs.confirm", job); err != nil {
+		// The form still has the instruction, so nothing is left behind to wait.
+		_, _ = c.invoke(c.ctx, "jobs.cancel", job)
+		_, _ = c.invoke(c.ctx, "jobs.delete", job)
 		return "", err
 	}
-	_, err = c.invoke(c.ctx, "jobs.confirm", url.Values{"id": {made.Job.ID}})
-	return "/jobs/" + made.Job.ID, err
+	if r.PostForm.Has("sessionId") {
+		return "", nil
+	}
+	return "/jobs/" + id, nil
 }
 
-// install answers once its request waits for approval. The call goes on after
-// that, since a request is withdrawn when its caller leaves.
-func (c *Console) install(r *http.Request) (string, error) {
-	source, member := strings.TrimSpace(r.PostFormValue("source")), "path"
-	if strings.Contains(source, "://") {
-		member = "repositoryURL"
+func (c *Console) createJob(form url.Values) (id string, err error) {
+	if form.Has("sessionId") {
+		job, err := ask[jobs.Job](c.ctx, c, "jobs.submit", form)
+		return job.ID, err
 	}
-	request, err := c.request("plugins.installSteps", url.Values{member: {source}})
+	made, err := ask[jobs.Created](c.ctx, c, "jobs.create", form)
+	return made.Job.ID, err
+}
+
+// ask is invoke for a caller that reads the answer.
+func ask[Out any](ctx context.Context, c *Console, operation string, form url.Values) (out Out, err error) {
+	answer, err := c.invoke(ctx, operation, form)
 	if err != nil {
-		return "", err
+		return out, err
 	}
-	waiting := make(chan error, 1)
-	c.tasks.Go(func() {
-		answered := false
-		err := c.registry.Subscribe(c.ctx, registry.TheOwner, request, func(value json.RawMessage) error {
-			var progress struct{ Step string }
-			if json.Unmarshal(value, &progress) == nil && progress.Step == "waiting" && !answered {
-				answered = true
-				waiting <- nil
-			}
-			return nil
-		})
-		if code := abi.CodeOf(err); !answered {
-			waiting <- err
-		} else if err != nil && code != abi.PermissionDenied && code != abi.Cancelled {
-			c.notices.add(source + " was not installed: " + err.Error())
-			c.changed()
-		}
-	})
-	return "/", <-waiting
+	return out, json.Unmarshal(answer, &out)
 }
 
-func (c *Console) operation(r *http.Request) (*manifests.Operation, error) {
-	offers, err := c.registry.Offers(registry.Target{})
-	if err != nil {
-		return nil, err
-	}
-	at := slices.IndexFunc(offers, func(o *registry.Offer) bool { return strings.EqualFold(o.ID, r.PathValue("id")) })
-	if at < 0 {
-		return nil, registry.NotFound("running plugin", r.PathValue("id"))
-	}
-	op, err := offers[at].Operation(r.PathValue("operation"))
-	if err != nil {
-		return nil, err
-	}
-	return &op.Operation, nil
-}
+// localPaths names the fields of an operation that are paths on this computer.
+var localPaths = map[string][]string{"access.change": {"allow.sourceRoots", "allow.downloadRoots"}, "host.backup": {"path"}}
 
-// call runs a plugin's operation, and sends each value as it comes.
-func (c *Console) call(w http.ResponseWriter, r *http.Request) {
-	if err := c.relay(w, r); err != nil {
-		_ = reply{Error: abi.AsError(err)}.send(w)
+// localPath takes a path as a person types or pastes it: from ~, or in quotes.
+func localPath(typed string) string {
+	path := strings.TrimSpace(typed)
+	if len(path) > 1 && strings.ContainsAny(path[:1], `"'`) && strings.HasSuffix(path, path[:1]) {
+		path = path[1 : len(path)-1]
 	}
-}
-
-func (c *Console) relay(w http.ResponseWriter, r *http.Request) error {
-	op, err := c.operation(r)
-	if err := cmp.Or(err, r.ParseForm()); err != nil {
-		return err
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		path = home + path[1:]
 	}
-	request := registry.Request{Plugin: r.PathValue("id"), Operation: op.ID}
-	if request.Input, err = inputOf(op.InputSchema, r.PostForm); err != nil {
-		return err
-	}
-	// Values go as text, since a browser would round 64-bit integers.
-	if op.Kind == manifests.Stream {
-		return c.registry.Subscribe(r.Context(), registry.TheOwner, request, func(value json.RawMessage) error {
-			return reply{Value: show(string(value))}.send(w)
-		})
-	}
-	result, err := c.registry.Invoke(r.Context(), registry.TheOwner, request)
-	if err != nil {
-		return err
-	}
-	var indented bytes.Buffer
-	return cmp.Or(json.Indent(&indented, result.JSON, "", "  "), reply{Value: show(indented.String())}.send(w))
-}
-
-// notices are the last few failures that no page was waiting to hear of.
-type notices struct {
-	mu    sync.Mutex
-	texts []string
-}
-
-func (n *notices) add(text string) {
-	const kept = 5
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.texts = append(slices.Clone(n.texts[max(len(n.texts)+1-kept, 0):]), text)
-}
-
-func (n *notices) list() []string {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return n.texts
-}
-
-func (c *Console) dismissNotices(*http.Request) (string, error) {
-	c.notices.mu.Lock()
-	defer c.notices.mu.Unlock()
-	c.notices.texts = nil
-	return "", nil
+	return path
 }

@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/patchbay-host/patchbay/internal/base/seats"
@@ -32,7 +33,9 @@ type Console struct {
 	gate     *gate
 	desk     *desk
 	notices  notices
-	ctx      context.Context // ends when the console stops
+	installs installs
+	updates  atomic.Pointer[updates] // nil until the owner has looked for some
+	ctx      context.Context         // ends when the console stops
 	tasks    sync.WaitGroup
 }
 
@@ -88,6 +91,12 @@ func (c *Console) routes() http.Handler {
 		"/boards":                   "boards",
 		"/jobs":                     "jobs",
 		"/jobs/{id}":                "job",
+		"/sessions":                 "sessions",
+		"/sessions/{id}":            "session",
+		"/plugins/patchbay":         "operations",
+		"/storage/{id}":             "storage",
+		"/transfers/{id}":           "transfer",
+		"/upkeep":                   "upkeep",
 		"/plugins":                  "plugins",
 		"/plugins/{id}":             "plugin",
 		"/plugins/{id}/{operation}": "operation",
@@ -106,6 +115,9 @@ func (c *Console) routes() http.Handler {
 	inside.Handle("POST /jobs", c.action(c.startJob))
 	inside.Handle("POST /settings", c.action(c.saveSettings))
 	inside.Handle("POST /install", c.action(c.install))
+	inside.Handle("POST /install/cancel", c.action(c.cancelInstall))
+	inside.Handle("POST /updates", c.action(c.lookForUpdates))
+	inside.Handle("POST /transfers", c.action(c.startTransfer))
 	inside.Handle("POST /notices/dismiss", c.action(c.dismissNotices))
 	inside.HandleFunc("POST /plugins/{id}/{operation}", c.call)
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -104,5 +105,9 @@ func (c *Console) raise(r *http.Request) (string, error) {
 	if r.PostFormValue("question") != c.desk.snapshot().Question {
 		return "", abi.Errorf(abi.OperationUnavailable, "the press did not count: the screen has changed").Next("read it, and press again")
 	}
-	return "", virtual.Raise(r.Context(), board.Event{Name: r.PostFormValue("event")}, 0)
+	err = virtual.Raise(r.Context(), board.Event{Name: r.PostFormValue("event")}, 0)
+	if err != nil && strings.Contains(err.Error(), "no active plugin declares") { // whose advice is for a plugin's author
+		return "", abi.Errorf(abi.OperationUnavailable, "No plugin listens to that press.")
+	}
+	return "", err
 }

@@ -45,12 +45,17 @@ func membersOf(s *shape.Shape, prefix string, form url.Values) (object, error) {
 	}
 	if s.Values != nil && s.Values.Type == "string" {
 		for name := range form {
-			if key, ok := strings.CutPrefix(name, prefix); ok && members[key] == nil && name != wholeInput {
+			if key, ok := strings.CutPrefix(name, prefix); ok && name != wholeInput && !belongsToProperty(key, s) {
 				members[key] = form.Get(name)
 			}
 		}
 	}
 	return members, nil
+}
+
+// belongsToProperty reports whether a field is a declared member, or its mark.
+func belongsToProperty(key string, s *shape.Shape) bool {
+	return slices.ContainsFunc(s.Properties, func(p shape.Property) bool { return p.Name == strings.TrimSuffix(key, jsonMark) })
 }
 
 // valueOf returns nil for a value that the form leaves out.

@@ -8,50 +8,37 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/patchbay-host/patchbay/internal/base/text"
-	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
+	"github.com/patchbay-host/patchbay/registry"
 )
 
 var functions = template.FuncMap{
-	"show":       show,
-	"brief":      func(value any, n int) string { return brief(show(value), n) },
-	"words":      func(value any) string { return strings.ReplaceAll(fmt.Sprint(value), "_", " ") },
-	"oneOf":      func(value any, choices ...any) bool { return slices.Contains(choices, value) },
-	"has":        func(list []any, value any) bool { return slices.Contains(list, value) },
-	"last":       func(list []any) any { return list[len(list)-1] },
-	"reversed":   reversed,
-	"root":       func(list string, path any) object { return object{"List": list, "Path": path} },
-	"number":     number,
-	"ms":         milliseconds,
-	"size":       size,
-	"parents":    parents,
-	"moved":      moved,
-	"stage":      stage,
-	"plot":       plot,
-	"fields":     fieldsOf,
-	"sessionsOf": sessionsOf,
-	"builtins":   builtin.Names,
-}
-
-// show makes a stranger's text say only what it seems to. The template escapes
-// markup; this escapes what is invisible or reorders its neighbours.
-func show(value any) string {
-	if value == nil {
-		return ""
-	}
-	lines := strings.Split(strings.ReplaceAll(fmt.Sprint(value), "\t", "    "), "\n")
-	for i, line := range lines {
-		lines[i] = text.Visible(line)
-	}
-	return strings.Join(lines, "\n")
-}
-
-func brief(s string, n int) string {
-	if cut := text.CutRunes(s, n); cut != s {
-		return cut + "…"
-	}
-	return s
+	"show":         show,
+	"exact":        exact,
+	"plainly":      plainly,
+	"fold":         fold,
+	"took":         took,
+	"compact":      func(value any) string { return string(registry.MustEncode(value)) },
+	"storageWords": storageWords,
+	"join":         path.Join,
+	"brief":        func(value any, n int) string { return brief(show(value), n) },
+	"words":        func(value any) string { return strings.ReplaceAll(fmt.Sprint(value), "_", " ") },
+	"oneOf":        func(value any, choices ...any) bool { return slices.Contains(choices, value) },
+	"has":          func(list []any, value any) bool { return slices.Contains(list, value) },
+	"last":         func(list []any) any { return list[len(list)-1] },
+	"reversed":     reversed,
+	"root":         func(list string, path any) object { return object{"List": list, "Path": path} },
+	"number":       number,
+	"ms":           milliseconds,
+	"size":         size,
+	"parents":      parents,
+	"moved":        moved,
+	"stage":        stage,
+	"plot":         plot,
+	"fields":       fieldsOf,
+	"sessionsOf":   sessionsOf,
+	"builtins":     builtins,
 }
 
 func reversed(list []any) []any {
@@ -70,6 +57,22 @@ func milliseconds(value any) string {
 		return fmt.Sprintf("%.2f ms", ms)
 	}
 	return fmt.Sprintf("%.0f ms", number(value))
+}
+
+// took is the time between two of the host's stamps, or "" if one is missing.
+func took(from, to any) string {
+	start, missing := time.Parse(time.RFC3339, fmt.Sprint(from))
+	end, alsoMissing := time.Parse(time.RFC3339, fmt.Sprint(to))
+	switch length := end.Sub(start); {
+	case missing != nil || alsoMissing != nil:
+		return ""
+	case length < time.Minute:
+		return fmt.Sprintf("%.1f s", length.Seconds())
+	case length < time.Hour:
+		return fmt.Sprintf("%d min %d s", int(length.Minutes()), int(length.Seconds())%60)
+	default:
+		return fmt.Sprintf("%d h %d min", int(length.Hours()), int(length.Minutes())%60)
+	}
 }
 
 func size(value any) string {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -114,7 +115,13 @@ func (g *gate) enter(w http.ResponseWriter, r *http.Request) {
 		Name: g.cookieName(), Value: expiry + "." + g.sign("session "+expiry), Path: "/",
 		MaxAge: int(lifetime.Seconds()), HttpOnly: true, SameSite: http.SameSiteStrictMode,
 	})
-	http.Redirect(w, r, invited.page, http.StatusSeeOther)
+	if r.Header.Get("Sec-Fetch-Site") != "cross-site" {
+		http.Redirect(w, r, invited.page, http.StatusSeeOther)
+		return
+	}
+	// A redirect would still count as the other site's, and so come without the cookie.
+	w.Header().Set("Refresh", "0; url="+invited.page)
+	_, _ = io.WriteString(w, "Opening the console.")
 }
 
 func (g *gate) admit(next http.Handler) http.Handler {

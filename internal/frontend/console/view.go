@@ -3,6 +3,7 @@ package console
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"html/template"
@@ -11,10 +12,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
-	"github.com/patchbay-host/patchbay/manifests"
 )
 
 // object is an operation's answer. Pages read it by the catalogue's own names.
@@ -29,6 +30,9 @@ type view struct {
 	// Failure is set only for the page "missing".
 	Failure *abi.Error
 }
+
+// parentSections has the section of each page that is not in the navigation itself.
+var parentSections = map[string]string{"sessions": "jobs", "storage": "plugins", "transfers": "devices"}
 
 // templates are parsed on first use, so that other commands do not pay for it.
 var templates = sync.OnceValue(func() map[string]*template.Template {
@@ -46,10 +50,10 @@ var templates = sync.OnceValue(func() map[string]*template.Template {
 func (c *Console) page(name string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		section, _, _ := strings.Cut(r.URL.Path[1:], "/")
-		v := &view{console: c, request: r, Section: section}
+		v := &view{console: c, request: r, Section: cmp.Or(parentSections[section], section)}
 		var page bytes.Buffer
 		err := templates()[name].Execute(&page, v)
-		if v.Failure = abi.AsError(err); err != nil {
+		if v.Failure = advise(err); err != nil {
 			page.Reset()
 			err = templates()["missing"].Execute(&page, v)
 		}
@@ -73,15 +77,21 @@ func (v *view) Param(name string) string {
 // Ask reads through a host operation, given its input as names and values.
 // Empty values are left out, and text is converted as a form's would be.
 func (v *view) Ask(operation string, members ...any) (object, error) {
+	return v.askWithin(v.request.Context(), operation, members...)
+}
+
+func (v *view) askWithin(ctx context.Context, operation string, members ...any) (object, error) {
 	entry := v.console.registry.Catalogue.Operation(operation)
 	if entry == nil || entry.Effect != "read" {
 		return nil, fmt.Errorf("a page may only read, and not call %s", operation)
 	}
 	fields := url.Values{}
 	for pair := range slices.Chunk(members, 2) {
-		fields.Set(fmt.Sprint(pair[0]), fmt.Sprint(pair[1]))
+		if pair[1] != nil {
+			fields.Add(fmt.Sprint(pair[0]), fmt.Sprint(pair[1]))
+		}
 	}
-	result, err := v.console.invoke(v.request.Context(), operation, fields)
+	result, err := v.console.invoke(ctx, operation, fields)
 	if err != nil {
 		return nil, err
 	}
@@ -95,13 +105,22 @@ func (v *view) Ask(operation string, members ...any) (object, error) {
 func (v *view) Try(operation string, members ...any) object {
 	answer, err := v.Ask(operation, members...)
 	if err != nil {
-		return object{"failure": abi.AsError(err)}
+		return object{"failure": advise(err)}
 	}
 	return answer
 }
 
-// Operation returns the plugin's operation that the path names.
-func (v *view) Operation() (*manifests.Operation, error) { return v.console.operation(v.request) }
+// With returns this page's address with some of its query changed, given as names and values.
+func (v *view) With(members ...any) string {
+	query := v.request.URL.Query()
+	for pair := range slices.Chunk(members, 2) {
+		query.Set(fmt.Sprint(pair[0]), fmt.Sprint(pair[1]))
+	}
+	return v.request.URL.Path + "?" + query.Encode()
+}
+
+// Today is the date, for a file's name.
+func (v *view) Today() string { return v.console.registry.Clock.Now().Format(time.DateOnly) }
 
 // Budget is a hook's, in milliseconds.
 func (v *view) Budget() int { return int(v.console.registry.Limits.HookBudget.Milliseconds()) }

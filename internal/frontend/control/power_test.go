@@ -87,13 +87,17 @@ func example(schema map[string]any, name string, optional bool) any {
 	return name
 }
 
+var notSettings = []string{
+	"activity.list", "audit.list", "denials.list", "hooks.recent", "approvals.list", "jobs.search", "plugins.list", "plugins.outdated", "plugins.trash",
+}
+
 // settings is what the owner alone can read without naming anything, less what
 // only records the past or is checked by itself.
 func (r *temptation) settings() map[string]string {
 	all := map[string]string{}
 	for _, op := range r.Config.Catalogue.Operations {
 		if op.Effect == "read" && op.Kind == manifests.Once && !op.OpenTo(manifests.Client) &&
-			!slices.Contains([]string{"activity.list", "denials.list", "hooks.recent", "approvals.list", "plugins.list"}, op.Name) {
+			!slices.Contains(notSettings, op.Name) {
 			if result, err := r.Registry.Invoke(r.Context(), registry.TheOwner, registry.Named(op.Name)); err == nil {
 				all[op.Name] = string(result.JSON)
 			}

@@ -3,6 +3,7 @@ package authorcmd
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -121,7 +122,11 @@ func (d *demo) playClick(ctx context.Context) error {
 // handOver leaves the host to the person in the browser, until they interrupt.
 func (d *demo) handOver(cmd *cobra.Command, playground *console.Console) error {
 	fmt.Fprintln(d.narration)
-	if err := d.loadDemoPlugins(cmd.Context()); err != nil { // playTransfer has unloaded them
+	if err := d.unloadAll(); err != nil { // or each click would also send the folder
+		return err
+	}
+	gestures, _ := fs.Sub(demoScripts, "demoscripts/gestures") // the name is valid
+	if err := errors.Join(d.loadDemoPlugins(cmd.Context()), d.load(cmd.Context(), gestures, nil)); err != nil {
 		return err
 	}
 	openPlayground(cmd, playground)
@@ -137,6 +142,15 @@ func (d *demo) click(ctx context.Context) error {
 		return err
 	}
 	return d.Registry.Settle(ctx)
+}
+
+func (d *demo) unloadAll() error {
+	for _, p := range d.Host.Plugins() {
+		if err := d.Host.Unload(p.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *demo) loadDemoPlugins(ctx context.Context) error {

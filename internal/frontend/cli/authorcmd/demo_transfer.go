@@ -39,10 +39,8 @@ func (d *demo) playTransfer(ctx context.Context, device demoDevice) error {
 }
 
 func (d *demo) setUpTransfer(ctx context.Context, device demoDevice) error {
-	for _, p := range d.Host.Plugins() { // they would answer the click too
-		if err := d.Host.Unload(p.ID); err != nil {
-			return err
-		}
+	if err := d.unloadAll(); err != nil { // they would answer the click too
+		return err
 	}
 	source, err := device.stock()
 	if err != nil {

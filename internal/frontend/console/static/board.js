@@ -1,5 +1,6 @@
 // The virtual board's button and speaker, with the firmware's timing.
 import { post } from "./forms.js";
+import { clearErrors, showError } from "./messages.js";
 
 const groupMs = 420;
 const longMs = 1200;
@@ -9,29 +10,33 @@ const eventOfPresses = ["boot.click", "boot.double", "boot.triple"];
 const shownQuestion = () => document.getElementById("question")?.getAttribute("value") ?? "";
 
 /** @param {string} event */
-const raise = (event) => post("/board/raise", new URLSearchParams({ event, question: shownQuestion() }));
+async function raise(event) {
+  clearErrors();
+  const failure = await post("/board/raise", new URLSearchParams({ event, question: shownQuestion() }));
+  if (failure) showError(failure);
+}
 
 /** @param {HTMLElement} button */
 function wireButton(button) {
   let presses = 0;
   let timer = 0;
-  const isDown = () => button.classList.contains("down");
+  const isDown = () => button.hasAttribute("data-down");
   /** @param {string | undefined} event */
   const finish = (event) => {
     clearTimeout(timer);
-    button.classList.remove("down");
+    button.removeAttribute("data-down");
     presses = 0;
     if (event) raise(event);
   };
   const press = () => {
     if (isDown()) return;
-    button.classList.add("down");
+    button.setAttribute("data-down", "");
     clearTimeout(timer);
     timer = setTimeout(() => finish("boot.long"), longMs);
   };
   const release = () => {
     if (!isDown()) return;
-    button.classList.remove("down");
+    button.removeAttribute("data-down");
     clearTimeout(timer);
     const event = eventOfPresses[presses++];
     timer = setTimeout(() => finish(event), presses < eventOfPresses.length ? groupMs : 0);

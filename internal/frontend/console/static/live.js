@@ -1,50 +1,53 @@
 // Keeps a page current: whenever the host says that something changed, the page
-// is fetched again and the children of each [data-live] region are reconciled.
+// is fetched again, and made like that copy.
+import { morph } from "./morph.js";
+import { changeSafely } from "./once.js";
 
 const pollMs = 2000;
 
-/** The markup that each child was served with, before anyone typed into it. @type {WeakMap<Element, string>} */
-const served = new WeakMap();
+/** Settles when no button of the pointer is down. Nothing may move in the middle of a click. */
+let released = Promise.resolve();
+
+function waitOutPresses() {
+  document.addEventListener("pointerdown", () => {
+    released = new Promise((resolve) => {
+      const stop = new AbortController();
+      const release = () => {
+        stop.abort();
+        setTimeout(resolve); // after the click
+      };
+      // A menu or a dialog that opens takes the release, so a move with no button down counts too.
+      for (const type of ["pointerup", "pointercancel", "change", "blur"]) addEventListener(type, release, { signal: stop.signal });
+      addEventListener("pointermove", ({ buttons }) => buttons || release(), { signal: stop.signal });
+    });
+  });
+}
 
 /** @param {ParentNode} root */
-function adopt(root) {
-  for (const child of root.querySelectorAll("[data-live] > *")) served.set(child, child.outerHTML);
+function localiseTimes(root) {
   for (const time of root.querySelectorAll("time")) {
     time.textContent = new Date(time.dateTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
   }
 }
 
-/**
- * Children that have not changed stay in place, with their focus and input.
- * @param {Element} region
- * @param {Element} fresh
- */
-function reconcile(region, fresh) {
-  const unclaimed = [...region.children];
-  const wanted = [...fresh.children].map((child) => {
-    const at = unclaimed.findIndex((old) => served.get(old) === served.get(child));
-    return unclaimed.splice(at, at < 0 ? 0 : 1)[0] ?? child;
-  });
-  for (const old of unclaimed) old.remove();
-  wanted.forEach((child, at) => {
-    if (region.children[at] !== child) region.insertBefore(child, region.children[at] ?? null);
-  });
-}
-
 async function load() {
-  const response = await fetch(location.href);
+  // The host leaves out a costly part that has not changed.
+  const shown = document.querySelector("[data-revision]")?.getAttribute("data-revision") ?? "";
+  const response = await fetch(location.href, { headers: { "X-Shown-Revision": shown } });
   if (response.status === 401) return location.reload();
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!page.getElementById("main")) return;
+  localiseTimes(page);
+  await released;
   const focused = document.activeElement;
-  adopt(page);
   document.title = page.title;
-  for (const region of document.querySelectorAll("[data-live]")) {
-    const fresh = page.getElementById(region.id);
-    if (fresh) reconcile(region, fresh);
-  }
-  if (focused && !focused.isConnected) {
-    (document.getElementById(focused.id) ?? document.getElementById("main"))?.focus({ preventScroll: true });
-  }
+  changeSafely(() => {
+    morph(document.body, page.body);
+    if (focused && focused !== document.activeElement) {
+      const heir = focused.isConnected ? focused : document.getElementById("main");
+      /** @type {HTMLElement} */ (heir).focus({ preventScroll: true });
+    }
+  });
   document.dispatchEvent(new Event("refreshed"));
 }
 
@@ -82,9 +85,11 @@ export function stayLive() {
       if (events?.readyState === EventSource.CLOSED) refresh(); // refused, not absent
     };
   };
-  adopt(document);
+  localiseTimes(document);
+  waitOutPresses();
   listen();
   document.addEventListener("visibilitychange", listen);
+  addEventListener("pageshow", ({ persisted }) => persisted && listen());
   addEventListener("pagehide", () => events?.close());
   // Logs and queues change without an event, and a hidden tab's title has the count.
   setInterval(() => (document.hidden || document.querySelector("[data-poll]")) && refresh(), pollMs);

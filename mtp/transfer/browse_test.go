@@ -186,3 +186,24 @@ func TestASlowListingCarriesOnWhereItsCallerLeft(t *testing.T) {
 	}
 	t.Error("the listing never ended")
 }
+
+func TestFavouritesKeepApartAndFollowTheirStoragesRole(t *testing.T) {
+	d := simple(t, Tree{"sd/switch/a/saves/x": ""})
+	var names []string
+	for _, folder := range []In{
+		{"path": "/switch/a/saves", "storage": "1: SD Card"}, {"path": "/switch/b/saves"}, {"path": "/switch/a/saves"},
+		{"path": "/saves"}, {"path": "/saves", "storage": "album"},
+	} {
+		names = append(names, Ask[transfer.Favorite](d.owner, "favorites.add", folder).Name)
+	}
+	if got := strings.Join(names, ", "); got != "saves, b/saves, saves, saves on sdCard, saves on album" {
+		t.Errorf("they are named %s", got)
+	}
+	byName := Ask[transfer.Favorite](d.owner, "favorites.add", In{"name": "by name", "path": "/switch/a/saves", "storage": "1: SD Card"})
+	if list := Ask[transfer.Favorites](d.Host, "favorites.list", nil).Favorites; len(list) != 3 {
+		t.Errorf("an agent sees %+v", list)
+	}
+	if page := Ask[transfer.Page](d.Host, "files.list", In{"favoriteId": byName.ID}); len(page.Files) != 1 {
+		t.Errorf("got %+v", page)
+	}
+}

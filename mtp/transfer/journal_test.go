@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/store"
 	. "github.com/patchbay-host/patchbay/mtp/internal/mtptest"
 	"github.com/patchbay-host/patchbay/mtp/internal/wire"
 	"github.com/patchbay-host/patchbay/mtp/sim"
@@ -158,5 +159,39 @@ func TestProgressOnlyGrows(t *testing.T) {
 	}
 	if got := fmt.Sprint(slices.Compact(states)); got != "[pending queued running completed]" || !slices.IsSorted(counts) || len(slices.Compact(counts)) < 4 {
 		t.Errorf("got %s and %v", got, counts)
+	}
+}
+
+func TestAfterACrashOnlyATransferThatRanMayHaveLeftFiles(t *testing.T) {
+	d := simple(t, Tree{"local/a": "a", "local/b": "b", "local/c": "c"})
+	plans := []transfer.Report{d.Plan(d.local+"/a", "/switch/a"), d.Plan(d.local+"/b", "/switch/b"), d.Plan(d.local+"/c", "/switch/c")}
+	pending := d.Commit(plans[0])
+	d.unattended()
+	reached, release := d.hold(wire.SendObject)
+	running, queued := d.Commit(plans[1]), d.Commit(plans[2])
+	<-reached
+	crashed := Dir(t, Tree{"local/": "", "sd/switch/": ""})
+	Check(t, store.Copy(t.Context(), d.dir+"/patchbay.db", crashed+"/patchbay.db"))
+	release()
+
+	next := deskAt(t, crashed, sim.Quirks{}, Options{})
+	for id, want := range map[string]string{pending.ID: "nothing was written", queued.ID: "nothing was written", running.ID: "may have arrived"} {
+		got := Ask[transfer.Report](next.Host, "operation.get", In{"operationId": id}).Operation
+		if got.State != transfer.Interrupted || !strings.Contains(got.Message, want) {
+			t.Errorf("got %+v, want %q", got, want)
+		}
+	}
+}
+
+func TestAnApprovalNamesEveryFileThatItReplaces(t *testing.T) {
+	tree := Tree{}
+	for n := range 19 {
+		tree[fmt.Sprint("local/f/", n)], tree[fmt.Sprint("sd/switch/f/", n)] = "new", "old"
+	}
+	d := simple(t, tree)
+	d.Commit(d.Plan(d.local+"/f", "/switch/f"))
+	facts := d.decide(false).Facts
+	if replaced := strings.Split(facts[len(facts)-1].Value, "\n"); len(replaced) != 19 || !slices.Contains(replaced, "/switch/f/9") {
+		t.Errorf("the owner saw %q", replaced)
 	}
 }

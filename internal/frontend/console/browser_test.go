@@ -26,7 +26,7 @@ func TestInstallingAndManagingAPlugin(t *testing.T) {
 	h.load(guests.Puppet(t, "first", nil, nil))
 	b := h.browse("/plugins")
 	b.press("[name=source]", folder+"-missing"+enter)
-	b.see("#toast", "no such file")
+	b.see("#install [data-error]", "no such file")
 	if kept := b.evaluate(element("[name=source]") + ".value"); kept != folder+"-missing" {
 		t.Errorf("after the refusal the field holds %q", kept)
 	}
@@ -54,7 +54,7 @@ func TestInstallingAndManagingAPlugin(t *testing.T) {
 	b.see("h1", "p / do")
 	b.do(chromedp.SetValue("textarea", `{"text": "call jobs.list {}"}`))
 	b.press("form .primary", enter)
-	b.see("#toast", "the owner withheld it")
+	b.see("[data-error]", "the owner withheld it")
 	b.visit("/plugins/p/ticks")
 	b.do(chromedp.SetValue("textarea", `{"everyMs": 10}`))
 	b.press("form .primary", enter)
@@ -117,7 +117,7 @@ func TestDenyingAndApprovingTransfers(t *testing.T) {
 	b.see("#approvals", "Nothing waits")
 	b.visit("/devices")
 	b.see("#transfers", "cancelled")
-	b.see("#transfers", "remoteListingVerified")
+	b.see("#transfers", "checked against the device")
 	b.press("#devices tbody a", enter)
 	b.see("tbody", markup)
 	if _, err := os.Stat(filepath.Join(sd, "denied.txt")); err == nil {
@@ -133,10 +133,11 @@ func TestDenyingAndApprovingTransfers(t *testing.T) {
 func TestEditingAccessAndShellPolicy(t *testing.T) {
 	h := newHost(t)
 	b := h.browse("/access")
-	b.press("[type=checkbox][name=enabled]", " "+enter)
-	b.see("#toast", "Saved")
-	b.press("[id='action-files.list']", enter)
-	b.until(element("[id='action-files.list']") + `.ariaPressed === "true"`)
+	b.press("#enabled", " ")
+	b.until(element("#enabled") + `.ariaChecked === "true"`)
+	b.press("#ability-browse button", enter)
+	b.until(element("#ability-browse button") + `.ariaChecked === "true"`)
+	b.is(element("[name='allow.destinationRoots.storage']")+".localName", "select")
 	b.press("[name='allow.destinationRoots.path']", "/switch"+enter)
 	b.see("#destination-roots ul", "/switch")
 	b.press("#level-cli-commandApproval", enter)
@@ -146,11 +147,15 @@ func TestEditingAccessAndShellPolicy(t *testing.T) {
 
 	access, policies := h.ask("access.get", nil), h.ask("shell.policies", nil)
 	got, _ := json.Marshal([]any{access["enabled"], access["allowedActions"], access["destinationRoots"], policies["policies"]})
-	if want := `[true,["files.list"],[{"path":"/switch","storage":"sdCard"}],[{"caller":"cli","commands":["git status"],"level":"commandApproval"}]]`; string(got) != want {
+	if want := `[true,["device.status","files.list","files.search","favorites.list"],[{"path":"/switch","storage":"sdCard"}],[{"caller":"cli","commands":["git status"],"level":"commandApproval"}]]`; string(got) != want {
 		t.Errorf("got %s", got)
 	}
 	b.press("#destination-roots ul button", enter)
 	b.until("!" + element("#destination-roots li"))
+
+	h.ask("access.change", keys{"enabled": false, "revoke": keys{"actions": []string{"files.search"}}})
+	b.until(element("#enabled") + `.ariaChecked === "false"`)
+	b.see("#ability-browse", "Only in part")
 }
 
 var presses = keys{"events": []string{"boot.click", "boot.double", "boot.triple", "boot.long"}, "commands": []string{"caption.show"}}

@@ -174,13 +174,13 @@ func TestRequiringAPlugin(t *testing.T) {
 func TestInstallingABuiltInPlugin(t *testing.T) {
 	guests.NeedEngine(t)
 	b := newHost(t).browse("/plugins")
-	b.until(element("[name=source]") + `.list.querySelector("[value='builtin:safe-shell']")`)
-	b.press("[name=source]", "builtin:safe-shell"+enter)
+	b.press("#builtin-safe-shell button", enter)
 	b.see(".approval", "Be required")
 	b.press(".approval .primary", enter)
 	b.see("#approvals", "Nothing waits")
 	b.visit("/plugins")
 	b.see("#plugins [data-is=required]", "required")
+	b.until("!" + element("#builtin-safe-shell"))
 }
 
 func TestAJobShowsItsVerdicts(t *testing.T) {

@@ -61,7 +61,7 @@ func (b *tab) audit(name, path string) {
 	}
 }
 
-var sections = []string{"/", "/activity", "/boards", "/jobs", "/plugins", "/devices", "/access"}
+var sections = []string{"/", "/activity", "/boards", "/jobs", "/sessions", "/plugins", "/devices", "/access", "/upkeep"}
 
 func nameOf(path string) string { return cmp.Or(strings.TrimPrefix(path, "/"), "approvals") }
 
@@ -123,8 +123,21 @@ func TestFullPagesAreAccessible(t *testing.T) {
 	b.audit("plugin", "/plugins/redactor")
 	b.audit("operation", "/plugins/redactor/echo")
 	b.audit("files", "/devices/files?storage=sdCard")
+	b.audit("session", "/sessions/"+traced.Job.SessionID)
+	b.audit("storage", "/storage/redactor")
+	b.audit("operations", "/plugins/patchbay")
+	b.audit("plan", "/transfers/"+h.planReplacing("sent.txt"))
 
 	b.visit("/jobs?status=failed")
 	b.press("#older", enter)
 	b.see("#jobs tbody tr", "number 9646")
+}
+
+// planReplacing returns the id of the owner's plan to send a file that the card has.
+func (h *testHost) planReplacing(name string) string {
+	source := filepath.Join(h.t.TempDir(), name)
+	check(h.t, os.WriteFile(source, []byte("newer"), 0o600))
+	storage, err := pick(h.ask("device.status", nil)["storages"], "storage", "sdCard", "role")
+	check(h.t, err)
+	return h.ask("transfer.plan", keys{"storageId": storage["storageId"], "source": source, "destination": "/" + name})["planId"].(string)
 }

@@ -176,7 +176,9 @@ func TestBadInputLosesNothing(t *testing.T) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
-	create := func(home, file string) (backup.Label, error) { return backup.Create(t.Context(), home, file, false, time.Now()) }
+	create := func(home, file string) (backup.Label, error) {
+		return backup.Create(t.Context(), home, file, false, time.Now())
+	}
 	good := filepath.Join(t.TempDir(), "good.zip")
 	_, err := create(h.Config.Home, good)
 	h.Check(err)

@@ -25,6 +25,7 @@ const (
 	format       = 1
 	databaseName = "patchbay.db"
 	pluginsName  = "plugins"
+	attempts     = 20
 )
 
 // What a backup has of a home, besides the database and the plugins that it names.
@@ -62,7 +63,7 @@ func Create(ctx context.Context, home, file string, secrets bool, now time.Time)
 	// An update or a delete may remove a folder that the copy of the database names.
 	// A folder that is missing twice running was lost before.
 	label, draft := Label{Format: format, CreatedAt: clock.Stamp(now), Secrets: secrets}, filepath.Join(work, "backup.zip")
-	for {
+	for range attempts {
 		missing, err := attempt(ctx, home, draft, label)
 		if err != nil {
 			return Label{}, err
@@ -72,6 +73,7 @@ func Create(ctx context.Context, home, file string, secrets bool, now time.Time)
 		}
 		label.Missing = missing
 	}
+	return Label{}, errors.New("plugins were replaced faster than they could be copied; try again when their updates have ended")
 }
 
 // attempt writes a backup, and returns the plugins' folders that it did not find.
@@ -81,33 +83,30 @@ func attempt(ctx context.Context, home, file string, label Label) (missing []str
 		return nil, err
 	}
 	defer out.Close()
-	database := filepath.Join(filepath.Dir(file), databaseName)
+	live, database := filepath.Join(home, databaseName), filepath.Join(filepath.Dir(file), databaseName)
 	defer os.Remove(database)
-	if err := store.Copy(ctx, filepath.Join(home, databaseName), database); err != nil {
-		return nil, err
-	}
-	folders, err := installedFolders(ctx, database)
-	if err != nil {
-		return nil, err
-	}
+	w := archive{zip.NewWriter(out), ctx, os.DirFS(home), map[string]bool{}}
 
-	w := archive{zip.NewWriter(out), ctx}
-	parts := plainParts
+	// Copying a large database can outlast several updates, and the copy is of the
+	// moment that it began. So plugins go first, and again for what changed meanwhile.
+	for range 2 {
+		if _, err := w.addPlugins(live); err != nil {
+			return nil, err
+		}
+	}
 	if label.Secrets {
-		parts = slices.Concat(secretParts, parts)
-	}
-	for _, part := range parts {
-		if err := w.addTree(os.DirFS(home), part, true); err != nil {
+		if err := w.addParts(secretParts); err != nil {
 			return nil, err
 		}
 	}
-	// These come after the secrets, so that a plugin whose secrets have gone is found missing.
-	for _, folder := range folders {
-		if err := w.addTree(os.DirFS(home), path.Join(pluginsName, folder), false); errors.Is(err, fs.ErrNotExist) {
-			missing = append(missing, folder)
-		} else if err != nil {
-			return nil, err
-		}
+	if err := store.Copy(ctx, live, database); err != nil {
+		return nil, err
+	}
+	if missing, err = w.addPlugins(database); err != nil {
+		return nil, err
+	}
+	if err := w.addParts(plainParts); err != nil {
+		return nil, err
 	}
 	if err := w.addFile(os.DirFS(filepath.Dir(database)), databaseName); err != nil {
 		return nil, err
@@ -129,15 +128,48 @@ func installedFolders(ctx context.Context, database string) (folders []string, e
 
 type archive struct {
 	*zip.Writer
-	ctx context.Context
+	ctx  context.Context
+	home fs.FS
+	// whole has each plugin's folder that has been tried, and whether all of it was there.
+	whole map[string]bool
+}
+
+// addPlugins adds the folders that a database names, each once, and returns those that were not there.
+func (w archive) addPlugins(database string) (missing []string, err error) {
+	folders, err := installedFolders(w.ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range folders {
+		if _, tried := w.whole[folder]; !tried {
+			err := w.addTree(path.Join(pluginsName, folder), false)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
+			w.whole[folder] = err == nil
+		}
+		if !w.whole[folder] {
+			missing = append(missing, folder)
+		}
+	}
+	return missing, nil
+}
+
+func (w archive) addParts(parts []string) error {
+	for _, part := range parts {
+		if err := w.addTree(part, true); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // addTree adds a file, or all that is below a folder. If it is optional, whatever
 // is not there, or goes meanwhile, is passed over.
-func (w archive) addTree(home fs.FS, top string, optional bool) error {
-	return fs.WalkDir(home, top, func(name string, entry fs.DirEntry, err error) error {
+func (w archive) addTree(top string, optional bool) error {
+	return fs.WalkDir(w.home, top, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
-			err = w.addFile(home, name)
+			err = w.addFile(w.home, name)
 		}
 		if optional && errors.Is(err, fs.ErrNotExist) {
 			return nil

@@ -58,6 +58,10 @@ func TestAHomeBackedUpUnderLoadComesBackWhole(t *testing.T) {
 	h.Install(plugin("steady", 1), "jobs.list")
 	token := pair(h)
 	busy := h.Save(plugin("busy", 0))
+	// So that copying the database outlasts updates, as it does in a home that has been used.
+	h.Check(h.Store.Do(t.Context(), func(tx *store.Tx) error {
+		return tx.Exec("CREATE TABLE ballast AS SELECT zeroblob(8000000)")
+	}))
 	stopApproving := h.Approvals.Delegate(func(context.Context, approval.Request) approval.Decision { return approval.Decision{Approved: true} })
 
 	var jobs, version atomic.Int64

@@ -64,9 +64,13 @@ func TestAJobPassesEachHookOnce(t *testing.T) {
 	}
 
 	each(t, "pass", func(t *testing.T, a assistant) {
-		h.answer(t, true) // an ACP agent asks
+		h.answer(t, true)
+		want := []string{"prompt none true", "tool none true"}
+		if a.name == "gemini" { // an ACP agent asks, and the activity has the owner's answer
+			want = append(want, "question allow true")
+		}
 		tr := newTrial(t, nil)
-		if got := job(t, a, "RUN: touch advised"); !slices.Equal(got, []string{"prompt none true", "tool none true"}) {
+		if got := job(t, a, "RUN: touch advised"); !slices.Equal(got, want) {
 			t.Errorf("the plugins gave %q", got)
 		}
 		tr.made("advised").modelSaw("own advice.")

@@ -113,5 +113,5 @@ func start() {
 	}
 	latency("true", 1, sides[0], sides[1]).ReportCost("Start with 50 JavaScript plugins", "with one", 5)
 	each := float64(measure.Percentile(resident[0], 50)-measure.Percentile(resident[1], 50)) / (many - 1) / (1 << 20)
-	measure.Report("  memory for each", fmt.Sprintf("%.2f MiB", each), "", "", "at most 3 MiB", each <= 3)
+	measure.Report("  memory for each", fmt.Sprintf("%.2f MiB", each), "", "", "at most 1.5 MiB", each <= 1.5)
 }

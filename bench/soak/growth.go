@@ -71,7 +71,7 @@ func usedHost(jobs, boards int) *hosts.Host {
 	seed(host, numbers+`INSERT INTO jobs (id, session, source, creator, depth, status, attempts, created_at, updated_at, progress, progress_at, error, instruction, preview, truncated)
 		SELECT 'job-' || i, `+sessionID+", 'desktop', 'owner::', 1, 'completed', 1, "+now+", "+now+", '', '', '', ?2, ?2, 0 FROM n", jobs, strings.Repeat("Some text. ", 20))
 	seed(host, "UPDATE jobs SET session = (SELECT min(session) FROM jobs) WHERE seq % 2 = 0")
-	seed(host, numbers+"INSERT INTO boards SELECT printf('%012x', i), 'Board', printf('%064x', i), "+now+", '' FROM n", boards)
+	seed(host, numbers+"INSERT INTO boards (id, name, token, paired_at, catalog) SELECT printf('%012x', i), 'Board', printf('%064x', i), "+now+", '' FROM n", boards)
 	must.Do(host.Start())
 	return host
 }

@@ -43,6 +43,9 @@ func Catalogue(t testing.TB, limits map[string]int64) *manifests.Catalogue {
 	if budget := limits["hookBudgetMs"]; 4*budget > catalogue.Limits["turnMs"].Value { // so that a hook can have it
 		catalogue.Limits["turnMs"] = manifests.Limit{Value: 4 * budget}
 	}
+	if budget := limits["hookBudgetMs"]; budget > catalogue.Limits["operationTimeoutMs"].Value { // and so can what it calls
+		catalogue.Limits["operationTimeoutMs"] = manifests.Limit{Value: budget}
+	}
 	for name, value := range limits {
 		catalogue.Limit(name) // which panics at a misspelling
 		catalogue.Limits[name] = manifests.Limit{Value: value}

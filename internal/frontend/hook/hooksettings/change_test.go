@@ -268,8 +268,8 @@ func TestLinksAndModesStay(t *testing.T) {
 	dotfiles := t.TempDir()
 	check(t, os.Mkdir(filepath.Join(dotfiles, "claude"), 0o700))
 	check(t, os.Symlink(filepath.Join(dotfiles, "claude"), filepath.Dir(path)))
-	check(t, os.Symlink("../shared/settings.json", path))
-	target := filepath.Join(dotfiles, "shared", "settings.json")
+	check(t, os.Symlink("../common/settings.json", path))
+	target := filepath.Join(dotfiles, "common", "settings.json")
 	want := func(mode os.FileMode) {
 		t.Helper()
 		_, err := os.Readlink(path)

@@ -22,8 +22,8 @@ import (
 var layers = [][]string{
 	{"abi", "internal/base", "internal/clock", "internal/serialport", "internal/catalogue/shape", "internal/catalogue/limits", "internal/wiring/autostart"},
 	{"manifests", "sdk", "internal/wiring/config"},
-	{"examples", "internal/bundle", "internal/catalogue/scriptapi", "internal/catalogue/settings"},
-	{"registry", "internal/store", "internal/plugins", "internal/dev/guests"},
+	{"examples", "internal/bundle", "internal/catalogue/extension", "internal/catalogue/scriptapi", "internal/catalogue/settings"},
+	{"registry", "internal/catalogue/bindings", "internal/store", "internal/plugins", "internal/dev/guests"},
 	{"internal/catalogue/topics"},
 	{"internal/catalogue/pipeline"},
 	{"host", "jobs", "board", "mtp", "registry/install", "internal/services"},

@@ -16,6 +16,13 @@ type Command struct {
 	Audio []byte
 }
 
+// Event is a board event of the embedder's own, which [Host.Raise] raises. A
+// plugin lists it under "events", and gets it in onEvent.
+type Event struct {
+	// Name is such as "door.opened".
+	Name, Description string
+}
+
 // Raise has the virtual board report an event, such as "boot.click", to the
 // plugins that declare it; it is an error if none does. Fields may be nil.
 // Raise does not wait for them: [Host.Settle] does.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -24,33 +24,16 @@ type Operation struct {
 	Handle func(ctx context.Context, caller string, input json.RawMessage) (output any, err error)
 }
 
-func catalogueEntries(operations []Operation) ([]*manifests.HostOperation, error) {
-	var entries []*manifests.HostOperation
-	for _, op := range operations {
-		entry := &manifests.HostOperation{
-			Name: op.Name, Description: op.Description, Kind: manifests.Once, Effect: "write",
-			Risk: cmp.Or(manifests.Risk(op.Risk), manifests.High), Callers: []manifests.Caller{manifests.Plugin, manifests.Owner},
-			Input: &manifests.Schema{}, Output: &manifests.Schema{},
-		}
-		if !manifests.ValidID(op.Name) || op.Handle == nil {
-			return nil, fmt.Errorf(`operation %q needs a Handle, and a Name such as "lights.set"`, op.Name)
-		}
-		if entry.Risk != manifests.Low && entry.Risk != manifests.Medium && entry.Risk != manifests.High {
-			return nil, fmt.Errorf("operation %s: Risk is %q; choose low, medium or high", op.Name, op.Risk)
-		}
-		if err := cmp.Or(readSchema(entry.Input, op.InputSchema), readSchema(entry.Output, op.OutputSchema)); err != nil {
-			return nil, fmt.Errorf("operation %s: invalid JSON Schema: %w", op.Name, err)
-		}
-		entries = append(entries, entry)
+func (op Operation) entry() (*manifests.HostOperation, error) {
+	if op.Handle == nil {
+		return nil, errors.New("it needs a Handle")
 	}
-	return entries, nil
-}
-
-func readSchema(schema *manifests.Schema, source string) error {
-	if err := json.Unmarshal([]byte(cmp.Or(source, "{}")), schema); err != nil {
-		return err
-	}
-	return schema.Compile()
+	input, inputErr := readSchema(cmp.Or(op.InputSchema, "{}"))
+	output, outputErr := readSchema(cmp.Or(op.OutputSchema, "{}"))
+	return &manifests.HostOperation{
+		Name: op.Name, Description: op.Description, Kind: manifests.Once, Effect: "write", Risk: riskOf(op.Risk),
+		Callers: []manifests.Caller{manifests.Plugin, manifests.Owner}, Input: input, Output: output,
+	}, cmp.Or(inputErr, outputErr)
 }
 
 func (op Operation) handler() registry.Handler {

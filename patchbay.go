@@ -9,10 +9,8 @@
 package patchbay
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	_ "embed" // for the catalogue
 	"errors"
 	"log/slog"
 	"sync"
@@ -22,19 +20,10 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/jobs/assistant"
-	"github.com/patchbay-host/patchbay/manifests"
 )
-
-//go:generate go run ./internal/dev/gen
-
-//go:embed capabilities.json
-var capabilities []byte
-
-// Capabilities returns capabilities.json: every event, command, hook,
-// operation and limit that a host offers and enforces.
-func Capabilities() []byte { return bytes.Clone(capabilities) }
 
 // Config describes a Host. The zero value keeps its state in memory, and has
 // only the assistant "echo", which answers with its instruction.
@@ -66,15 +55,19 @@ type Config struct {
 	// TotalMemoryMiB the memory of them all. Zero means 6 s and 1024.
 	TurnLimit      time.Duration
 	TotalMemoryMiB int
+	// Hooks and Events are offered to plugins besides the catalogue's, like Operations.
+	Hooks  []Hook
+	Events []Event
 }
 
 // Host is a set of running plugins. It is safe for concurrent use.
 type Host struct {
-	station  *station.Station
-	approves bool
-	board    func() (*board.Virtual, error)
-	commands *commandSink
-	modules  modules
+	station   *station.Station
+	catalogue *extension.Catalogue
+	approves  bool
+	board     func() (*board.Virtual, error)
+	commands  *commandSink
+	modules   modules
 
 	closed atomic.Bool // from when Close begins
 	// calls ends the calls in progress, once the parts have stopped in their own way.
@@ -84,16 +77,12 @@ type Host struct {
 
 // Open starts a host with no plugins. The context bounds only the opening.
 func Open(ctx context.Context, config Config) (*Host, error) {
-	entries, err := catalogueEntries(config.Operations)
-	if err != nil {
-		return nil, err
-	}
-	catalogue, err := manifests.ParseCatalogue(capabilities, entries...)
+	catalogue, err := config.extend()
 	if err != nil {
 		return nil, err
 	}
 	parts := station.Config{
-		Catalogue: catalogue, Home: config.Home, CacheDir: cmp.Or(config.CacheDir, station.DefaultCacheDir()),
+		Catalogue: catalogue.Catalogue, Home: config.Home, CacheDir: cmp.Or(config.CacheDir, station.DefaultCacheDir()),
 		ScriptEngine: config.ScriptEngine, Log: config.Logger, Online: true,
 		TurnLimit: config.TurnLimit, TotalMemoryMiB: config.TotalMemoryMiB,
 	}
@@ -112,7 +101,7 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 		return nil, err
 	}
 
-	h := &Host{station: s, approves: config.Approver != nil, commands: newCommandSink(config.OnCommand)}
+	h := &Host{station: s, catalogue: catalogue, approves: config.Approver != nil, commands: newCommandSink(config.OnCommand)}
 	h.calls, h.endCalls = context.WithCancel(context.Background())
 	h.board = sync.OnceValues(func() (*board.Virtual, error) {
 		return s.ConnectBoard(context.Background(), station.VirtualBoardID, h.commands.receive)

@@ -42,15 +42,13 @@ func (h *Host) load(ctx context.Context, folder fs.FS, settings map[string]strin
 	if err != nil {
 		return "", err
 	}
-	withheld, err := h.approve(ctx, packages)
+	defer closeAll(packages)
+	withheld, err := h.approve(ctx, "Load", packages)
 	if err != nil {
-		for _, pkg := range packages {
-			pkg.Close()
-		}
 		return "", err
 	}
 	ids, err := h.station.Start(packages, func(*host.Package) host.Options {
-		return host.Options{Source: "embedded", Withheld: withheld, Settings: settings}
+		return host.Options{Source: embedded, Withheld: withheld, Settings: settings}
 	})
 	if err != nil {
 		return "", err
@@ -63,12 +61,22 @@ func (h *Host) load(ctx context.Context, folder fs.FS, settings map[string]strin
 	return ids[0], nil
 }
 
-func (h *Host) approve(ctx context.Context, packages []*host.Package) (withheld []string, err error) {
+// embedded is the source of every plugin that a Host runs.
+const embedded = "embedded"
+
+// closeAll frees those that have not been started.
+func closeAll(packages []*host.Package) {
+	for _, pkg := range packages {
+		pkg.Close()
+	}
+}
+
+func (h *Host) approve(ctx context.Context, verb string, packages []*host.Package) (withheld []string, err error) {
 	if !h.approves {
 		return nil, nil
 	}
 	first := packages[0].Manifest
-	request := approval.Request{Kind: approval.Install, Summary: "Load " + first.ID + " " + first.Version}
+	request := approval.Request{Kind: approval.Install, Summary: verb + " " + first.ID + " " + first.Version}
 	for _, pkg := range packages {
 		for _, capability := range h.station.Registry.Catalogue.Capabilities(pkg.Manifest) {
 			request.Grants = append(request.Grants, approval.Grant{Capability: capability})
@@ -112,7 +120,7 @@ type Approver func(ctx context.Context, request Approval) Decision
 
 // Approval is a request for the owner.
 type Approval struct {
-	// Kind is "install" for a Load, or "job".
+	// Kind is "install" for a Load or a Replace, or "job".
 	Kind    string
 	Summary string
 	// Facts is what to show, by label, such as a job's whole "Instruction".

@@ -57,8 +57,9 @@ func (h *Host) Expect(expected []pipeline.Expected) {
 }
 
 // Require says whether a plugin fails closed. One whose manifest proposes that
-// does at first, unless the grant "required" was withheld. For an installed
-// plugin, the owner's choice stands instead.
+// does at first, unless the grant "required" was withheld. What is said here
+// holds for the versions that replace it. For an installed plugin, the owner's
+// choice stands instead.
 func (h *Host) Require(id string, required bool) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -66,7 +67,7 @@ func (h *Host) Require(id string, required bool) error {
 	if at < 0 {
 		return registry.NotFound("plugin", id)
 	}
-	h.all()[at].required = required
+	h.all()[at].required, h.all()[at].requiredSet = required, true
 	h.setPlugins(h.all())
 	return nil
 }

@@ -23,6 +23,7 @@ type plugin struct {
 	settings     atomic.Pointer[map[string]string]
 	ungreeted    atomic.Bool // its instance has yet to be told that it has started
 	required     bool        // guarded by Host.mu; the lineup has the last word
+	requiredSet  bool        // by Require, and so for its successors too
 
 	// These hold state, and call no other part. The one exception is health,
 	// which closes and opens the mailbox.

@@ -100,6 +100,9 @@ func (h *Host) insert(p *plugin, replace bool) error {
 	case !replace:
 		return errDuplicate(p.id)
 	default:
+		if old := plugins[at]; old.requiredSet {
+			p.required, p.requiredSet = old.required, true
+		}
 		h.retire(plugins[at], p)
 		plugins[at] = p
 	}

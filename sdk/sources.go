@@ -4,8 +4,8 @@ package sdk
 
 import "embed"
 
-// Sources holds the folders js, plugin and templates. Their files may change
-// in any release.
+// Sources holds the folders c, js, plugin, rust and templates. Their files may
+// change in any release.
 //
-//go:embed js/*.ts js/web/*.ts plugin all:templates
+//go:embed c/*.h js/*.ts js/web/*.ts plugin rust/Cargo.toml rust/src all:templates
 var Sources embed.FS

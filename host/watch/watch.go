@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+	"github.com/patchbay-host/patchbay/internal/base/cargo"
 )
 
 // rest is the quiet that ends a save. Editors write in several steps.
@@ -22,7 +23,8 @@ const rest = 100 * time.Millisecond
 // caller that reads the folder afterwards misses nothing, and it watches until
 // ctx ends. Calls of onChange never overlap.
 //
-// Hidden files, editors' backups and the inside of node_modules do not count.
+// Hidden files, editors' backups, the inside of node_modules and a Rust scaffold's
+// target do not count.
 func Folder(ctx context.Context, dir string, onChange func()) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -78,7 +80,11 @@ func (f *folder) concerns(event fsnotify.Event) bool {
 		return false
 	}
 	return event.Name == f.dir || event.Name == f.target ||
-		strings.HasPrefix(event.Name, f.target+string(filepath.Separator)) && !ignored(filepath.Base(event.Name))
+		strings.HasPrefix(event.Name, f.target+string(filepath.Separator)) && !ignored(filepath.Base(event.Name)) && !f.isBuildOutput(event.Name)
+}
+
+func (f *folder) isBuildOutput(path string) bool {
+	return filepath.Dir(path) == f.target && cargo.IsOutput(os.DirFS(f.target), filepath.Base(path))
 }
 
 func ignored(name string) bool {
@@ -103,7 +109,7 @@ func (f *folder) rewatch() error {
 			return err
 		case err != nil || !entry.IsDir():
 			return nil //nolint:nilerr // what cannot be read cannot be part of the plugin
-		case path != f.target && (ignored(entry.Name()) || entry.Name() == "node_modules"):
+		case path != f.target && (ignored(entry.Name()) || entry.Name() == "node_modules" || f.isBuildOutput(path)):
 			return fs.SkipDir
 		}
 		if err := f.watcher.Add(path); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"github.com/patchbay-host/patchbay/internal/base/cargo"
 	"github.com/patchbay-host/patchbay/manifests"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -51,7 +52,7 @@ func capture(c *manifests.Catalogue, folder fs.FS) (*snapshot, error) {
 		switch {
 		case err != nil || name == ".":
 			return err
-		case isClutter(name) && entry.IsDir():
+		case entry.IsDir() && (isClutter(name) || cargo.IsOutput(folder, name)):
 			return fs.SkipDir
 		case isClutter(name):
 			return nil

@@ -711,7 +711,7 @@ type OnJobInput struct {
 	Job  Job    `json:"job"`
 }
 
-// OnPromptInput: what onPrompt gets.
+// OnPromptInput: What onPrompt gets.
 type OnPromptInput struct {
 	// The message's body.
 	Text    string           `json:"-"`
@@ -765,7 +765,7 @@ type OnToolCallReply struct {
 	Input any `json:"input,omitzero"`
 }
 
-// OnToolResultInput: what onToolResult gets.
+// OnToolResultInput: What onToolResult gets.
 type OnToolResultInput struct {
 	// The message's body.
 	Text    string           `json:"-"`

@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,43 +16,101 @@ import (
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
-// Compile builds the entry of a plugin that is written in Go, and returns the
-// files that changed. Other plugins need no building, and a fault in their
-// files is for loading to report.
+// Compile builds the entry of a plugin that is written in Go, Rust or C, and
+// returns the files that changed. Other plugins need no building, and a fault in
+// their files is for loading to report.
 func Compile(ctx context.Context, c *manifests.Catalogue, dir string) (changed []string, err error) {
-	entry := goEntry(c, os.DirFS(dir))
-	if entry == "" {
+	language := languageOf(os.DirFS(dir))
+	if language == nil {
 		return nil, nil
+	}
+	m, err := c.Read(os.DirFS(dir))
+	if err != nil || !strings.EqualFold(path.Ext(m.Entry), ".wasm") {
+		return nil, nil //nolint:nilerr // loading reports it
 	}
 	scratch, err := os.MkdirTemp("", "patchbay-build")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	built := filepath.Join(scratch, "plugin.wasm")
-	// The flags leave out all that would differ from one machine to the next.
-	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-o", built, ".")
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off")
-	if output, err := cmd.CombinedOutput(); errors.Is(err, exec.ErrNotFound) {
-		return nil, fmt.Errorf("this plugin is written in Go, and there is no go command; install Go %s or later", goVersion)
-	} else if err != nil {
-		return nil, fmt.Errorf("go build: %w\n%s", err, bytes.TrimSpace(output))
+	built, err := language.build(ctx, dir, scratch)
+	if err != nil {
+		return nil, err
 	}
 	module, err := os.ReadFile(built)
 	if err != nil {
 		return nil, err
 	}
-	return Files{entry: module}.Update(dir)
+	return Files{m.Entry: module}.Update(dir)
 }
 
-// goEntry returns the module that the folder's Go files make, or "".
-func goEntry(c *manifests.Catalogue, folder fs.FS) string {
-	sources, _ := fs.Glob(folder, "*.go")
-	if len(sources) == 0 {
-		return ""
+// runCompiler returns what a command prints. Missing is the advice for when there is no such command.
+func runCompiler(cmd *exec.Cmd, dir, missing string) ([]byte, error) {
+	var diagnostics bytes.Buffer
+	cmd.Dir, cmd.Stderr = dir, &diagnostics
+	output, err := cmd.Output()
+	switch {
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no %s command to build this plugin with; %s", cmd.Args[0], missing)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w\n%s", filepath.Base(cmd.Args[0]), err, bytes.TrimSpace(diagnostics.Bytes()))
 	}
-	if m, err := c.Read(folder); err == nil && strings.EqualFold(path.Ext(m.Entry), ".wasm") {
-		return m.Entry
+	return output, nil
+}
+
+func buildGo(ctx context.Context, dir, scratch string) (string, error) {
+	module := filepath.Join(scratch, "plugin.wasm")
+	// The flags leave out all that would differ from one machine to the next.
+	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-o", module, ".")
+	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off")
+	_, err := runCompiler(cmd, dir, "install Go "+goVersion+" or later")
+	return module, err
+}
+
+const rustTarget = "wasm32-unknown-unknown"
+
+// buildRust leaves the module where Cargo puts it, so that the next build is quick.
+func buildRust(ctx context.Context, dir, _ string) (string, error) {
+	args := []string{"build", "--quiet", "--release", "--lib", "--target", rustTarget, "--message-format", "json-render-diagnostics"}
+	if home, err := os.UserHomeDir(); err == nil { // or the dependencies' panics would name the author's home
+		flags, _ := json.Marshal([]string{"--remap-path-prefix", home + "=~"}) // strings always encode, and TOML reads them alike
+		args = append(args, "--config", fmt.Sprintf("target.%s.rustflags=%s", rustTarget, flags))
 	}
-	return ""
+	report, err := runCompiler(exec.CommandContext(ctx, "cargo", args...), dir, "install Rust, with its target "+rustTarget)
+	if err != nil {
+		return "", err
+	}
+	if module := lastModule(report); module != "" {
+		return module, nil
+	}
+	return "", errors.New(`cargo built no module; put crate-type = ["cdylib"] under [lib] in Cargo.toml`)
+}
+
+// lastModule finds the plugin in Cargo's report, where it comes after its dependencies.
+func lastModule(report []byte) (module string) {
+	for line := range bytes.Lines(report) {
+		var artifact struct{ Filenames []string }
+		_ = json.Unmarshal(line, &artifact) // a macro may print anything
+		for _, name := range artifact.Filenames {
+			if filepath.Ext(name) == ".wasm" {
+				module = name
+			}
+		}
+	}
+	return module
+}
+
+func buildC(ctx context.Context, dir, scratch string) (string, error) {
+	module, clang := filepath.Join(scratch, "plugin.wasm"), "clang"
+	if wasiSDK := os.Getenv("WASI_SDK_PATH"); wasiSDK != "" {
+		clang = filepath.Join(wasiSDK, "bin", "clang")
+	}
+	args := []string{"@compile_flags.txt", "-o", module}
+	sources, _ := fs.Glob(os.DirFS(dir), "[^.]*.c") // the pattern is valid
+	for _, source := range sources {
+		args = append(args, "./"+source) // so that no name reads as a flag
+	}
+	const advice = "install clang, lld and wasi-libc, or set WASI_SDK_PATH to a wasi-sdk"
+	_, err := runCompiler(exec.CommandContext(ctx, clang, args...), dir, advice)
+	return module, err
 }

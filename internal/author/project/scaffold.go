@@ -15,9 +15,8 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/patchbay-host/patchbay/abi"
-	"github.com/patchbay-host/patchbay/internal/author/contracts"
-	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/internal/catalogue/bindings"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/sdk"
 )
 
@@ -27,40 +26,48 @@ type Files map[string][]byte
 // Names returns the names in order.
 func (f Files) Names() []string { return slices.Sorted(maps.Keys(f)) }
 
+// CatalogueFile is a plugin's copy of its host's catalogue.
+const CatalogueFile = "capabilities.json"
+
 // Generated returns the two files that describe the host to a plugin's author.
-func Generated(c *manifests.Catalogue, capabilities []byte) Files {
-	return Files{"capabilities.json": capabilities, contracts.FileName: contracts.Declarations(c)}
+func Generated(c *extension.Catalogue) (Files, error) {
+	contracts, err := bindings.TypeScript(c.Catalogue)
+	return Files{CatalogueFile: c.Document, "contracts.d.ts": contracts}, err
 }
 
-// Languages are those that Scaffold knows, the default first.
-var Languages = []string{"js", "ts", "go"}
-
-const (
-	goModule  = "github.com/patchbay-host/patchbay"
-	goVersion = "1.26"
-	goSDKDir  = "third_party/patchbay"
-)
+// Flags returns what an author's commands need, in the plugin's folder, to know c.
+func Flags(c *extension.Catalogue) string {
+	if len(c.Own.Names()) == 0 {
+		return ""
+	}
+	return " --catalogue " + CatalogueFile
+}
 
 // Templates are the plugins that Scaffold can write, the default first.
 var Templates = []string{"board", "guard"}
 
 // Scaffold returns one of the Templates, working, in one of the Languages. The
 // id must be valid.
-func Scaffold(id, lang, name string) (Files, error) {
-	values := map[string]string{"ID": id, "Lang": lang, "Entry": "plugin." + lang, "Source": "plugin." + lang}
+func Scaffold(c *extension.Catalogue, id, lang, name string) (Files, error) {
+	files, err := Generated(c)
+	if err != nil {
+		return nil, err
+	}
+	values := map[string]string{"ID": id, "Lang": lang, "Entry": "plugin." + lang, "Source": "plugin." + lang, "Flags": Flags(c)}
 	values["Description"] = "Counts clicks on the board, and asks assistants to be brief."
 	folders := []string{"templates/common", "templates/" + lang}
 	if name == "guard" { // whose files replace some of the others
 		values["Guard"], values["Description"] = "yes", "Keeps assistants from publishing, and asks before they change production."
 		folders = append(folders, "templates/guard/common", "templates/guard/"+lang)
 	}
-	files := Files{}
-	if lang == "go" {
-		values["Entry"], values["Source"] = "plugin.wasm", "main.go"
+	if language := findCompiled(func(l compiled) bool { return l.name == lang }); language != nil {
+		values["Compiled"], values["Entry"], values["Source"] = "yes", "plugin.wasm", language.source
 		values["Module"], values["GoVersion"] = strings.ReplaceAll(id, ".", "-"), goVersion
-		if err := files.addGoSDK(); err != nil {
+		carried, err := language.sdk(c.Catalogue)
+		if err != nil {
 			return nil, err
 		}
+		maps.Copy(files, carried)
 	}
 	render := func(name string, content []byte) error {
 		name, isTemplate := strings.CutSuffix(name, ".tmpl")
@@ -79,20 +86,6 @@ func Scaffold(id, lang, name string) (Files, error) {
 		}
 	}
 	return files, nil
-}
-
-// addGoSDK makes a module of the two packages that a Go plugin imports.
-func (f Files) addGoSDK() error {
-	f[goSDKDir+"/go.mod"] = fmt.Appendf(nil, "module %s\n\ngo %s\n", goModule, goVersion)
-	into := func(dir string) func(string, []byte) error {
-		return func(name string, content []byte) error {
-			if path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") && name != "source.go" {
-				f[path.Join(goSDKDir, dir, name)] = content
-			}
-			return nil
-		}
-	}
-	return errors.Join(eachFile(abi.Source, ".", into("abi")), eachFile(sdk.Sources, "plugin", into("sdk/plugin")))
 }
 
 // eachFile visits the files beneath dir, by their names within it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -43,7 +44,7 @@ type ShellAnswer struct {
 	ExitCode int             `json:"exitCode"`
 }
 
-// CallAnswer is that of a plugin that is not loaded. Input is a pattern.
+// CallAnswer is that of a plugin that is not loaded, or of an embedder. Input is a pattern.
 type CallAnswer struct {
 	Operation string          `json:"operation"`
 	Input     json.RawMessage `json:"input"`
@@ -70,7 +71,7 @@ type ChangedFile struct {
 	Status string `json:"status"`
 }
 
-func (g *Given) check() (err error) {
+func (g *Given) check(c *extension.Catalogue) (err error) {
 	complain := func(list string, i int, fault error) {
 		if fault != nil {
 			err = cmp.Or(err, fmt.Errorf("%s[%d]: %w", list, i, fault))
@@ -83,7 +84,7 @@ func (g *Given) check() (err error) {
 		complain("shell", i, checkTextPattern("command", answer.Command))
 	}
 	for i, answer := range g.Calls {
-		complain("calls", i, answer.check())
+		complain("calls", i, answer.check(c))
 	}
 	for path := range g.Files {
 		if !fs.ValidPath(path) || path == "." {
@@ -103,10 +104,12 @@ func (a HTTPAnswer) check() error {
 	return checkTextPattern("url", a.URL)
 }
 
-func (a CallAnswer) check() error {
+func (a CallAnswer) check(c *extension.Catalogue) error {
+	isEmbedders := c.IsOwn(a.Operation) && c.Operation(a.Operation) != nil
 	plugin, operation, _ := strings.Cut(a.Operation, "/")
-	if !manifests.ValidID(plugin) || !manifests.ValidID(operation) || strings.EqualFold(plugin, manifests.HostID) {
-		return fmt.Errorf(`%.80q does not name another plugin's operation; write "plugin.id/operation"`, a.Operation)
+	isPlugins := manifests.ValidID(plugin) && manifests.ValidID(operation) && !strings.EqualFold(plugin, manifests.HostID)
+	if !isPlugins && !isEmbedders {
+		return fmt.Errorf(`%.80q does not name another plugin's operation; write "plugin.id/operation", or one of --catalogue's`, a.Operation)
 	}
 	return checkMatchers(decode(a.Input))
 }

@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/patchbay-host/patchbay/internal/author/scenario"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 )
@@ -35,7 +36,7 @@ func TestTheRecipesDoWhatTheirPageSays(t *testing.T) {
 	config := station.Config{Catalogue: guests.Catalogue(t, nil), CacheDir: guests.CacheDir()}
 	for _, recipe := range recipes {
 		name, folder := string(recipe[1]), fstest.MapFS{"plugin.json": {Data: recipe[2]}, "plugin.js": {Data: recipe[3]}}
-		s, err := scenario.Parse(config.Catalogue, name, []byte(scenarios[name]))
+		s, err := scenario.Parse(&extension.Catalogue{Catalogue: config.Catalogue}, name, []byte(scenarios[name]))
 		if err != nil {
 			t.Fatal(err)
 		}

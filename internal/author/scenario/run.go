@@ -18,6 +18,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // Failure is the first step that did not go as expected.
@@ -139,6 +140,8 @@ func (r *run) act(ctx context.Context, step Step, o *observation) error {
 		return err
 	case step.isInSession():
 		return r.actInSession(ctx, step, o)
+	case step.Hook != "":
+		return r.runHook(ctx, step, o)
 	case step.Set != nil:
 		maps.Copy(r.settings, step.Set)
 		return r.configure()
@@ -153,6 +156,17 @@ func (r *run) act(ctx context.Context, step Step, o *observation) error {
 		return err
 	}
 	return nil
+}
+
+func (r *run) runHook(ctx context.Context, step Step, o *observation) error {
+	input := step.Input
+	if input == nil {
+		input = registry.MustEncode(nil)
+	}
+	answer, err := r.RunHook(ctx, r.Registry.Catalogue.Hook(step.Hook), input, step.Text)
+	o.Result = answer.Text
+	o.Verdict = client.Verdict{Decision: answer.Decision, Reason: answer.Reason, Plugin: answer.Plugin, Context: answer.Context}
+	return err
 }
 
 // advance lets each timer have its full effect before the next is due.

@@ -13,6 +13,7 @@ import (
 	_ "time/tzdata" // a scenario's zone must not depend on the machine
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
@@ -59,6 +60,10 @@ type Step struct {
 	State   string   `json:"state,omitzero"`
 	Session *Session `json:"session,omitzero"`
 
+	// Hook is one that an embedder has declared. It gets Input, and Text if it has a body.
+	Hook string `json:"hook,omitzero"`
+	Text string `json:"text,omitzero"`
+
 	Given  *Given       `json:"given,omitzero"`
 	Expect Expectations `json:"expect,omitzero"`
 }
@@ -94,7 +99,7 @@ type Expectations struct {
 }
 
 // Parse validates a scenario file. Its error is [manifests.Problems].
-func Parse(c *manifests.Catalogue, file string, document []byte) (*Scenario, error) {
+func Parse(c *extension.Catalogue, file string, document []byte) (*Scenario, error) {
 	s := &Scenario{}
 	if err := c.Decode(file, document, s); err != nil {
 		return nil, err
@@ -107,7 +112,7 @@ func Parse(c *manifests.Catalogue, file string, document []byte) (*Scenario, err
 	}
 	_, err := s.start()
 	complain("", err)
-	complain("$.given", s.Given.check())
+	complain("$.given", s.Given.check(c))
 	for i, other := range s.Plugins {
 		if other.Path == "" {
 			complain(fmt.Sprintf("$.plugins[%d]", i), errors.New(`it has no "path"; name a plugin's folder`))
@@ -119,7 +124,7 @@ func Parse(c *manifests.Catalogue, file string, document []byte) (*Scenario, err
 	for i, step := range s.Steps {
 		complain(fmt.Sprintf("$.steps[%d]", i), step.check(c, i == 0))
 		if step.Given != nil {
-			complain(fmt.Sprintf("$.steps[%d].given", i), step.Given.check())
+			complain(fmt.Sprintf("$.steps[%d].given", i), step.Given.check(c))
 		}
 	}
 	if problems != nil {
@@ -147,7 +152,7 @@ func (s *Scenario) start() (time.Time, error) {
 func (s *Step) actions() (all []string) {
 	for _, action := range [][2]string{
 		{"event", s.Event}, {"turn", s.Turn}, {"call", s.Call}, {"advance", s.Advance},
-		{"prompt", s.Prompt}, {"shell", s.Shell}, {"state", s.State},
+		{"prompt", s.Prompt}, {"shell", s.Shell}, {"state", s.State}, {"hook", s.Hook},
 	} {
 		if action[1] != "" {
 			all = append(all, action[0]+" "+text.CutRunes(text.Line(action[1]), 40))
@@ -162,16 +167,20 @@ func (s *Step) actions() (all []string) {
 	return all
 }
 
-func (s *Step) check(c *manifests.Catalogue, first bool) error {
+func (s *Step) check(c *extension.Catalogue, first bool) error {
 	switch count := len(s.actions()); {
 	case count > 1 || count == 0 && !first:
-		return fmt.Errorf(`the step does %d things; give it one of "event", "turn", "call", "advance", "set", "prompt", "shell", "tool" and "state"`, count)
+		return fmt.Errorf(`the step does %d things; give it one of "event", "turn", "call", "advance", "set", "prompt", "shell", "tool", "state" and "hook"`, count)
 	case count == 0 && s.Given != nil:
 		return errors.New(`this step sees the loading, which has begun by then; move its "given" to the top of the scenario`)
 	case s.Fields != nil && s.Event == "":
 		return fmt.Errorf(`%q has no use without "event"; add that`, "fields")
-	case s.Input != nil && s.Call == "":
-		return fmt.Errorf(`%q has no use without "call"; add that`, "input")
+	case s.Input != nil && s.Call == "" && s.Hook == "":
+		return fmt.Errorf(`%q has no use without "call" or "hook"; add one`, "input")
+	case s.Text != "" && s.Hook == "":
+		return fmt.Errorf(`%q has no use without "hook"; add that`, "text")
+	case s.Hook != "" && (c.Hook(s.Hook) == nil || !c.IsOwn(s.Hook)):
+		return fmt.Errorf("%.80q is not an embedder's own hook; name one that is in the file of --catalogue", s.Hook)
 	case s.Returns != nil && s.Shell == "" && s.Tool == nil:
 		return fmt.Errorf(`%q has no use without "shell" or "tool"; add one`, "returns")
 	case s.Session != nil && !s.isInSession():

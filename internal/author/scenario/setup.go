@@ -47,9 +47,13 @@ func (w *world) connect(config *station.Config, given Given) {
 	}
 }
 
-// offerStandIns offers a plugin for each that the answers name.
+// offerStandIns answers an embedder's operations, and offers a plugin for each that the answers name.
 func (r *run) offerStandIns(answers []CallAnswer) error {
 	offers, offered := map[string]*registry.Offer{}, map[string]bool{}
+	for _, name := range r.Registry.Unprovided() {
+		offered[name] = true
+		r.Registry.Provide(name, r.world.answerCall(name))
+	}
 	for _, answer := range answers {
 		if offered[answer.Operation] {
 			continue

@@ -94,6 +94,8 @@ type Limits struct {
 	Bundle time.Duration
 	// The compile cache; past this, its oldest files are deleted.
 	CacheBytes int
+	// An embedder's catalogue, as a file for --catalogue.
+	CatalogueBytes int
 	// How many jobs or plugin calls may each cause the next.
 	ChainDepth int
 	// A timer at least this long starts a new chain; a shorter one continues its own.
@@ -258,6 +260,8 @@ type Limits struct {
 	OperationTimeout time.Duration
 	// The overruns in a row that suspend a plugin.
 	OverrunsToSuspend int
+	// The events that an embedder declares. A board announces at most 32, with the built-in ones.
+	OwnEvents int
 	// A plugin's package, packed or unpacked.
 	PackageBytes int
 	// The files and folders in a plugin's package.
@@ -480,6 +484,7 @@ func Read(value func(name string) int64) *Limits {
 		BoardSources:              int(value("boardSources")),
 		Bundle:                    time.Duration(value("bundleMs")) * time.Millisecond,
 		CacheBytes:                int(value("cacheBytes")),
+		CatalogueBytes:            int(value("catalogueBytes")),
 		ChainDepth:                int(value("chainDepth")),
 		ChainReset:                time.Duration(value("chainResetMs")) * time.Millisecond,
 		ChildMemoryMiB:            int(value("childMemoryMiB")),
@@ -562,6 +567,7 @@ func Read(value func(name string) int64) *Limits {
 		OperationNameBytes:        int(value("operationNameBytes")),
 		OperationTimeout:          time.Duration(value("operationTimeoutMs")) * time.Millisecond,
 		OverrunsToSuspend:         int(value("overrunsToSuspend")),
+		OwnEvents:                 int(value("ownEvents")),
 		PackageBytes:              int(value("packageBytes")),
 		PackageFiles:              int(value("packageFiles")),
 		PackagePathBytes:          int(value("packagePathBytes")),

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	mcp "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/patchbay-host/patchbay/internal/catalogue/bindings"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -208,7 +209,7 @@ func TestAnEntryThatNoBindingCouldServeIsRefused(t *testing.T) {
 		opening := "\n  " + edit[0]
 		catalogue, err := manifests.ParseCatalogue([]byte(strings.Replace(document, opening, opening+edit[1], 1)))
 		if err == nil {
-			_, err = pluginBindings(catalogue)
+			_, err = bindings.Go(catalogue)
 		}
 		contains(t, edit[1], fmt.Sprint(err), want)
 	}

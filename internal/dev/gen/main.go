@@ -1,5 +1,5 @@
 // Command gen derives from capabilities.json the host's limits and payloads, the
-// Go SDKs' bindings and the reference page.
+// Go and Rust SDKs' bindings and the reference page.
 // Run it with "go generate" at the repository's root.
 // With -check it changes nothing, and fails if they are stale.
 package main
@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/bindings"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -18,11 +19,12 @@ var outputs = []struct {
 	path   string
 	render func(*manifests.Catalogue) ([]byte, error)
 }{
-	{"internal/catalogue/limits/limits_gen.go", limitFields},
-	{"internal/catalogue/topics/hooks_gen.go", hookPayloads},
-	{"internal/frontend/hook/limits_gen.go", hookLimits},
-	{"sdk/client/operations_gen.go", clientMethods},
-	{"sdk/plugin/bindings_gen.go", pluginBindings},
+	{"internal/catalogue/limits/limits_gen.go", bindings.GoLimits},
+	{"internal/catalogue/topics/hooks_gen.go", bindings.GoPayloads},
+	{"internal/frontend/hook/limits_gen.go", bindings.GoHookLimits},
+	{"sdk/client/operations_gen.go", bindings.GoClient},
+	{"sdk/plugin/bindings_gen.go", bindings.Go},
+	{"sdk/rust/src/bindings.rs", bindings.Rust},
 	{"docs/capabilities.md", referencePage},
 }
 

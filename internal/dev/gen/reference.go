@@ -6,6 +6,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -14,7 +15,7 @@ var referenceTemplate string
 
 func referencePage(c *manifests.Catalogue) ([]byte, error) {
 	page, err := template.New("reference").Funcs(template.FuncMap{
-		"shape": shapeOf,
+		"shape": func(s *manifests.Schema) *shape.Shape { return shape.Of(s.Source()) },
 		"cell":  strings.NewReplacer("|", `\|`, "<", "&lt;").Replace,
 	}).Parse(referenceTemplate)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/author/scenario"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
@@ -75,7 +76,7 @@ func TestScenariosOfEachPlugin(t *testing.T) {
 		}
 		for _, file := range files {
 			t.Run(name+"/"+file, func(t *testing.T) {
-				s := must(scenario.Parse(config.Catalogue, file, must(fs.ReadFile(folder, file))))
+				s := must(scenario.Parse(&extension.Catalogue{Catalogue: config.Catalogue}, file, must(fs.ReadFile(folder, file))))
 				if failure := must(s.Run(t.Context(), config, scenario.Plugins{Tested: must(builtin.Open(name))})); failure != nil {
 					t.Errorf("%+v", *failure)
 				}

@@ -1,15 +1,15 @@
 package authorcmd
 
 import (
-	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/project"
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
-	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/spf13/cobra"
 )
 
@@ -18,23 +18,17 @@ func Build() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "build [DIR]",
 		Short: "Compile a plugin, and bring its capabilities.json and contracts.d.ts up to date",
-		Long: `Compile a Go plugin to its entry. A script is bundled whenever it loads, so here it is only checked.
-Then write capabilities.json and contracts.d.ts, if they are not this patchbay's.`,
+		Long: `Compile a plugin in Go, Rust or C to its entry. A script is bundled whenever it loads, so here it is only checked.
+Also write capabilities.json, contracts.d.ts and the Rust or C SDK, if they are not this patchbay's.`,
 		Args: cobra.MaximumNArgs(1),
 	}
+	addCatalogueFlag(cmd)
 	asJSON := cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		path := dirArgument(args)
-		pkg, written, err := buildAndCheck(cmd, path)
+		pkg, written, err := build(cmd, path)
 		if err != nil {
 			return err
-		}
-		if !isFile(pluginDir(path)) {
-			updated, err := generatedFiles().Update(pluginDir(path))
-			if err != nil {
-				return err
-			}
-			written = append(written, updated...)
 		}
 		if *asJSON {
 			return cmdio.PrintJSON(cmd.OutOrStdout(), map[string]any{"id": pkg.Manifest.ID, "version": pkg.Manifest.Version, "written": append([]string{}, written...)})
@@ -48,18 +42,44 @@ Then write capabilities.json and contracts.d.ts, if they are not this patchbay's
 	return cmd
 }
 
-func compile(ctx context.Context, path string) (written []string, err error) {
-	return project.Compile(ctx, program.Catalogue(), pluginDir(path))
+// build writes the generated files only into a folder, and never over another host's.
+func build(cmd *cobra.Command, path string) (_ *host.Package, written []string, err error) {
+	c, err := catalogueFor(cmd, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	dir := pluginDir(path)
+	if isFile(dir) || len(missingEntries(cmd, path)) > 0 {
+		return buildAndCheck(cmd, c, path)
+	}
+	update := func(files project.Files, err error) error {
+		if err != nil || len(files) == 0 {
+			return err
+		}
+		changed, err := files.Update(dir)
+		written = append(written, changed...)
+		return err
+	}
+	if err := update(project.FreshSDK(c.Catalogue, os.DirFS(dir), cmd.Flags().Changed(catalogueFlag))); err != nil {
+		return nil, nil, err
+	}
+	pkg, compiled, err := buildAndCheck(cmd, c, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	written = append(written, compiled...)
+	err = update(project.Generated(c))
+	return pkg, written, err
 }
 
 // buildAndCheck compiles a plugin and sees that it starts. The package, which
 // is the first if there are several, serves only to describe it.
-func buildAndCheck(cmd *cobra.Command, path string) (_ *host.Package, written []string, err error) {
-	written, err = compile(cmd.Context(), path)
+func buildAndCheck(cmd *cobra.Command, c *extension.Catalogue, path string) (_ *host.Package, written []string, err error) {
+	written, err = project.Compile(cmd.Context(), c.Catalogue, pluginDir(path))
 	if err != nil {
 		return nil, nil, err
 	}
-	r, err := rehearse(cmd.Context(), stage{})
+	r, err := rehearse(cmd.Context(), c.Catalogue, stage{})
 	if err != nil {
 		return nil, nil, err
 	}

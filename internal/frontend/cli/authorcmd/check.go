@@ -10,7 +10,6 @@ import (
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
-	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 )
@@ -35,9 +34,15 @@ func Check() *cobra.Command {
 		Short: "Check that a plugin loads, and show what it asks for",
 		Args:  cobra.MaximumNArgs(1),
 	}
+	addCatalogueFlag(cmd)
 	asJSON := cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plugins, err := check(cmd.Context(), dirArgument(args))
+		path := dirArgument(args)
+		c, err := catalogueFor(cmd, path)
+		if err != nil {
+			return err
+		}
+		plugins, err := check(cmd.Context(), c.Catalogue, path)
 		problems, inPlugin := errors.AsType[manifests.Problems](err)
 		if *asJSON && (inPlugin || err == nil) {
 			report := checkReport{OK: err == nil, Plugins: plugins, Problems: append(manifests.Problems{}, problems...)}
@@ -51,9 +56,9 @@ func Check() *cobra.Command {
 	return cmd
 }
 
-func check(ctx context.Context, path string) ([]checkedPlugin, error) {
+func check(ctx context.Context, c *manifests.Catalogue, path string) ([]checkedPlugin, error) {
 	plugins := []checkedPlugin{}
-	r, err := rehearse(ctx, stage{})
+	r, err := rehearse(ctx, c, stage{})
 	if err != nil {
 		return plugins, err
 	}
@@ -66,7 +71,7 @@ func check(ctx context.Context, path string) ([]checkedPlugin, error) {
 		return plugins, locate(path, err)
 	}
 	for i, status := range r.Host.Plugins() {
-		capabilities := append([]manifests.Capability{}, program.Catalogue().Capabilities(status.Manifest)...)
+		capabilities := append([]manifests.Capability{}, c.Capabilities(status.Manifest)...)
 		plugins = append(plugins, checkedPlugin{status.ID, status.Version, capabilities, append(warnings(status), packages[i].Warnings...)})
 	}
 	return plugins, nil

@@ -14,6 +14,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/console"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/mtp"
 	"github.com/spf13/cobra"
 )
@@ -57,7 +58,7 @@ func runDemo(cmd *cobra.Command, examplesDir string, withConsole bool) error {
 		return err
 	}
 	defer device.remove()
-	r, err := rehearse(ctx, stage{devices: []mtp.Bus{device}})
+	r, err := rehearse(ctx, program.Catalogue(), stage{devices: []mtp.Bus{device}})
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/host/watch"
+	"github.com/patchbay-host/patchbay/internal/author/project"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/manifests"
@@ -50,7 +51,11 @@ func Dev() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r, err := rehearse(cmd.Context(), stage)
+		c, err := catalogueFor(cmd, dirArgument(args))
+		if err != nil {
+			return err
+		}
+		r, err := rehearse(cmd.Context(), c.Catalogue, stage)
 		if err != nil {
 			return err
 		}
@@ -129,7 +134,7 @@ func (d *devSession) reload(ctx context.Context) {
 }
 
 func (d *devSession) replace(ctx context.Context) (ids []string, err error) {
-	if _, err := compile(ctx, d.path); err != nil {
+	if _, err := project.Compile(ctx, d.host.Registry.Catalogue, pluginDir(d.path)); err != nil {
 		return nil, err
 	}
 	packages, err := prepare(ctx, d.host.Host, d.path)

@@ -8,17 +8,19 @@ import (
 	"sync"
 
 	"github.com/patchbay-host/patchbay/host/watch"
+	"github.com/patchbay-host/patchbay/internal/author/project"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
 	"github.com/patchbay-host/patchbay/internal/wiring/daemon"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
 
 // attachment is one run of dev --attach. The host watches and loads the folder;
-// this side compiles Go, and shows what happens.
+// this side compiles, and shows what happens.
 type attachment struct {
 	cmd      *cobra.Command
 	dir      string
@@ -32,6 +34,9 @@ func developAttached(cmd *cobra.Command, path string) error {
 	if cmd.Flags().Changed("set") || cmd.Flags().Changed("agent") {
 		return cmdio.Usagef("--set and --agent are for a throwaway host, not --attach; use patchbay plugin set")
 	}
+	if cmd.Flags().Changed(catalogueFlag) {
+		return cmdio.Usagef("--catalogue is for a throwaway host, not --attach; the running host has only its own")
+	}
 	c, err := hostconn.DialOwner(cmd)
 	if err != nil {
 		return err
@@ -44,7 +49,7 @@ func developAttached(cmd *cobra.Command, path string) error {
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
 	build := func() {
-		if _, err := compile(ctx, dir); err != nil && ctx.Err() == nil {
+		if _, err := project.Compile(ctx, program.Catalogue(), dir); err != nil && ctx.Err() == nil {
 			cmdio.Warn(cmd, locate(dir, err))
 		}
 	}

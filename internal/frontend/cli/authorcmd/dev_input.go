@@ -59,7 +59,7 @@ func (d *devSession) obey(ctx context.Context, line string) error {
 		}
 		d.screen.show(trace)
 	case verb == "/event" && rest != "":
-		event, err := parseEvent(rest)
+		event, err := parseEvent(d.host.Registry.Catalogue, rest)
 		if err != nil {
 			return err
 		}

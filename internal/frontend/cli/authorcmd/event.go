@@ -6,15 +6,15 @@ import (
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
-	"github.com/patchbay-host/patchbay/internal/wiring/program"
+	"github.com/patchbay-host/patchbay/manifests"
 )
 
 // parseEvent reads "NAME [KEY=VALUE]...".
-func parseEvent(line string) (board.Event, error) {
+func parseEvent(c *manifests.Catalogue, line string) (board.Event, error) {
 	name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-	if program.Catalogue().Event(name) == nil {
+	if c.Event(name) == nil {
 		var valid []string
-		for _, event := range program.Catalogue().Events {
+		for _, event := range c.Events {
 			valid = append(valid, event.Name)
 		}
 		return board.Event{}, cmdio.Usagef("unknown event %q; did you mean %q?", name, text.Nearest(name, valid))

@@ -2,15 +2,12 @@ package authorcmd
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/patchbay-host/patchbay"
 	"github.com/patchbay-host/patchbay/internal/author/project"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
-	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 )
@@ -21,12 +18,13 @@ func Init() *cobra.Command {
 		Use:     "init NAME",
 		Short:   "Write a working plugin, with a test, into a new folder",
 		Long:    "Write a working plugin into the folder NAME, whose last part becomes its id. No file is ever overwritten.",
-		Example: "  patchbay init my-plugin --kind control\n  patchbay init my-plugin --lang ts\n  patchbay init my-guard --template guard",
+		Example: "  patchbay init my-plugin --kind control\n  patchbay init my-plugin --lang rust\n  patchbay init my-guard --template guard",
 		Args:    cobra.ExactArgs(1),
 	}
 	kind := cmd.Flags().String("kind", "control", "the `KIND` of plugin")
 	lang := cmd.Flags().String("lang", project.Languages[0], "its `LANGUAGE`: "+strings.Join(project.Languages, ", "))
 	template := cmd.Flags().String("template", project.Templates[0], "what to start from: `NAME` is "+strings.Join(project.Templates, " or "))
+	addCatalogueFlag(cmd)
 	asJSON := cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		dir := args[0]
@@ -47,11 +45,14 @@ func Init() *cobra.Command {
 		case !manifests.ValidID(id) || strings.EqualFold(id, manifests.HostID):
 			return cmdio.Usagef("%q cannot be a plugin's id; choose a name of ASCII letters, digits, dots, dashes and underscores, other than %s", id, manifests.HostID)
 		}
-		files, err := project.Scaffold(id, lang, template)
+		c, err := catalogueOf(cmd)
 		if err != nil {
 			return err
 		}
-		maps.Copy(files, generatedFiles())
+		files, err := project.Scaffold(c, id, lang, template)
+		if err != nil {
+			return err
+		}
 		if err := files.Create(dir); err != nil {
 			return err
 		}
@@ -59,12 +60,8 @@ func Init() *cobra.Command {
 			return cmdio.PrintJSON(cmd.OutOrStdout(), map[string]any{"id": id, "dir": dir, "files": files.Names()})
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote the plugin %s to %s. In that folder:\n"+
-			"  patchbay test   runs its scenario\n  patchbay dev    runs it on a virtual board, and reloads it at each save\n", id, dir)
+			"  patchbay test%s   runs its scenario\n  patchbay dev%[3]s    runs it on a virtual board, and reloads it at each save\n", id, dir, project.Flags(c))
 		return err
 	}
 	return cmd
-}
-
-func generatedFiles() project.Files {
-	return project.Generated(program.Catalogue(), patchbay.Capabilities())
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/project"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
-	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/spf13/cobra"
 )
 
@@ -24,14 +24,19 @@ its dependencies' licences, capabilities.json and contracts.d.ts. The same files
 		Args: cobra.MaximumNArgs(1),
 	}
 	output := cmd.Flags().StringP("output", "o", "", "write this `FILE`, and not DIR/dist/ID-VERSION.zip")
+	addCatalogueFlag(cmd)
 	asJSON := cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		path := dirArgument(args)
-		pkg, _, err := buildAndCheck(cmd, path)
+		c, err := catalogueFor(cmd, path)
 		if err != nil {
 			return err
 		}
-		files, err := packageFiles(cmd.Context(), path, pkg)
+		pkg, _, err := buildAndCheck(cmd, c, path)
+		if err != nil {
+			return err
+		}
+		files, err := packageFiles(cmd.Context(), c, path, pkg)
 		if err != nil {
 			return err
 		}
@@ -66,16 +71,17 @@ func archivePlace(path string, pkg *host.Package, output string) (dir, name stri
 	return dir, "dist/" + pkg.Manifest.ID + "-" + pkg.Manifest.Version + ".zip"
 }
 
-func packageFiles(ctx context.Context, path string, pkg *host.Package) (project.Files, error) {
+func packageFiles(ctx context.Context, c *extension.Catalogue, path string, pkg *host.Package) (project.Files, error) {
 	folder, closeFolder, err := openPlugin(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	defer closeFolder()
-	files, err := project.Collect(program.Catalogue(), folder, pkg.Files)
+	files, err := project.Collect(c.Catalogue, folder, pkg.Files)
 	if err != nil {
 		return nil, locate(path, err)
 	}
-	maps.Copy(files, generatedFiles())
-	return files, nil
+	generated, err := project.Generated(c)
+	maps.Copy(files, generated)
+	return files, err
 }

@@ -5,21 +5,24 @@ import (
 	"strings"
 	"time"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/mtp"
+	"github.com/patchbay-host/patchbay/registry"
 	"github.com/spf13/cobra"
 )
 
 // rehearsalConfig describes a throwaway host: it has no home, and no real shell or network.
-func rehearsalConfig() (station.Config, error) {
+func rehearsalConfig(c *manifests.Catalogue) (station.Config, error) {
 	engine, err := program.ScriptEngine()
 	if err != nil {
 		return station.Config{}, err
 	}
-	return station.Config{Catalogue: program.Catalogue(), CacheDir: station.DefaultCacheDir(), ScriptEngine: engine}, nil
+	return station.Config{Catalogue: c, CacheDir: station.DefaultCacheDir(), ScriptEngine: engine}, nil
 }
 
 // stage is what a command may change about its throwaway host.
@@ -31,18 +34,29 @@ type stage struct {
 
 // addFlags lets the author set the stage.
 func (s *stage) addFlags(cmd *cobra.Command) {
+	addCatalogueFlag(cmd)
 	cmd.Flags().StringVar(&s.agentID, "agent", "", "the `ID` under which echo answers")
 	cmd.Flags().BoolVar(&s.network, "allow-network", false, "let plugins reach the hosts that their manifests list")
 }
 
 // rehearse opens a throwaway host.
-func rehearse(ctx context.Context, s stage) (*rehearsal.Rehearsal, error) {
-	config, err := rehearsalConfig()
+func rehearse(ctx context.Context, c *manifests.Catalogue, s stage) (*rehearsal.Rehearsal, error) {
+	config, err := rehearsalConfig(c)
 	if err != nil {
 		return nil, err
 	}
 	config.Devices.Buses, config.Network = s.devices, s.network
-	return rehearsal.Open(ctx, config, s.agentID)
+	r, err := rehearsal.Open(ctx, config, s.agentID)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range r.Registry.Unprovided() { // an embedder's own
+		r.Registry.Provide(name, func(context.Context, *registry.Call) (registry.Result, error) {
+			return registry.Result{}, abi.Errorf(abi.OperationUnavailable, "only its own host can answer %s", name).
+				Next(`answer it in a scenario, under "given" and "calls"`)
+		})
+	}
+	return r, nil
 }
 
 // settleLimit bounds each wait for plugins, since one can stay busy for ever.

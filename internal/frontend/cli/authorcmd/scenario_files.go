@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/author/scenario"
+	"github.com/patchbay-host/patchbay/internal/base/cargo"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/internal/plugins/made"
-	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -34,7 +35,7 @@ func holdsPlugin(dir string) bool {
 }
 
 // findScenarios lists those of the plugin at path. It skips hidden files,
-// node_modules, and the plugins that a lone script shares its folder with.
+// what npm and Cargo put there, and the plugins that a lone script shares its folder with.
 func findScenarios(path string) []string {
 	dir := sourceDir(path)
 	lone := isLoneScript(path)
@@ -45,7 +46,7 @@ func findScenarios(path string) []string {
 			return nil
 		}
 		file := filepath.Join(dir, name)
-		ignored := strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"
+		ignored := strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || cargo.IsOutput(os.DirFS(dir), name)
 		if entry.IsDir() && (ignored || lone && holdsPlugin(file)) {
 			return fs.SkipDir
 		}
@@ -57,13 +58,13 @@ func findScenarios(path string) []string {
 	return files
 }
 
-func readScenario(file string) (*scenario.Scenario, error) {
-	document, err := manifests.ReadFile(os.DirFS(filepath.Dir(file)), filepath.Base(file), program.Catalogue().Bounds().ScenarioBytes)
+func readScenario(c *extension.Catalogue, file string) (*scenario.Scenario, error) {
+	document, err := manifests.ReadFile(os.DirFS(filepath.Dir(file)), filepath.Base(file), c.Bounds().ScenarioBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("there is no such file")
 	}
 	if err != nil {
 		return nil, err
 	}
-	return scenario.Parse(program.Catalogue(), filepath.Base(file), document)
+	return scenario.Parse(c, filepath.Base(file), document)
 }

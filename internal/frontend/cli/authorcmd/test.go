@@ -9,8 +9,10 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/author/scenario"
 	"github.com/patchbay-host/patchbay/internal/base/text"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
+	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 )
 
@@ -32,6 +34,7 @@ with a virtual board, the echo assistant and a virtual clock. DIR may also be on
 		Args: cobra.MaximumNArgs(1),
 	}
 	only := cmd.Flags().StringArray("scenario", nil, "run only this `FILE`, wherever it is; may be repeated")
+	addCatalogueFlag(cmd)
 	asJSON := cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		path := dirArgument(args)
@@ -40,7 +43,11 @@ with a virtual board, the echo assistant and a virtual clock. DIR may also be on
 			files = append(files, path)
 			path = enclosingPlugin(path)
 		}
-		if _, _, err := buildAndCheck(cmd, path); err != nil {
+		c, err := catalogueFor(cmd, path)
+		if err != nil {
+			return err
+		}
+		if _, _, err := buildAndCheck(cmd, c, path); err != nil {
 			return err
 		}
 		if len(files) == 0 {
@@ -55,7 +62,7 @@ with a virtual board, the echo assistant and a virtual clock. DIR may also be on
 		var results []scenarioResult
 		failed := 0
 		for _, file := range files {
-			result := runScenario(cmd.Context(), path, file)
+			result := runScenario(cmd.Context(), c, path, file)
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
@@ -67,7 +74,6 @@ with a virtual board, the echo assistant and a virtual clock. DIR may also be on
 				result.print(cmd.OutOrStdout())
 			}
 		}
-		var err error
 		if *asJSON {
 			err = cmdio.PrintJSON(cmd.OutOrStdout(), map[string]any{"ok": failed == 0, "scenarios": results})
 		} else {
@@ -81,12 +87,12 @@ with a virtual board, the echo assistant and a virtual clock. DIR may also be on
 	return cmd
 }
 
-func runScenario(ctx context.Context, path, file string) scenarioResult {
+func runScenario(ctx context.Context, c *extension.Catalogue, path, file string) scenarioResult {
 	result := scenarioResult{File: file}
-	s, err := readScenario(file)
+	s, err := readScenario(c, file)
 	if err == nil {
 		result.Name = s.Name
-		result.Failure, err = playScenario(ctx, s, path, filepath.Dir(file))
+		result.Failure, err = playScenario(ctx, c.Catalogue, s, path, filepath.Dir(file))
 	}
 	if err != nil {
 		result.Error = err.Error()
@@ -95,8 +101,8 @@ func runScenario(ctx context.Context, path, file string) scenarioResult {
 	return result
 }
 
-func playScenario(ctx context.Context, s *scenario.Scenario, path, scenarioDir string) (*scenario.Failure, error) {
-	config, err := rehearsalConfig()
+func playScenario(ctx context.Context, c *manifests.Catalogue, s *scenario.Scenario, path, scenarioDir string) (*scenario.Failure, error) {
+	config, err := rehearsalConfig(c)
 	if err != nil {
 		return nil, err
 	}

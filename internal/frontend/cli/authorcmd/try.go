@@ -14,6 +14,7 @@ import (
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
+	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/spf13/cobra"
 )
 
@@ -83,11 +84,15 @@ Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
 }
 
 func (t *trial) run(ctx context.Context, paths []string) (report rehearsal.Report, err error) {
-	settings, err := t.checkFlags()
+	c, err := catalogueOf(t.cmd)
 	if err != nil {
 		return report, err
 	}
-	t.host, err = rehearse(ctx, t.stage)
+	settings, err := t.checkFlags(c.Catalogue)
+	if err != nil {
+		return report, err
+	}
+	t.host, err = rehearse(ctx, c.Catalogue, t.stage)
 	if err != nil {
 		return report, err
 	}
@@ -101,9 +106,9 @@ func (t *trial) run(ctx context.Context, paths []string) (report rehearsal.Repor
 	return t.host.Report(ctx)
 }
 
-func (t *trial) checkFlags() (map[string]string, error) {
+func (t *trial) checkFlags(c *manifests.Catalogue) (map[string]string, error) {
 	for _, line := range t.eventLines {
-		event, err := parseEvent(line)
+		event, err := parseEvent(c, line)
 		if err != nil {
 			return nil, cmdio.Usagef("--event: %v", err)
 		}

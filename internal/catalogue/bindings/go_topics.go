@@ -1,10 +1,9 @@
-package main
+package bindings
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -13,26 +12,26 @@ import (
 // a type parameter.
 var providerTypes = []string{"Job", "MediaDevice", "Transfer", "Failure"}
 
-// hookPayloads writes, for each hook, the type of what the host sends it.
-func hookPayloads(c *manifests.Catalogue) ([]byte, error) {
+// GoPayloads writes, for each hook, the type of what the host sends it.
+func GoPayloads(c *manifests.Catalogue) ([]byte, error) {
 	f := newGoFile(c)
 	for _, hook := range c.Hooks {
 		writePayload(f, hook)
 	}
-	return f.source("topics", "encoding/json")
+	return f.finish("topics", "encoding/json")
 }
 
 func writePayload(f *goFile, hook manifests.Hook) {
 	name := exported(hook.Name)
 	var fields, parameters []string
-	members := shapeOf(hook.Input).Properties
+	members := membersOf(shapeOf(hook.Input), "")
 	for i, member := range members {
 		if slices.Contains(providerTypes, member.Ref) {
 			parameters = append(parameters, member.Ref)
 			members[i].Required = false // a turn outside any job has none, and must not say null
-			fields = append(fields, field(members[i], member.Ref))
+			fields = append(fields, goField(members[i], member.Ref))
 		} else {
-			fields = append(fields, field(member, f.typeOf(member.Shape, name+exported(member.Name), read)))
+			fields = append(fields, goField(member, f.typeOf(member.Shape, name+exported(member.Name), read)))
 		}
 	}
 	declared, used := name, name
@@ -40,7 +39,7 @@ func writePayload(f *goFile, hook manifests.Hook) {
 		declared += "[" + strings.Join(parameters, ", ") + " any]"
 		used += "[" + strings.Join(parameters, ", ") + "]"
 	}
-	f.printf("// %s is the input of %s: %s\ntype %s %s\n\n", name, hook.Name, hook.Description, declared, structType(fields))
+	f.printf("// %s is the input of %s: %s\ntype %s %s\n\n", name, hook.Name, hook.Description, declared, goStruct(fields))
 	f.printf("// Topic is the hook's name.\nfunc (%s) Topic() string { return %q }\n\n", used, hook.Name)
 	if hook.Combine == manifests.Rewrite || hook.Combine == manifests.Verdict {
 		writeAppendJSON(f, used, members)
@@ -48,7 +47,7 @@ func writePayload(f *goFile, hook manifests.Hook) {
 }
 
 // writeAppendJSON spares a pipeline's hook the reflection of encoding/json.
-func writeAppendJSON(f *goFile, receiver string, members []shape.Property) {
+func writeAppendJSON(f *goFile, receiver string, members []member) {
 	f.printf("// AppendJSON appends what json.Marshal would return.\n")
 	f.printf("func (in %s) AppendJSON(to []byte) []byte {\nto = append(to, '{')\n", receiver)
 	for _, member := range members {

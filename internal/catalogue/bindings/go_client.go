@@ -1,4 +1,4 @@
-package main
+package bindings
 
 import (
 	"strings"
@@ -6,9 +6,9 @@ import (
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
-// clientMethods writes a method of client.Client for each host operation that a
+// GoClient writes a method of client.Client for each host operation that a
 // socket can reach.
-func clientMethods(c *manifests.Catalogue) ([]byte, error) {
+func GoClient(c *manifests.Catalogue) ([]byte, error) {
 	f := newGoFile(c)
 	f.renamed = map[string]string{"Plugin": "InstalledPlugin"}
 	f.explicitZeros = true
@@ -17,7 +17,7 @@ func clientMethods(c *manifests.Catalogue) ([]byte, error) {
 			writeClientMethod(f, op)
 		}
 	}
-	return f.source("client", "context", "encoding/json")
+	return f.finish("client", "context", "encoding/json")
 }
 
 func writeClientMethod(f *goFile, op *manifests.HostOperation) {

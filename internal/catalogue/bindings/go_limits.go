@@ -1,4 +1,4 @@
-package main
+package bindings
 
 import (
 	"fmt"
@@ -9,8 +9,8 @@ import (
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
-// limitFields writes a field for each limit. The values stay in the catalogue.
-func limitFields(c *manifests.Catalogue) ([]byte, error) {
+// GoLimits writes a field for each limit. The values stay in the catalogue.
+func GoLimits(c *manifests.Catalogue) ([]byte, error) {
 	var fields, values []string
 	for _, name := range slices.Sorted(maps.Keys(c.Limits)) {
 		goType, value := "int", fmt.Sprintf("int(value(%q))", name)
@@ -23,15 +23,15 @@ func limitFields(c *manifests.Catalogue) ([]byte, error) {
 	}
 	f := newGoFile(c)
 	f.printf("// Limits has a field for each limit. One in milliseconds is a duration.\n")
-	f.printf("type Limits %s\n\n", structType(fields))
+	f.printf("type Limits %s\n\n", goStruct(fields))
 	f.printf("// Read fills each field from the value of the limit with that name.\n")
 	f.printf("func Read(value func(name string) int64) *Limits {\nreturn &Limits{\n%s}\n}\n", strings.Join(values, ""))
-	return f.source("limits", "time")
+	return f.finish("limits", "time")
 }
 
-// hookLimits writes the few values that patchbay-hook needs, since reading the
+// GoHookLimits writes the few values that patchbay-hook needs, since reading the
 // catalogue would take longer than all else that it does.
-func hookLimits(c *manifests.Catalogue) ([]byte, error) {
+func GoHookLimits(c *manifests.Catalogue) ([]byte, error) {
 	var fields, values []string
 	for _, name := range []string{"guardPatienceMs", "sessionPatienceMs", "askMs", "hookInputBytes"} {
 		goType, value := "int", fmt.Sprint(c.Limits[name].Value)
@@ -43,6 +43,6 @@ func hookLimits(c *manifests.Catalogue) ([]byte, error) {
 		values = append(values, exported(stem)+": "+value+",\n")
 	}
 	f := newGoFile(c)
-	f.printf("var limits = %s{\n%s}\n", structType(fields), strings.Join(values, ""))
-	return f.source("hook", "time")
+	f.printf("var limits = %s{\n%s}\n", goStruct(fields), strings.Join(values, ""))
+	return f.finish("hook", "time")
 }

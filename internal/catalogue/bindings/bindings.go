@@ -1,0 +1,131 @@
+// Package bindings derives source code from a catalogue: a plugin's side of it
+// in Go, Rust, C and TypeScript, and the host's own Go types.
+//
+// This file decides what a plugin sees. Each language's file only spells that.
+package bindings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
+	"github.com/patchbay-host/patchbay/manifests"
+)
+
+// surface is what a catalogue offers to plugins.
+type surface struct {
+	// hooks are those that a manifest declares, and wakeUps the others.
+	hooks, wakeUps   []hook
+	operations       []operation
+	events, commands []constant
+}
+
+// hook is a hook, with its schemas read.
+type hook struct {
+	manifests.Hook
+	input *shape.Shape
+	reply *shape.Shape // nil unless it has one
+}
+
+// operation is one that a plugin may call.
+type operation struct {
+	*manifests.HostOperation
+	// method is what to make an identifier of.
+	method        string
+	input, output *shape.Shape
+}
+
+// constant names an event or a command.
+type constant struct{ name, value, description string }
+
+// surfaceOf refuses an entry that no binding could serve.
+func surfaceOf(c *manifests.Catalogue) (*surface, error) {
+	s := &surface{}
+	for _, entry := range c.Hooks {
+		h := hook{Hook: entry, input: shapeOf(entry.Input)}
+		if entry.Reply != nil {
+			h.reply = shapeOf(entry.Reply)
+		}
+		switch {
+		case h.reply != nil && h.Combine == "":
+			return nil, fmt.Errorf(`%s has a "reply", which would be ignored; say how replies "combine"`, h.Name)
+		case h.Implicit:
+			s.wakeUps = append(s.wakeUps, h)
+		default:
+			s.hooks = append(s.hooks, h)
+		}
+	}
+	for _, entry := range c.Operations {
+		if !entry.OpenTo(manifests.Plugin) {
+			continue
+		}
+		if entry.Kind == manifests.Stream {
+			return nil, fmt.Errorf("%s is a stream, which no plugin can read; take plugin out of its callers", entry.Name)
+		}
+		s.operations = append(s.operations, operation{entry, methodOf(entry), shapeOf(entry.Input), shapeOf(entry.Output)})
+	}
+	for _, event := range c.Events {
+		s.events = append(s.events, constant{event.Name, event.Name, event.Description})
+	}
+	for _, command := range c.Commands {
+		value, isPattern := strings.CutSuffix(command.Name, "*")
+		name := value
+		if isPattern {
+			name += "prefix"
+		}
+		s.commands = append(s.commands, constant{name, value, command.Description})
+	}
+	return s, s.checkNames()
+}
+
+// methodOf keeps an embedder's "start" or "3d.print" clear of keywords, and of
+// the names that the SDKs have for themselves.
+func methodOf(op *manifests.HostOperation) string {
+	isPlain := strings.Contains(op.Name, ".") && startsWithLetter(op.Name)
+	if op.Handle != "" || op.Always || isPlain {
+		return cmp.Or(op.Handle, op.Name)
+	}
+	return "invoke." + op.Name
+}
+
+// checkNames refuses two entries that would be one identifier.
+func (s *surface) checkNames() error {
+	var hooks, methods, constants []string
+	for _, h := range slices.Concat(s.hooks, s.wakeUps) {
+		hooks = append(hooks, h.Name)
+	}
+	for _, op := range s.operations {
+		methods = append(methods, op.method)
+	}
+	for _, c := range slices.Concat(s.events, s.commands) {
+		constants = append(constants, c.name)
+	}
+	return cmp.Or(checkDistinct(hooks), checkDistinct(methods), checkDistinct(constants))
+}
+
+// wrappedByHand are the operations behind the Go and Rust SDKs' own forms, such
+// as their timers and their pending calls.
+var wrappedByHand = []string{"log", "settings.get", "timers.set", "timers.clear", "call.start", "call.complete", "stream.emit", "stream.end"}
+
+// methods returns the operations that get a generated method in Go and Rust.
+func (s *surface) methods() []operation {
+	return slices.DeleteFunc(slices.Clone(s.operations), func(op operation) bool { return slices.Contains(wrappedByHand, op.Name) })
+}
+
+// isTurn reports whether the SDKs give the hook their own type, Turn.
+func (h hook) isTurn() bool { return h.Name == abi.OnTurnInput || h.Name == abi.OnTurnOutput }
+
+func shapeOf(s *manifests.Schema) *shape.Shape { return shape.Of(s.Source()) }
+
+// isEmpty reports whether s is an object with nothing in it to name.
+func isEmpty(s *shape.Shape) bool { return s.String() == "{}" }
+
+// source is a file being written.
+type source struct{ strings.Builder }
+
+func (s *source) printf(format string, args ...any) { fmt.Fprintf(s, format, args...) }
+
+func (s *source) line(format string, args ...any) { s.printf(format+"\n", args...) }

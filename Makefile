@@ -21,8 +21,10 @@ NPM_TOOLS := node_modules/.package-lock.json
 
 MCP_CLIENT := internal/frontend/cli/testdata/node
 SCRIPT_LIBRARIES := host/js/testdata/npm
+LANGUAGES := internal/dev/languages
+CARGO := '$(CURDIR)/scripts/rust/cargo'
 
-.PHONY: install dist test-dist test-service test-arm64 test-assistants bench bench-usb soak safe-shell-table
+.PHONY: rust test-languages install dist test-dist test-service test-arm64 test-assistants bench bench-usb soak safe-shell-table
 .PHONY: build engine demo examples test test-usb lint vet compat generate generated fuzz clean $(GO_EXAMPLES)
 
 build: engine
@@ -31,6 +33,9 @@ build: engine
 
 engine:
 	scripts/fetch-engine
+
+rust:
+	scripts/rust/fetch
 
 examples: $(GO_EXAMPLES)
 
@@ -44,6 +49,14 @@ demo: build examples
 test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_modules
 	scripts/need cc chromium dbus
 	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m ./...
+
+# The SDKs and scaffolds, with their compilers and linters, outside the checkout.
+test-languages: build rust $(NPM_TOOLS) $(LANGUAGES)/testdata/npm/node_modules
+	scripts/need wasi-cc clang-tidy
+	cd sdk/rust && $(CARGO) test --quiet
+	ln -sf '$(CURDIR)/$(LANGUAGES)/testdata/npm/node_modules/.bin/asc' .tools/ # without its wasm-opt, which clang would run
+	PATH='$(CURDIR)/bin:$(CURDIR)/scripts/rust:$(CURDIR)/node_modules/.bin:$(CURDIR)/.tools':"$$PATH" \
+		PATCHBAY_TEST_LANGUAGES=1 go test -count 1 -timeout 30m -run '$(ONLY)' ./$(LANGUAGES)
 
 # The conformance suite again, and stalls and resets, against umtprd in QEMU:
 # through usbfs, as on Linux, and through libusb, as on macOS.
@@ -102,12 +115,16 @@ bench/peers/node_modules: bench/peers/package-lock.json
 soak: build
 	cd bench && go run ./soak $(SOAK)
 
-lint: $(LINTER) $(NPM_TOOLS)
+# C, and the scaffolds, are linted by test-languages, which writes them out.
+lint: $(LINTER) $(NPM_TOOLS) rust
 	node_modules/.bin/biome ci --error-on-warnings
 	$(LINTER) run --build-tags '$(TAGS)' ./...
 	$(LINTER) run --build-tags '$(TAGS),libusb' ./mtp/usb
 	cd bench && ../$(LINTER) run ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./abi/... ./sdk/plugin/... ./examples/demo/...
+	.tools/rust/bin/rustfmt --check --edition 2021 $$(git ls-files '*.rs' | grep -v /bindings.rs)
+	cd sdk/rust && $(CARGO) clippy --quiet --all-targets -- -D warnings
+	cd sdk/rust && $(CARGO) clippy --quiet --target wasm32-unknown-unknown -- -D warnings
 
 # The examples are checked against the contracts.d.ts that patchbay build writes.
 # So are copies of the built-in plugins, whose own folders are embedded whole.
@@ -139,7 +156,7 @@ fuzz:
 	go test ./mtp/internal/wire -run '^$$' -fuzz FuzzReaders -fuzztime 1m
 	go test ./mtp -run '^$$' -fuzz FuzzSession -fuzztime 1m
 
-$(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_modules: %/node_modules: %/package-lock.json
+$(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_modules $(LANGUAGES)/testdata/npm/node_modules: %/node_modules: %/package-lock.json
 	scripts/need npm
 	cd $* && npm ci --ignore-scripts --no-audit --no-fund
 

@@ -71,9 +71,10 @@ func (h *Host) RunHook(ctx context.Context, name string, input any, text string)
 			return abi.Errorf(abi.InvalidInput, "there is no hook %.80q of your own", name).Next("declare it in Config.Hooks")
 		}
 		encoded, err := registry.Encode(input)
-		if err == nil {
-			answer, err = h.station.RunHook(ctx, h.catalogue.Hook(name), encoded, text)
+		if err != nil {
+			return abi.Errorf(abi.InvalidInput, "%s: %v", name, err)
 		}
+		answer, err = h.station.RunHook(ctx, h.catalogue.Hook(name), encoded, text)
 		return err
 	})
 	if err != nil {

@@ -156,7 +156,7 @@ func (s *bodyScanner) open(op byte) {
 	from := s.pos
 	blockType := s.signed()
 	if s.err == nil && blockType < 0 && s.module[from] != typeVoid && !isValueType(s.module[from]) {
-		s.failf("block type %#x is not in WebAssembly 2.0", s.module[from])
+		s.refuseType("block", s.module[from])
 	}
 	l := label{op: op, position: s.pos, entered: s.work}
 	if op == opLoop {
@@ -235,7 +235,7 @@ func (s *bodyScanner) plain(op byte) {
 			s.valueType()
 		}
 	default:
-		s.failf("opcode %#x is not in WebAssembly 2.0", op)
+		s.refuseOpcode(op)
 	}
 }
 

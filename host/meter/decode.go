@@ -74,6 +74,10 @@ func decode(source []byte, tableEntries uint32) (*module, error) {
 			r.sized(m.decodeCustom)
 			continue
 		}
+		if id == sectionTag {
+			r.refuse(exceptions)
+			break
+		}
 		rank := slices.Index(allowed, id)
 		if rank < 0 {
 			r.failf("section %d is repeated, out of order or not in WebAssembly 2.0", id)
@@ -162,6 +166,10 @@ func (m *module) typeIndex(r *reader) uint32 {
 func (m *module) decodeImport(r *reader) {
 	from, name := r.name(), r.name()
 	switch kind := r.byte(); {
+	case kind == kindTag:
+		r.refuse(exceptions)
+	case kind == kindMemory && r.byte()&limitsShared != 0:
+		r.refuse(threads)
 	case kind != kindFunction:
 		r.failf("import %q.%q is not a function, and only functions can be imported", from, name)
 	case from == TickModule:
@@ -185,15 +193,17 @@ func (m *module) decodeTable(r *reader) {
 }
 
 func decodeLimits(r *reader) (low, high uint32) {
-	switch flags := r.byte(); flags {
-	case 0:
+	switch flags := r.byte(); {
+	case flags == 0:
 		return r.u32(), math.MaxUint32
-	case 1:
+	case flags == 1:
 		return r.u32(), r.u32()
+	case flags&limitsShared != 0:
+		r.refuse(threads)
 	default:
-		r.failf("shared and 64-bit limits (flags %#x) are not in WebAssembly 2.0", flags)
-		return 0, 0
+		r.failf("64-bit limits (flags %#x) are not in WebAssembly 2.0", flags)
 	}
+	return 0, 0
 }
 
 func (s *stretch) functionIndex(r *reader) {

@@ -102,7 +102,7 @@ func (r *reader) sized(read func(*reader)) {
 func (r *reader) valueType() byte {
 	t := r.byte()
 	if !isValueType(t) {
-		r.failf("value type %#x is not in WebAssembly 2.0", t)
+		r.refuseType("value", t)
 	}
 	return t
 }

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -47,6 +48,9 @@ func (m *Module) checkLinkage(host string) error {
 		var offered api.FunctionDefinition
 		if from == host || from == wasi_snapshot_preview1.ModuleName || from == meter.TickModule {
 			offered = m.runtime.wazero.Module(from).ExportedFunctionDefinitions()[name]
+		}
+		if offered == nil && from == "env" && name == "abort" {
+			return errors.New(`import "env"."abort" does not exist; in AssemblyScript, build with --use abort=`)
 		}
 		if offered == nil {
 			return fmt.Errorf("import %q.%q does not exist; import only from %q and %q", from, name, host, wasi_snapshot_preview1.ModuleName)

@@ -5,10 +5,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/patchbay-host/patchbay/host/watch"
+	"github.com/patchbay-host/patchbay/internal/base/cargo"
 	"go.uber.org/goleak"
 )
 
@@ -74,5 +77,18 @@ func TestEveryKindOfSaveIsSeen(t *testing.T) {
 func TestAMissingFolderIsAnError(t *testing.T) {
 	if err := watch.Folder(t.Context(), filepath.Join(t.TempDir(), "none"), func() {}); !errors.Is(err, fs.ErrNotExist) {
 		t.Error(err)
+	}
+}
+
+func TestCargosOutputIsNotWatched(t *testing.T) {
+	for marker, wantWatched := range map[string]bool{cargo.SDKManifest: false, "Cargo.toml": true} {
+		dir := t.TempDir()
+		if err := os.CopyFS(dir, fstest.MapFS{marker: {}, "target/release/plugin.wasm": {}, "src/target/lib.rs": {}}); err != nil {
+			t.Fatal(err)
+		}
+		watched := watch.Watched(t, dir)
+		if slices.Contains(watched, "target/release") != wantWatched || !slices.Contains(watched, "src/target") {
+			t.Errorf("beside %s, these are watched: %q", marker, watched)
+		}
 	}
 }

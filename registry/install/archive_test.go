@@ -10,8 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/cargo"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/registry/install"
@@ -140,6 +142,15 @@ func TestZIPsAsPeopleMakeThemInstall(t *testing.T) {
 			r.expect("1", "active")
 		})
 	}
+}
+
+func TestCargosOutputIsLeftBehind(t *testing.T) {
+	r, dir := newRig(t), write(t, t.TempDir(), notes("1", nil))
+	check(t, os.CopyFS(dir, fstest.MapFS{cargo.SDKManifest: {}, "target/debug/a": {}}))
+	check(t, os.Symlink("a", filepath.Join(dir, "target/debug/link"))) // which a package may not hold
+	r.install(dir)
+	r.restart()
+	r.expect("1", "active")
 }
 
 func TestPackedVersionsSideBySideAreOneSource(t *testing.T) {

@@ -63,6 +63,7 @@ func Scaffold(c *extension.Catalogue, id, lang, name string) (Files, error) {
 	if language := findCompiled(func(l compiled) bool { return l.name == lang }); language != nil {
 		values["Compiled"], values["Entry"], values["Source"] = "yes", "plugin.wasm", language.source
 		values["Module"], values["GoVersion"] = strings.ReplaceAll(id, ".", "-"), goVersion
+		values["Crate"] = crateName(id)
 		carried, err := language.sdk(c.Catalogue)
 		if err != nil {
 			return nil, err
@@ -86,6 +87,12 @@ func Scaffold(c *extension.Catalogue, id, lang, name string) (Files, error) {
 		}
 	}
 	return files, nil
+}
+
+// crateName is in snake case, and starts with a letter, whatever the id.
+func crateName(id string) string {
+	words := strings.FieldsFunc(strings.ToLower(id), func(r rune) bool { return strings.ContainsRune("._-", r) })
+	return "plugin_" + strings.Join(words, "_")
 }
 
 // eachFile visits the files beneath dir, by their names within it.

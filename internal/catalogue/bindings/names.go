@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
 )
@@ -112,5 +113,8 @@ func membersOf(s *shape.Shape, body string) []member {
 	return members
 }
 
-// oneLine keeps a description inside its comment.
-func oneLine(description string) string { return strings.Join(strings.Fields(description), " ") }
+// oneLine keeps a description inside its comment, and free of the invisible
+// characters that compilers refuse.
+func oneLine(description string) string {
+	return strings.Join(strings.FieldsFunc(description, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/patchbay-host/patchbay/sdk/plugin"
+)
+
+func init() {
+	plugin.Serve(plugin.Plugin{
+		OnHeadline: func(c *plugin.Call, headline plugin.OnHeadlineInput) (string, error) {
+			weather, err := c.WeatherGet(plugin.WeatherGetInput{Town: headline.Town})
+			return headline.Text + ": " + weather.Sky + " in " + headline.Town, err
+		},
+		OnPublish: func(_ *plugin.Call, story plugin.OnPublishInput) (plugin.OnPublishReply, error) {
+			if strings.Contains(story.Text, "rumour") {
+				return plugin.OnPublishReply{Decision: plugin.Deny, Reason: "unchecked in " + story.Town}, nil
+			}
+			return plugin.OnPublishReply{}, nil
+		},
+		OnDeadline: func(c *plugin.Call, deadline plugin.OnDeadlineInput) error {
+			return c.PagePrint(plugin.PagePrintInput{Town: deadline.Town})
+		},
+		OnEvent: func(c *plugin.Call, in plugin.OnEventInput) error {
+			if in.Event.Name != plugin.PressStarted {
+				return nil
+			}
+			return c.PagePrint(plugin.PagePrintInput{Town: in.Event.Fields["town"]})
+		},
+	})
+}
+
+func main() {}

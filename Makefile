@@ -95,7 +95,7 @@ test-service:
 	$(MAKE) dist TARGETS=linux/amd64
 	scripts/test-service
 
-bench: build bench/peers/node_modules
+bench: build rust bench/peers/node_modules
 	cd bench && go run . $(ONLY)
 	$(if $(ONLY),,$(MAKE) bench-usb)
 
@@ -125,6 +125,7 @@ lint: $(LINTER) $(NPM_TOOLS) rust
 	.tools/rust/bin/rustfmt --check --edition 2021 $$(git ls-files '*.rs' | grep -v /bindings.rs)
 	cd sdk/rust && $(CARGO) clippy --quiet --all-targets -- -D warnings
 	cd sdk/rust && $(CARGO) clippy --quiet --target wasm32-unknown-unknown -- -D warnings
+	cd bench/guests/rust && $(CARGO) clippy --quiet --target wasm32-unknown-unknown -- -D warnings
 
 # The examples are checked against the contracts.d.ts that patchbay build writes.
 # So are copies of the built-in plugins, whose own folders are embedded whole.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/patchbay-host/patchbay/bench/must"
+	"github.com/patchbay-host/patchbay/host/meter"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
@@ -26,6 +27,8 @@ func bare(module []byte, from string, imports map[string]api.GoModuleFunc) api.M
 		}
 	}
 	must.Get(host.Instantiate(ctx))
+	// For withoutChecks, which leaves the import.
+	must.Get(runtime.NewHostModuleBuilder(meter.TickModule).NewFunctionBuilder().WithFunc(func() {}).Export(meter.TickName).Instantiate(ctx))
 	return must.Get(runtime.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithStartFunctions("_initialize").WithSysNanotime().WithSysWalltime()))
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -10,11 +9,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	extism "github.com/extism/go-sdk"
 	"github.com/patchbay-host/patchbay"
 	"github.com/patchbay-host/patchbay/bench/measure"
 	"github.com/patchbay-host/patchbay/bench/must"
-	"github.com/patchbay-host/patchbay/host/js"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/dev/guests/asm"
 )
@@ -47,20 +44,6 @@ func hookSide(hooks pipeline, text string) side {
 	}
 }
 
-func openExtism(module []byte) *extism.Plugin {
-	manifest := extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: module}}, Timeout: 1500}
-	return must.Get(extism.NewPlugin(ctx, manifest, extism.PluginConfig{EnableWasi: true}, nil))
-}
-
-func extismSide(plugin *extism.Plugin, text string) side {
-	input := []byte(text)
-	return func() string {
-		_, output, err := plugin.Call("hook", input)
-		must.Do(err)
-		return string(output)
-	}
-}
-
 // prose is size bytes of text with one secret in each KiB, and what it should become.
 func prose(size int) (text, redacted string) {
 	paragraph := (strings.Repeat("Read the log and fix the failing test. ", 13) + "The key is secret. " + strings.Repeat("Keep the answer brief. ", 30))[:1024]
@@ -69,12 +52,14 @@ func prose(size int) (text, redacted string) {
 }
 
 func goHooks() {
-	host, peer := embed(guests.Folder("hook", hookGuest(), turnHooks)), openExtism(extismGuest())
+	host := embed(guests.Folder("hook", hookGuest(), turnHooks))
 	defer host.Close()
-	defer peer.Close(ctx)
-	for _, kib := range []int{1, 64} {
-		text, want := prose(kib << 10)
-		race(want, hookSide(host.RewriteInput, text), extismSide(peer, text)).ReportSpeed(fmt.Sprintf("Turn hook, Go guest, %d KiB", kib), "Extism", 12)
+	for _, size := range []struct {
+		kib    int
+		target float64
+	}{{1, 15}, {64, 12}} {
+		text, want := prose(size.kib << 10)
+		raceExtism(fmt.Sprintf("Turn hook, Go guest, %d KiB", size.kib), hookSide(host.RewriteInput, text), extismGuest(), text, want, size.target)
 	}
 }
 
@@ -88,11 +73,10 @@ func scriptPlugin(id, source string) fs.FS {
 const redactingScript = `export default { onTurnInput: ({ instruction }) => instruction.replaceAll("secret", "[hidden]") };`
 
 func scriptHook() {
-	host, peer := embed(scriptPlugin("hook", redactingScript)), openExtism(extismGuest())
+	host := embed(scriptPlugin("hook", redactingScript))
 	defer host.Close()
-	defer peer.Close(ctx)
 	text, want := prose(1024)
-	race(want, hookSide(host.RewriteInput, text), extismSide(peer, text)).ReportSpeed("Turn hook, JavaScript, 1 KiB", "Extism, Go guest", 3)
+	raceExtism("Turn hook, JavaScript (theirs: Go)", hookSide(host.RewriteInput, text), extismGuest(), text, want, 3)
 }
 
 const (
@@ -139,30 +123,11 @@ func minimalExtismGuest() []byte {
 }
 
 func minimalHook() {
-	host, peer := embed(guests.Folder("hook", minimalGuest(), turnHooks)), openExtism(minimalExtismGuest())
+	host := embed(guests.Folder("hook", minimalGuest(), turnHooks))
 	defer host.Close()
-	defer peer.Close(ctx)
 	text, _ := prose(1024)
 	ours, want := hookSide(host.RewriteInput, text), strings.Map(func(r rune) rune { return r ^ 1 }, text)
-	race(want, ours, extismSide(peer, text)).ReportSpeed("Turn hook, minimal guest, 1 KiB", "Extism", 40)
+	raceExtism("Turn hook, minimal guest, 1 KiB", ours, minimalExtismGuest(), text, want, 40)
 	allocations := testing.AllocsPerRun(1000, func() { ours() })
 	measure.Report("  its host allocations", fmt.Sprint(allocations), "", "", "at most 4", allocations <= 4)
-}
-
-const loopScript = `function loop(steps) { let sum = 0; for (let i = 0; i < steps; i++) sum = (sum * 31 + i) % 1000003; return sum; }`
-
-func compute() {
-	var records []map[string]string
-	for i := range 130 {
-		records = append(records, map[string]string{"id": fmt.Sprint(i), "note": fmt.Sprintf("Please write to user%d@example.com about the build that failed on the night of the %dth.", i, i)})
-	}
-	text := string(must.Get(json.Marshal(records)))
-	host, peer := embed(guests.Folder("hook", hookGuest(), turnHooks)), bareHook(hookGuest(), "onTurnOutput", text)
-	defer host.Close()
-	race(peer(), hookSide(host.RewriteOutput, text), peer).ReportCost("Go guest, JSON and regexp, 14 KiB", "bare wazero", 1.12)
-
-	scripts := embed(scriptPlugin("loop", loopScript+`export default { onTurnInput: ({ instruction }) => String(loop(Number(instruction))) };`))
-	defer scripts.Close()
-	peer = bareScript(js.BuiltIn(), loopScript, "loop(100000)")
-	race(peer(), hookSide(scripts.RewriteInput, "100000"), peer).ReportCost("JavaScript loop, 100,000 steps", "bare wazero", 1.25)
 }

@@ -21,11 +21,14 @@ var comparisons = []struct {
 	run  func()
 }{
 	{"go", goHooks},
+	{"rust", rustHook},
 	{"minimal", minimalHook},
 	{"compute", compute},
 	{"script", scriptHook},
 	{"socket", socket},
 	{"hook", guardCommand},
+	{"try", try},
+	{"growth", growth},
 	{"start", start},
 	{"overrun", overruns},
 }
@@ -49,7 +52,7 @@ func main() {
 		defer pprof.StopCPUProfile()
 	}
 	fmt.Printf("%s, %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Print("Extism's guests use its kernel's imports directly, eight bytes at a time, and not its go-pdk.\n\n")
+	fmt.Print("Extism's guests use its kernel's imports directly, eight bytes at a time, and not its PDKs.\n\n")
 	measure.Heading()
 	for _, c := range comparisons {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), c.name) {

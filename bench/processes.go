@@ -81,7 +81,7 @@ func socket() {
 		func() string {
 			return strings.TrimPrefix(string(must.Get(host.Command("plugin", "send", "minimal", "ping", "--desktop").Output())), "{}\n")
 		},
-		func() string { return string(must.Get(exec.Command(empty).Output())) }).ReportCost("plugin send, whole process, p50", "empty Go program", 8)
+		func() string { return string(must.Get(exec.Command(empty).Output())) }).ReportCost("plugin send, whole process, p50", "empty Go program", 5)
 }
 
 // emptyProgram builds one in dir, and returns its path.
@@ -89,6 +89,24 @@ func emptyProgram(dir string) string {
 	path := filepath.Join(dir, "empty")
 	must.Do(exec.Command("go", "build", "-o", path, "./guests/empty").Run())
 	return path
+}
+
+// try has patchbay load a script and run a turn through it. Node only evaluates the file.
+func try() {
+	dir := must.Get(os.MkdirTemp("", "pb"))
+	defer os.RemoveAll(dir)
+	script := filepath.Join(dir, "shout.mjs")
+	must.Do(os.WriteFile(script, []byte(`export default { id: "shout", onTurnInput: ({ instruction }) => instruction.toUpperCase() };`), 0o600))
+	process := func(wanted string, env []string, argv ...string) side {
+		return func() string {
+			cmd := exec.Command(argv[0], argv[1:]...)
+			cmd.Env = env
+			return fmt.Sprint(strings.Contains(string(must.Get(cmd.Output())), wanted))
+		}
+	}
+	ours := process("HELLO", []string{"PATCHBAY_CACHE=" + filepath.Join(dir, "cache")}, *binary, "try", script, "--turn", "hello")
+	ours() // to fill the cache
+	latency("true", 3, ours, process("", []string{}, must.Get(exec.LookPath("node")), script)).ReportCost("try of a one-line script, p50", "Node", 1)
 }
 
 func start() {

@@ -42,15 +42,27 @@ func Compare(rounds int, round func() (ours, theirs time.Duration)) Comparison {
 	return Comparison{Percentile(ours, 50), Percentile(theirs, 50), Percentile(ratios, 50)}
 }
 
+// NoTarget is for a figure that only explains another.
+const NoTarget = 0
+
 // ReportSpeed prints how many times as fast ours is, which must reach target.
 func (c Comparison) ReportSpeed(work, peer string, target float64) {
 	speed := 1 / c.Ratio
-	Report(work, Short(c.Ours), peer+" "+Short(c.Theirs), fmt.Sprintf("%.3g× as fast", speed), fmt.Sprintf("%g× or more", target), speed >= target)
+	c.report(work, peer, fmt.Sprintf("%.3g× as fast", speed), "%g× or more", target, speed >= target)
 }
 
 // ReportCost prints how many times as long ours takes, which must not pass target.
 func (c Comparison) ReportCost(work, peer string, target float64) {
-	Report(work, Short(c.Ours), peer+" "+Short(c.Theirs), fmt.Sprintf("%.2f×", c.Ratio), fmt.Sprintf("at most %g×", target), c.Ratio <= target)
+	c.report(work, peer, fmt.Sprintf("%.2f×", c.Ratio), "at most %g×", target, c.Ratio <= target)
+}
+
+func (c Comparison) report(work, peer, result, targetFormat string, target float64, met bool) {
+	ours, theirs := Short(c.Ours), peer+" "+Short(c.Theirs)
+	if target == NoTarget {
+		row(work, ours, theirs, result, "", "")
+		return
+	}
+	Report(work, ours, theirs, result, fmt.Sprintf(targetFormat, target), met)
 }
 
 // Heading prints the names of the columns.

@@ -4,7 +4,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/patchbay-host/patchbay"
 	"github.com/patchbay-host/patchbay/bench/hosts"
 	"github.com/patchbay-host/patchbay/bench/measure"
 	"github.com/patchbay-host/patchbay/bench/must"
@@ -25,29 +23,6 @@ import (
 
 // noise is how much more than its share a cost may seem to grow.
 const noise = 1.5
-
-func growPlugins() {
-	ctx := context.Background()
-	pipeline := func(plugins int) (turn func(), host *patchbay.Host) {
-		host = must.Get(patchbay.Open(ctx, patchbay.Config{}))
-		for i := range plugins {
-			must.Get(host.Load(ctx, script(fmt.Sprint("p", i), "1", "", `export default { onTurnInput: ({ instruction }) => instruction + "." };`), nil))
-		}
-		return func() {
-			if text, _ := host.RewriteInput(ctx, "echo", ""); len(text) != plugins {
-				panic("a hook was missed")
-			}
-		}, host
-	}
-	few, small := pipeline(10)
-	defer small.Close()
-	many, large := pipeline(100)
-	defer large.Close()
-
-	c := measure.Compare(41, func() (_, _ time.Duration) { return measure.Typical(20, many), measure.Typical(20, few) })
-	verdict(c.Ratio <= 10*noise, "back to back, a turn through 10 plugins takes %s, and through 100 %s: %.1f times as long",
-		measure.Short(c.Theirs), measure.Short(c.Ours), c.Ratio)
-}
 
 // seed runs SQL on a stopped host's database, to stand for years of use.
 func seed(host *hosts.Host, statements string, args ...any) {

@@ -32,7 +32,7 @@ func main() {
 	for _, trial := range []struct {
 		name string
 		run  func()
-	}{{"plugins", growPlugins}, {"jobs", growJobs}, {"boards", growBoards}, {"fairness", fairness}, {"disk", fullDisk}, {"storm", storm}} {
+	}{{"jobs", growJobs}, {"boards", growBoards}, {"fairness", fairness}, {"disk", fullDisk}, {"storm", storm}} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), trial.name) {
 			trial.run()
 		}

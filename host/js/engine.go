@@ -60,14 +60,14 @@ func NewEngine(ctx context.Context, runtime *sandbox.Runtime, c *manifests.Catal
 			return nil, ErrNoEngine
 		}
 	}
-	e := &Engine{catalogue: c, parts: newParts(c), takesText: map[string]bool{}}
+	e := &Engine{catalogue: c, parts: newParts(c, runtime.Cache()), takesText: map[string]bool{}}
 	for _, hook := range scriptapi.Hooks(c) {
 		e.takesText[hook.Name] = hook.Text != ""
 	}
-	var library *bundle.Bundle
+	var library []byte
 	var bundleErr error
 	var bundling sync.WaitGroup
-	bundling.Go(func() { library, bundleErr = bundle.BuildTrusted(c, sdk.Sources, "js/index.ts") })
+	bundling.Go(func() { library, bundleErr = bundle.BuildTrusted(c, runtime.Cache(), sdk.Sources, "js/index.ts") })
 	err := runtime.Link(ctx, importModule, imports())
 	if err == nil || errors.Is(err, sandbox.ErrLinked) {
 		e.module, err = runtime.CompileModule(ctx, binary, importModule)
@@ -89,7 +89,7 @@ func NewEngine(ctx context.Context, runtime *sandbox.Runtime, c *manifests.Catal
 }
 
 // boot evaluates the runtime in one instance, and keeps the image of its memory.
-func (e *Engine) boot(library *bundle.Bundle) error {
+func (e *Engine) boot(library []byte) error {
 	env := e.bareEnv(e.catalogue.Bounds().MemoryMiB << 20)
 	env.Budget.Reset(time.Minute) // no plugin's code runs, and a busy machine must not lose the engine
 	g, err := e.instantiate(env)
@@ -98,7 +98,7 @@ func (e *Engine) boot(library *bundle.Bundle) error {
 	}
 	defer g.Close()
 	pristine := g.copyMemory()
-	g.initialise(library.Code)
+	g.initialise(library)
 	configuration, _ := json.Marshal(map[string]any{"handles": scriptapi.Handles(e.catalogue), "hooks": scriptapi.Hooks(e.catalogue)})
 	if _, err := g.control("#configure", configuration, undefined); err != nil {
 		return err

@@ -52,7 +52,7 @@ func BenchmarkLargeScript(b *testing.B) {
 	defer runtime.Close()
 	engine, err := js.NewEngine(b.Context(), runtime, c, nil)
 	check(b, err)
-	source, err := bundle.BuildTrusted(c, guests.Files(map[string]string{"plugin.js": manyFunctions(40_000) + "export default {}"}), "plugin.js")
+	source, err := bundle.Build(b.Context(), c, nil, guests.Files(map[string]string{"plugin.js": manyFunctions(40_000) + "export default {}"}), "plugin.js", nil)
 	check(b, err)
 	script, err := engine.Parse(b.Context(), source, memory)
 	check(b, err)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/patchbay-host/patchbay/internal/base/cache"
 	"github.com/patchbay-host/patchbay/internal/bundle"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/sdk"
@@ -24,15 +25,15 @@ const evalGlobal = 0
 // parts give the code of each part, which is bundled when a plugin first needs it.
 type parts map[string]func() ([]byte, error)
 
-func newParts(c *manifests.Catalogue) parts {
+func newParts(c *manifests.Catalogue, kept *cache.Cache) parts {
 	all := parts{}
 	for _, name := range partNames {
 		all[name] = sync.OnceValues(func() ([]byte, error) {
-			built, err := bundle.BuildTrusted(c, sdk.Sources, "js/web/"+name+".ts")
+			code, err := bundle.BuildTrusted(c, kept, sdk.Sources, "js/web/"+name+".ts")
 			if err != nil {
 				return nil, fmt.Errorf("bundle the runtime's %s: %w", name, err)
 			}
-			return fmt.Appendf(nil, partFunction, built.Code), nil
+			return fmt.Appendf(nil, partFunction, code), nil
 		})
 	}
 	return all

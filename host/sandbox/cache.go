@@ -18,9 +18,9 @@ func (r *Runtime) Cache() *cache.Cache { return r.cache }
 // load gets binary's code from the cache, or else has it compiled. Fresh code is
 // loaded from memory, so nothing depends on the cache having kept it.
 func (r *Runtime) load(ctx context.Context, binary []byte) (wazero.CompiledModule, error) {
-	key := cache.Key("module", binary, fmt.Append(nil, r.config.TableEntries, runtime.GOOS, runtime.GOARCH))
+	key := cache.Key("module", binary, fmt.Append(nil, "outline", r.config.TableEntries, runtime.GOOS, runtime.GOARCH))
 	if parts := r.cache.Get(key); parts != nil {
-		compiled, err := r.wazero.Load(ctx, native.Code{Metered: parts[0], Key: parts[1], Native: parts[2]})
+		compiled, err := r.wazero.Load(ctx, native.Code{Module: parts[0], Key: parts[1], Native: parts[2]})
 		if !errors.Is(err, native.ErrUnfit) {
 			return compiled, err
 		}
@@ -30,6 +30,6 @@ func (r *Runtime) load(ctx context.Context, binary []byte) (wazero.CompiledModul
 	if err != nil {
 		return nil, err
 	}
-	r.cache.Put(key, code.Metered, code.Key, code.Native)
+	r.cache.Put(key, code.Module, code.Key, code.Native)
 	return r.wazero.Load(ctx, code)
 }

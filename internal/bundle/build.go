@@ -68,9 +68,23 @@ func Build(ctx context.Context, c *manifests.Catalogue, kept *cache.Cache, folde
 	return nil, err
 }
 
-// BuildTrusted bundles patchbay's own code, which needs no child.
-func BuildTrusted(c *manifests.Catalogue, folder fs.FS, entry string) (*Bundle, error) {
-	return run(newJob(c, entry), folder).bundle()
+// BuildTrusted returns the bundled code of an entry that is built into the program,
+// and so needs no child. Kept, which may be nil, serves a program that can tell its
+// own build from others.
+func BuildTrusted(c *manifests.Catalogue, kept *cache.Cache, folder fs.FS, entry string) ([]byte, error) {
+	if child.Build() == "" {
+		kept = nil
+	}
+	key := cache.Key("runtime", []byte(child.Build()), []byte(entry))
+	if parts := kept.Get(key); parts != nil {
+		return parts[0], nil
+	}
+	built, err := run(newJob(c, entry), folder).bundle()
+	if err != nil {
+		return nil, err
+	}
+	kept.Put(key, built.Code)
+	return built.Code, nil
 }
 
 // runHere cannot stop esbuild, but it can stop waiting for it.

@@ -37,7 +37,7 @@ func (m *Manager) readPackage(ctx context.Context, path string) (*snapshot, erro
 	case !made.Is(path):
 		return unzip(m.catalogue, path)
 	}
-	folder, err := made.Open(ctx, path, m.catalogue)
+	folder, err := made.Open(ctx, path, m.catalogue, nil)
 	if err != nil {
 		return nil, err
 	}

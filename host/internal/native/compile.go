@@ -16,8 +16,9 @@ import (
 
 // Code is a module that is ready for [Engine.Load].
 type Code struct {
-	Metered []byte
-	// Key is what wazero asks for Native by. It covers Metered, and the processor's features.
+	// Module is the metered module's [outline], or all of it if there is no Native.
+	Module []byte
+	// Key is what wazero asks for Native by. It covers Module, and the processor's features.
 	Key, Native []byte
 }
 
@@ -59,16 +60,18 @@ func compile(ctx context.Context, r request, _ remotefs.Source) (Code, error) {
 	if _, err := engine.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), metered); err != nil {
 		return Code{}, fmt.Errorf("compile: %w", err)
 	}
-	code := engine.shelf.added
-	code.Metered = metered
-	if r.LoadTime > 0 && code.Native != nil {
+	if engine.shelf.added == nil {
+		return Code{Module: metered}, nil
+	}
+	code := Code{Module: outline(metered), Native: engine.shelf.added}
+	if code.Key, err = keyOf(ctx, code.Module); err == nil && r.LoadTime > 0 {
 		err = rehearseLoad(ctx, code, r.LoadTime)
 	}
 	return code, err
 }
 
-// rehearseLoad refuses code that would hold up the host: wazero validates a
-// module again as it loads it, and compiles an entry for each of its types.
+// rehearseLoad refuses code that would hold up the host: as wazero loads a
+// module, it compiles an entry for each of its types.
 func rehearseLoad(ctx context.Context, code Code, limit time.Duration) error {
 	runtime.GC() // or collecting what compiling left would count
 	var err error

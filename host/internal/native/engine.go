@@ -40,7 +40,7 @@ func newEngine(ctx context.Context, compiles bool) *Engine {
 func (e *Engine) Load(ctx context.Context, code Code) (wazero.CompiledModule, error) {
 	withdraw := e.shelf.offer(&code)
 	defer withdraw()
-	return e.CompileModule(ctx, code.Metered)
+	return e.CompileModule(ctx, code.Module)
 }
 
 // Close frees all code. Every instance must be closed first.
@@ -57,7 +57,8 @@ type shelf struct {
 
 	mu      sync.Mutex
 	offered map[*Code]bool
-	added   Code // what wazero compiled last, without its Metered
+	added   []byte // what wazero compiled last
+	missed  []byte // the key that it last asked for in vain
 }
 
 // attach sets an unexported field, since wazero has no option for this; a test
@@ -90,6 +91,7 @@ func (s *shelf) Get(key [sha256.Size]byte) (io.ReadCloser, bool, error) {
 			return io.NopCloser(bytes.NewReader(code.Native)), true, nil
 		}
 	}
+	s.missed = key[:]
 	if s.compiles {
 		return nil, false, nil
 	}
@@ -97,12 +99,12 @@ func (s *shelf) Get(key [sha256.Size]byte) (io.ReadCloser, bool, error) {
 }
 
 // Add is given what wazero has compiled.
-func (s *shelf) Add(key [sha256.Size]byte, content io.Reader) error {
+func (s *shelf) Add(_ [sha256.Size]byte, content io.Reader) error {
 	var native bytes.Buffer
 	_, err := io.Copy(&native, content)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.added = Code{Key: key[:], Native: native.Bytes()}
+	s.added = native.Bytes()
 	return err
 }
 

@@ -6,8 +6,10 @@ import (
 	"testing"
 
 	"github.com/patchbay-host/patchbay/host/internal/native"
+	"github.com/patchbay-host/patchbay/host/meter"
 	"github.com/patchbay-host/patchbay/internal/base/child"
 	"github.com/patchbay-host/patchbay/internal/dev/guests/asm"
+	"github.com/tetratelabs/wazero"
 )
 
 // This is also the test that notices if wazero moves the field that a shelf is put in.
@@ -31,5 +33,33 @@ func TestAnEngineRunsWhatItIsGivenAndCompilesNothing(t *testing.T) {
 	}
 	if _, err := engine.Load(t.Context(), code); err != nil {
 		t.Error(err)
+	}
+}
+
+// Wazero is shown only their outlines, which would be alike but for the digest.
+func TestModulesThatDifferOnlyInCodeRunTheirOwn(t *testing.T) {
+	engine := native.NewEngine(t.Context())
+	defer engine.Close(t.Context())
+	_, err := engine.NewHostModuleBuilder(meter.TickModule).NewFunctionBuilder().WithFunc(func() {}).Export(meter.TickName).Instantiate(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want := range int32(3) {
+		module := asm.Module{Funcs: []asm.Func{{Name: "run", Results: asm.I32s(1), Body: asm.Const(want)}}}
+		code, err := native.Compile(t.Context(), module.Bytes(), 100, child.Limits{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		compiled, err := engine.Load(t.Context(), code)
+		if err != nil {
+			t.Fatal(err)
+		}
+		instance, err := engine.InstantiateModule(t.Context(), compiled, wazero.NewModuleConfig())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := instance.ExportedFunction("run").Call(t.Context()); err != nil || got[0] != uint64(want) {
+			t.Errorf("got %v, %v; want %d", got, err, want)
+		}
 	}
 }

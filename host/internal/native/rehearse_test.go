@@ -16,7 +16,7 @@ func TestMain(m *testing.M) {
 
 // The limit is set apart from the child's own, which a busy machine could pass first.
 func TestAModuleThatWouldHoldUpTheHostIsRefused(t *testing.T) {
-	r := request{Module: guests.SlowToLoad(30_000), LoadTime: 20 * time.Millisecond}
+	r := request{Module: guests.SlowToLoad(300), LoadTime: 20 * time.Millisecond}
 	_, err := task.Run(t.Context(), child.Limits{}, r, nil)
 	if want := "loading the compiled module takes more than 20ms"; err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %s", err, want)

@@ -1,8 +1,6 @@
 package guests
 
 import (
-	"slices"
-
 	"github.com/patchbay-host/patchbay/internal/dev/guests/asm"
 )
 
@@ -21,10 +19,13 @@ func SlowToCompile(n int) []byte {
 	return asm.Guest(nil, asm.Func{Name: "slow", Params: asm.I32s(1), Results: asm.I32s(1), Locals: asm.I32s(n), Body: body}).Bytes()
 }
 
-// SlowToLoad returns a guest with n calls, of a thousand values each, that are
-// never reached. They are quick to compile, and slow to validate.
+// SlowToLoad returns a guest with n types of about a thousand values each. At
+// every load, wazero compiles an entry for each.
 func SlowToLoad(n int) []byte {
-	const wide, self = 1000, asm.Entry + 1
-	body := asm.Of(asm.Unreachable, slices.Repeat(asm.Of(asm.Call, self), n))
-	return asm.Guest(nil, asm.Func{Params: asm.I32s(wide), Results: asm.I32s(wide), Body: body}).Bytes()
+	const wide = 1000
+	var functions []asm.Func
+	for i := range n {
+		functions = append(functions, asm.Func{Params: asm.I32s(wide - i), Body: asm.Of(asm.Unreachable)})
+	}
+	return asm.Guest(nil, functions...).Bytes()
 }

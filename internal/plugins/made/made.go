@@ -18,6 +18,7 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"github.com/patchbay-host/patchbay/internal/base/cache"
 	"github.com/patchbay-host/patchbay/internal/bundle"
 	"github.com/patchbay-host/patchbay/manifests"
 )
@@ -36,8 +37,9 @@ func hasEnding(file string, endings ...string) bool {
 
 // Open reads a .mjs, .js or .tgz file into memory, within the catalogue's
 // limits. The folder holds only regular files: an archive's, or a script with
-// those that it imports from beside it.
-func Open(ctx context.Context, file string, c *manifests.Catalogue) (fs.FS, error) {
+// those that it imports from beside it. Kept, which may be nil, spares it bundling
+// a script again to learn which those are.
+func Open(ctx context.Context, file string, c *manifests.Catalogue, kept *cache.Cache) (fs.FS, error) {
 	switch info, err := os.Stat(file); {
 	case err != nil:
 		return nil, err
@@ -46,10 +48,10 @@ func Open(ctx context.Context, file string, c *manifests.Catalogue) (fs.FS, erro
 	case isArchive(file):
 		return openArchive(file, c)
 	}
-	return openScript(ctx, file, c)
+	return openScript(ctx, file, c, kept)
 }
 
-func openScript(ctx context.Context, file string, c *manifests.Catalogue) (fs.FS, error) {
+func openScript(ctx context.Context, file string, c *manifests.Catalogue, kept *cache.Cache) (fs.FS, error) {
 	file, err := filepath.EvalSymlinks(file)
 	if err != nil {
 		return nil, err
@@ -60,7 +62,7 @@ func openScript(ctx context.Context, file string, c *manifests.Catalogue) (fs.FS
 	}
 	defer root.Close()
 	name := filepath.Base(file)
-	script, err := bundle.Build(ctx, c, nil, root.FS(), name, nil)
+	script, err := bundle.Build(ctx, c, kept, root.FS(), name, nil)
 	if err != nil {
 		return nil, err
 	}

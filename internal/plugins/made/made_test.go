@@ -23,7 +23,7 @@ func check(t *testing.T, err error) {
 
 // open lists the files that Open finds, or returns its error's text.
 func open(t *testing.T, file string) string {
-	folder, err := made.Open(t.Context(), file, guests.Catalogue(t, map[string]int64{"madeBytes": 10_000, "madeFiles": 4}))
+	folder, err := made.Open(t.Context(), file, guests.Catalogue(t, map[string]int64{"madeBytes": 10_000, "madeFiles": 4}), nil)
 	if err != nil {
 		return err.Error()
 	}

@@ -59,6 +59,9 @@ type Config struct {
 	// OnHook and OnLog are as in [host.Config].
 	OnHook func(registry.HookRun)
 	OnLog  func(host.LogLine)
+	// OnHost, if set, gets the host before the database opens. Preparing a plugin
+	// needs nothing else, and takes about as long. It must not block.
+	OnHost func(*host.Host)
 
 	Service ServiceConfig
 	Boards  BoardConfig
@@ -79,8 +82,9 @@ type Station struct {
 	deviceParts
 	consoleLink atomic.Pointer[func() string]
 
-	closers []func() error // in the order of opening
-	close   func() error
+	closers   []func() error // in the order of opening
+	close     func() error
+	closeHost func()
 
 	mu      sync.Mutex
 	virtual []*board.Virtual // replaced, never changed
@@ -112,9 +116,10 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 	parts := []func(context.Context) error{
 		s.openHome,
 		s.openJournal,
+		s.openHost,
 		s.openStore,
 		s.openAudit,
-		s.openHost,
+		s.connectHost,
 		s.provideServices,
 		s.provideProjects,
 		s.openSchedules,
@@ -151,11 +156,22 @@ func (s *Station) openHost(ctx context.Context) (err error) {
 		TurnLimit: s.Config.TurnLimit, TotalMemoryMiB: s.Config.TotalMemoryMiB,
 		OnHook: s.hookEnded, OnLog: s.logged,
 	})
-	if err == nil {
-		s.OnClose(s.Host.Close)
-		s.OnClose(topics.Listen(s.Registry, func(topics.LateHookEnded) { s.PollBoards() }))
+	if err != nil {
+		return err
 	}
-	return err
+	s.closeHost = sync.OnceFunc(s.Host.Close)
+	s.OnClose(s.closeHost)
+	if s.Config.OnHost != nil {
+		s.Config.OnHost(s.Host)
+	}
+	return nil
+}
+
+// connectHost has the host close before the database, which its plugins use.
+func (s *Station) connectHost(context.Context) error {
+	s.OnClose(s.closeHost)
+	s.OnClose(topics.Listen(s.Registry, func(topics.LateHookEnded) { s.PollBoards() }))
+	return nil
 }
 
 func (s *Station) openJobs(ctx context.Context) (err error) {

@@ -13,9 +13,11 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/host"
+	"github.com/patchbay-host/patchbay/internal/base/cache"
 	"github.com/patchbay-host/patchbay/internal/plugins/builtin"
 	"github.com/patchbay-host/patchbay/internal/plugins/made"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -47,7 +49,7 @@ func openPlugin(ctx context.Context, path string) (_ fs.FS, closeFolder func(), 
 	dir := pluginDir(path)
 	switch {
 	case dir == path && isFile(path) && made.Is(path):
-		folder, err := made.Open(ctx, path, program.Catalogue())
+		folder, err := made.Open(ctx, path, program.Catalogue(), loneScripts())
 		return folder, func() {}, locate(path, err)
 	case isFile(path) && strings.EqualFold(filepath.Ext(path), ".zip"):
 		archive, err := zip.OpenReader(path)
@@ -62,6 +64,16 @@ func openPlugin(ctx context.Context, path string) (_ fs.FS, closeFolder func(), 
 		}
 		return root.FS(), func() { root.Close() }, nil
 	}
+}
+
+// loneScripts is the cache of what such scripts import.
+func loneScripts() *cache.Cache {
+	dir := station.DefaultCacheDir()
+	if dir == "" {
+		return nil
+	}
+	const share = 16 // of the cache's room, on top of it
+	return cache.Open(filepath.Join(dir, "scripts"), program.Catalogue().Bounds().CacheBytes/share, nil)
 }
 
 func isFile(path string) bool {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
@@ -30,6 +31,7 @@ type stage struct {
 	agentID string // under which echo answers
 	network bool
 	devices []mtp.Bus
+	onHost  func(*host.Host) // as in station.Config
 }
 
 // addFlags lets the author set the stage.
@@ -45,7 +47,7 @@ func rehearse(ctx context.Context, c *manifests.Catalogue, s stage) (*rehearsal.
 	if err != nil {
 		return nil, err
 	}
-	config.Devices.Buses, config.Network = s.devices, s.network
+	config.Devices.Buses, config.Network, config.OnHost = s.devices, s.network, s.onHost
 	r, err := rehearsal.Open(ctx, config, s.agentID)
 	if err != nil {
 		return nil, err

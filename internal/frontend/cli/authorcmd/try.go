@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
@@ -26,11 +28,13 @@ type trial struct {
 	eventLines, settings []string
 	wait                 time.Duration
 
-	cmd    *cobra.Command
-	host   *rehearsal.Rehearsal
-	events []board.Event
-	result *callResult
-	failed bool
+	cmd  *cobra.Command
+	host *rehearsal.Rehearsal
+	// prepareFirst is begun while the host opens.
+	prepareFirst func() ([]*host.Package, error)
+	events       []board.Event
+	result       *callResult
+	failed       bool
 }
 
 // Try is patchbay try.
@@ -62,6 +66,7 @@ Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
 	flags.DurationVar(&t.wait, "wait", 0, "keep running this long at the end, for timers and streams")
 	flags.StringArrayVar(&t.settings, "set", nil, "give a setting as `KEY=VALUE` to the plugins that have it; may be repeated")
 	t.cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		debug.SetGCPercent(400) // or a run this short spends a tenth of its time collecting
 		report, err := t.run(cmd.Context(), paths)
 		if err != nil {
 			return err
@@ -91,6 +96,10 @@ func (t *trial) run(ctx context.Context, paths []string) (report rehearsal.Repor
 	settings, err := t.checkFlags(c.Catalogue)
 	if err != nil {
 		return report, err
+	}
+	t.stage.onHost = func(h *host.Host) {
+		t.prepareFirst = sync.OnceValues(func() ([]*host.Package, error) { return prepare(ctx, h, paths[0]) })
+		go t.prepareFirst() //nolint:errcheck // load asks again
 	}
 	t.host, err = rehearse(ctx, c.Catalogue, t.stage)
 	if err != nil {
@@ -136,8 +145,11 @@ func (t *trial) load(ctx context.Context, paths []string, settings map[string]st
 		}
 		return options
 	}
-	for _, path := range paths {
-		packages, err := prepare(ctx, t.host.Host, path)
+	for i, path := range paths {
+		packages, err := t.prepareFirst()
+		if i > 0 {
+			packages, err = prepare(ctx, t.host.Host, path)
+		}
 		if err == nil {
 			_, err = t.host.Start(packages, own)
 			err = locate(path, err)

@@ -18,6 +18,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -32,14 +33,15 @@ const (
 )
 
 // nameAtTop is what Anthropic's API takes as the name of a tool's parameter.
-var nameAtTop = regexp.MustCompile(`^[\w.-]{1,64}$`)
+// It is compiled when needed, since that would be a fiftieth of every command's start.
+var nameAtTop = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.-]{1,64}$`) })
 
 // Input returns the form of a schema that guides a model, in at most limit bytes.
 // What the keywords cannot say is in the descriptions.
 func Input(schema json.RawMessage, limit int) json.RawMessage {
 	return fit(schema, limit, func(s *shape) keywords {
 		s.types = []string{"object"}
-		return writer{forModel: true}.write(s, nameAtTop.MatchString)
+		return writer{forModel: true}.write(s, nameAtTop().MatchString)
 	})
 }
 

@@ -46,9 +46,10 @@ demo: build examples
 	bin/patchbay demo --examples examples/demo
 
 # Without PATCHBAY_TEST_ALL, tests skip what needs the engine or the npm tools.
+# TEST gives go test more flags, such as -run.
 test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_modules
 	scripts/need cc chromium dbus
-	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m ./...
+	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m $(TEST) ./...
 
 # The SDKs and scaffolds, with their compilers and linters, outside the checkout.
 test-languages: build rust $(NPM_TOOLS) $(LANGUAGES)/testdata/npm/node_modules

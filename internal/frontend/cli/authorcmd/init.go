@@ -59,9 +59,16 @@ func Init() *cobra.Command {
 		if *asJSON {
 			return cmdio.PrintJSON(cmd.OutOrStdout(), map[string]any{"id": id, "dir": dir, "files": files.Names()})
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote the plugin %s to %s. In that folder:\n"+
-			"  patchbay test%s   runs its scenario\n  patchbay dev%[3]s    runs it on a virtual board, and reloads it at each save\n", id, dir, project.Flags(c))
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote the plugin %s to %s. In that folder:\n%s", id, dir, nextSteps(template, project.Flags(c)))
 		return err
 	}
 	return cmd
+}
+
+func nextSteps(template, flags string) string {
+	steps := fmt.Sprintf("  patchbay test%s   runs its scenario\n", flags)
+	if template == "guard" {
+		return steps + fmt.Sprintf("  patchbay dev%s    reloads it at each save; type /shell npm publish there for its verdict\n", flags)
+	}
+	return steps + fmt.Sprintf("  patchbay dev%s    runs it on a virtual board, and reloads it at each save\n", flags)
 }

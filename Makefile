@@ -1,16 +1,20 @@
 MODULE  := github.com/patchbay-host/patchbay
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS  = -X $(MODULE)/internal/wiring/program.release=$(VERSION)
+PACKAGES ?= ./...
 PREFIX  ?= /usr/local
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 LINTER  := .tools/golangci-lint-v2.15.0
 APIDIFF := .tools/apidiff-v0.0.0-20261121134650-e1094eeca1b5
 
-# Race instrumentation makes the WebAssembly compiler and SQLite ten times
-# slower, and finds nothing of ours inside them.
+# Race instrumentation makes libraries such as the WebAssembly compiler and SQLite
+# ten times slower, and finds nothing of ours inside them. The last pattern wins.
 # The linker may take their copy of generic code such as sync.Map's, so their
 # atomics must stay calls, which the detector sees, or it reports false races.
-RACE := -race -gcflags='github.com/tetratelabs/wazero/...=-race=false -d=ssa/intrinsics/off' -gcflags='modernc.org/...=-race=false -d=checkptr=0,ssa/intrinsics/off'
+UNINSTRUMENTED := -race=false -dwarf=false -d=checkptr=0,ssa/intrinsics/off
+RACE := -race $(foreach host,github.com golang.org modernc.org mvdan.cc,'-gcflags=$(host)/...=$(UNINSTRUMENTED)') '-gcflags=$(MODULE)/...=-dwarf=false'
+# By default each process sleeps for a second as it ends, and each large allocation maps its shadow afresh.
+QUICK_RACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=1000000000
 
 # Real USB needs cgo and libusb. A build without them says so when asked for it.
 TAGS = $(shell pkg-config --exists libusb-1.0 2>/dev/null && echo usb)
@@ -24,7 +28,7 @@ SCRIPT_LIBRARIES := host/js/testdata/npm
 LANGUAGES := internal/dev/languages
 CARGO := '$(CURDIR)/scripts/rust/cargo'
 
-.PHONY: rust test-languages install dist test-dist test-service test-arm64 test-assistants bench bench-usb soak safe-shell-table
+.PHONY: rust test-languages test-soak install dist test-dist test-service test-arm64 test-assistants bench bench-usb soak safe-shell-table
 .PHONY: build engine demo examples test test-usb lint vet compat generate generated fuzz clean $(GO_EXAMPLES)
 
 build: engine
@@ -46,10 +50,12 @@ demo: build examples
 	bin/patchbay demo --examples examples/demo
 
 # Without PATCHBAY_TEST_ALL, tests skip what needs the engine or the npm tools.
-# TEST gives go test more flags, such as -run.
+# TEST gives go test more flags, such as -run, and PACKAGES fewer packages. The tests
+# that build a program take the same flags from PATCHBAY_TEST_BUILD, so that nothing is compiled twice.
 test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_modules
 	scripts/need cc chromium dbus
-	PATCHBAY_TEST_ALL=1 CGO_ENABLED=1 go test -tags '$(TAGS)' $(RACE) -timeout 30m $(TEST) ./...
+	PATCHBAY_TEST_ALL=1 PATCHBAY_TEST_BUILD="-tags=$(TAGS) $(RACE)" CGO_ENABLED=1 GORACE='$(QUICK_RACE)' \
+		go test -tags '$(TAGS)' $(RACE) -vet=off -p 3 -skip '^TestSoak' -timeout 30m $(TEST) $(PACKAGES)
 
 # The SDKs and scaffolds, with their compilers and linters, outside the checkout.
 test-languages: build rust $(NPM_TOOLS) $(LANGUAGES)/testdata/npm/node_modules
@@ -113,7 +119,11 @@ bench/peers/node_modules: bench/peers/package-lock.json
 	scripts/need npm
 	cd bench/peers && npm ci --ignore-scripts --no-audit --no-fund
 
-soak: build
+# The tests of long loads, which the race detector would make ten times as long.
+test-soak: engine
+	PATCHBAY_TEST_ALL=1 go test -tags '$(TAGS)' -vet=off -run '^TestSoak' $$(git grep -l '^func TestSoak' '*_test.go' | xargs -n 1 dirname | sort -u | sed 's|^|./|')
+
+soak: build $(if $(SOAK),,test-soak)
 	cd bench && go run ./soak $(SOAK)
 
 # C, and the scaffolds, are linted by test-languages, which writes them out.

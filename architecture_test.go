@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -95,7 +96,10 @@ func TestEveryOperationHasAProvider(t *testing.T) {
 
 func TestEveryLimitIsRead(t *testing.T) {
 	var source strings.Builder
-	check(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+	check(t, filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && slices.Contains([]string{".git", ".tools", "bin", "node_modules"}, filepath.Base(path)) {
+			return fs.SkipDir
+		}
 		if err == nil && strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") && !strings.HasSuffix(path, "_gen.go") {
 			var content []byte
 			content, err = os.ReadFile(path)

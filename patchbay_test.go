@@ -58,7 +58,7 @@ func TestEmbeddingFromAnOutsideModule(t *testing.T) {
 		"require "+module+" v0.0.0\nreplace "+module+" => "+strconv.Quote(guests.Root())+"\n"), 0o600))
 
 	cmd := exec.Command("go", "run", ".", "p")
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off"), t.Output()
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off", guests.HostFlags()), t.Output()
 	output, err := cmd.Output()
 	const want = `approve: install high hook:onTurnInput
 turn: HELLO?

@@ -29,7 +29,7 @@ func footprint(t *testing.T) (heap, mapped int) {
 	return int(stats.HeapAlloc), mapped
 }
 
-func TestMemoryStaysFlatOver100000Hooks(t *testing.T) {
+func TestSoakMemoryStaysFlatOver100000Hooks(t *testing.T) {
 	r := newRig(t, nil)
 	// The guest is given 16 MiB, and a leak of 100 bytes a hook would exhaust that.
 	r.load(guests.Folder("p", guests.Build(t, "./examples/demo/brevity"), keys{"hooks": []string{"onTurnInput"}, "limits": keys{"memoryMiB": 16}}), host.Options{})
@@ -48,7 +48,7 @@ func TestMemoryStaysFlatOver100000Hooks(t *testing.T) {
 	r.equal(r.status("p").Restarts, 0)
 }
 
-func TestLoadingAndUnloadingLeavesNothingBehind(t *testing.T) {
+func TestSoakLoadingAndUnloadingLeavesNothingBehind(t *testing.T) {
 	r := newRig(t, nil)
 	folder := guests.Puppet(t, "p", script{"onConnect": "every 1000", "probe": "", "onTurnInput": "count"}, nil)
 	cycle := func(times int) {

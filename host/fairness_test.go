@@ -161,7 +161,7 @@ func TestTheLargestGuestGivesWayWhenMemoryRunsOut(t *testing.T) {
 	r.equal(r.status("modest").Restarts, 0)
 }
 
-func TestStartedCallsHoldNoMoreThanTheirGuestCould(t *testing.T) {
+func TestSoakStartedCallsHoldNoMoreThanTheirGuestCould(t *testing.T) {
 	r := newRig(t, limits{"hookBudgetMs": 60_000})
 	r.script("p", `export default { operations: { async do(_, { bridge }) {
 		bridge.call("storage.set", { key: "k", value: "x".repeat(1 << 19) });

@@ -86,7 +86,7 @@ func (zeros) Read(p []byte) (int, error) {
 }
 
 // The size ends on a packet's edge, and the device's 32-bit lengths wrap around.
-func TestFileOver4GiBInConstantMemory(t *testing.T) {
+func TestSoakFileOver4GiBInConstantMemory(t *testing.T) {
 	const size = 4<<30 + 500
 	dir := t.TempDir()
 	session, _, _ := open(t, dir, sim.Quirks{WrapSizes: true, NoPropLists: true}, limits)

@@ -46,27 +46,42 @@ func contains(t *testing.T, where, got string, wanted ...string) {
 	}
 }
 
-// checkout is a copy of the repository, with a home for the program built from it.
+// checkout holds the files that differ from the repository's, with a home for the
+// program built from them.
 type checkout struct {
 	t         *testing.T
 	dir, home string
 }
 
-func copyRepository(t *testing.T) checkout {
+const wiring = "internal/wiring/station/station.go"
+
+func newCheckout(t *testing.T) checkout {
 	home := must(os.MkdirTemp("", "pb"))(t) // short, for the sockets' sake
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
-	c := checkout{t, t.TempDir(), home}
-	source := os.DirFS(guests.Root())
-	check(t, fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && slices.Contains([]string{".git", ".tools", "bin", "dist", "node_modules", "testdata"}, entry.Name()) {
-			return fs.SkipDir
-		}
-		if err == nil && entry.Type().IsRegular() {
-			c.write(path, string(must(fs.ReadFile(source, path))(t)))
+	c, paths := checkout{t, t.TempDir(), home}, []string{"capabilities.json", wiring}
+	for _, output := range outputs {
+		paths = append(paths, output.path)
+	}
+	for _, path := range paths {
+		c.write(path, string(must(os.ReadFile(filepath.Join(guests.Root(), path)))(t)))
+	}
+	return c
+}
+
+// build lays the checkout over the repository, whose other packages then come from the build cache.
+func (c checkout) build() {
+	replaced := map[string]string{}
+	check(c.t, fs.WalkDir(os.DirFS(c.dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			replaced[filepath.Join(guests.Root(), path)] = filepath.Join(c.dir, path)
 		}
 		return err
 	}))
-	return c
+	c.write("overlay.json", string(must(json.Marshal(map[string]any{"Replace": replaced}))(c.t)))
+	overlay, program := filepath.Join(c.dir, "overlay.json"), filepath.Join(c.dir, "patchbay")
+	build := c.command("go", "build", "-C", guests.Root(), "-overlay", overlay, "-ldflags=-s", "-o", program, "./cmd/patchbay")
+	build.Env = append(build.Env, guests.HostFlags())
+	check(c.t, build.Run())
 }
 
 func (c checkout) read(path string) string {
@@ -85,8 +100,7 @@ func (c checkout) command(program string, args ...string) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(c.t.Context(), program, args...)
 	cmd.Dir, cmd.Stderr = c.dir, c.t.Output()
-	// Without its path in the output, the copy's unchanged packages come from the build cache.
-	cmd.Env = append(os.Environ(), "GOFLAGS=-trimpath -buildvcs=false", "PATCHBAY_HOME="+c.home, "PATCHBAY_CACHE="+guests.CacheDir())
+	cmd.Env = append(os.Environ(), "PATCHBAY_HOME="+c.home, "PATCHBAY_CACHE="+guests.CacheDir())
 	return cmd
 }
 
@@ -96,7 +110,7 @@ func (c checkout) run(program string, args ...string) string {
 }
 
 func fixture(t *testing.T, name string) string {
-	return string(must(os.ReadFile(filepath.Join("testdata", "extension", name)))(t))
+	return string(must(os.ReadFile(filepath.Join(guests.Root(), "internal/dev/gen/testdata/extension", name)))(t))
 }
 
 // extend makes the only edits that new entries need: theirs, and their provider's.
@@ -112,7 +126,6 @@ func (c checkout) extend() {
 	}
 	c.write("capabilities.json", catalogue)
 
-	const wiring = "internal/wiring/station/station.go"
 	c.write("internal/wiring/station/news.go", fixture(c.t, "provider.go"))
 	c.write(wiring, strings.Replace(c.read(wiring), "s.provideConsole,", "s.provideConsole, s.provideNews,", 1))
 }
@@ -176,10 +189,11 @@ func (c checkout) mcpTools() string {
 func TestNewEntriesNeedOnlyTheirProvider(t *testing.T) {
 	guests.NeedEngine(t)
 	tsc := guests.NeedTypeScript(t)
-	c := copyRepository(t)
+	c := newCheckout(t)
 	c.extend()
-	c.run("go", "generate", ".")
-	c.run("go", "build", "./cmd/patchbay")
+	t.Chdir(c.dir)
+	check(t, generate(false))
+	c.build()
 	c.addPlugin("in-go", "go", "main.go", "plugin.wasm")
 	c.addPlugin("in-ts", "ts", "plugin.ts", "plugin.ts")
 	owner := c.serve("in-go", "in-ts")
@@ -191,6 +205,7 @@ func TestNewEntriesNeedOnlyTheirProvider(t *testing.T) {
 	c.run(tsc, "-p", "in-ts")
 	contains(t, "the script's types", c.read("in-ts/contracts.d.ts"), operation, hook)
 	contains(t, "the client's methods", c.read("sdk/client/operations_gen.go"), "func (c *Client) WeatherGet(")
+	contains(t, "the Rust bindings", c.read("sdk/rust/src/bindings.rs"), "pub fn weather_get(", "fn on_headline(")
 	contains(t, "patchbay capabilities", c.run("patchbay", "capabilities"), operation, hook)
 	contains(t, "patchbay plugin help", c.run("patchbay", "plugin", "help", "patchbay", "--desktop"), operation)
 	contains(t, "the MCP tools", c.mcpTools(), "patchbay__weather_get", operation)

@@ -88,6 +88,10 @@ func GoIn(module, verb string, args ...string) ([]byte, error) {
 	return os.ReadFile(out)
 }
 
+// HostFlags is the GOFLAGS for a test that builds a program for this machine. Under
+// make test they are the tests' own, so its libraries are compiled already.
+func HostFlags() string { return "GOFLAGS=-buildvcs=false " + os.Getenv("PATCHBAY_TEST_BUILD") }
+
 // Keys is some of a manifest.
 type Keys = map[string]any
 

@@ -26,11 +26,8 @@ func authorScripts(t *testing.T, dir string) testscript.Params {
 }
 
 func offlineGo(env *testscript.Env) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		cache = os.TempDir()
-	}
-	env.Setenv("GOCACHE", filepath.Join(cache, "go-build"))
+	cache, _ := exec.Command("go", "env", "GOCACHE").Output() // without it, building fails
+	env.Setenv("GOCACHE", strings.TrimSpace(string(cache)))
 	env.Setenv("GOPROXY", "off")
 	env.Setenv("GOFLAGS", "")
 }
@@ -97,7 +94,9 @@ func TestABuildWithoutTheEngine(t *testing.T) {
 	if err := os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: ""}}`, engine), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if output, err := exec.Command("go", "build", "-overlay", overlay, "-o", binary, "../../../cmd/patchbay").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-overlay", overlay, "-ldflags=-s", "-o", binary, "../../../cmd/patchbay")
+	build.Env = append(os.Environ(), guests.HostFlags())
+	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	bare := "exec " + quoted(binary)

@@ -1,9 +1,9 @@
 package console
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -89,17 +89,12 @@ type tab struct {
 func (h *testHost) browse(page string) *tab {
 	t := h.t
 	t.Helper()
-	program, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
-	if err != nil && os.Getenv("PATCHBAY_TEST_ALL") == "" {
+	browser, err := chromium()
+	if errors.Is(err, exec.ErrNotFound) && os.Getenv("PATCHBAY_TEST_ALL") == "" {
 		t.Skip("needs chromium on PATH, or $CHROMIUM; make test installs it")
 	}
 	check(t, err)
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stopBrowser)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewBrowserContext()) // with cookies of its own
 	t.Cleanup(closeTab)
 	check(t, chromedp.Do(ctx, chromedp.EmulateViewport(1100, 760)))
 	b := &tab{t, ctx, "http://" + h.console.address}

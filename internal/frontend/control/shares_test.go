@@ -79,7 +79,7 @@ func (r *rig) askAsHook() {
 	check(r, c.Close())
 }
 
-func TestUnreadRepliesAreNotMade(t *testing.T) {
+func TestSoakUnreadRepliesAreNotMade(t *testing.T) {
 	for _, operation := range []string{"jobs.get", "jobs.wait"} {
 		for _, connections := range []int{1, 100} {
 			t.Run(fmt.Sprint(operation, " on ", connections), func(t *testing.T) {

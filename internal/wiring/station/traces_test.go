@@ -58,7 +58,7 @@ func TestALongAnswerThroughManyHooksLeavesASmallTrace(t *testing.T) {
 	}
 }
 
-func TestAHugeTraceOfAnEarlierReleaseCanBeRead(t *testing.T) {
+func TestSoakAHugeTraceOfAnEarlierReleaseCanBeRead(t *testing.T) {
 	h := served.Start(t, nil, station.Config{})
 	_, err := h.RunTurn(t.Context(), "say much", "")
 	h.Check(err)

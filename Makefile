@@ -1,7 +1,8 @@
 MODULE  := github.com/patchbay-host/patchbay
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS  = -X $(MODULE)/internal/wiring/program.release=$(VERSION)
-PACKAGES ?= ./...
+# The slowest go first, so that no core is left idle at the end.
+PACKAGES ?= ./internal/frontend/... ./host/... ./registry/... ./mtp/... ./...
 PREFIX  ?= /usr/local
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 LINTER  := .tools/golangci-lint-v2.15.0
@@ -12,7 +13,7 @@ APIDIFF := .tools/apidiff-v0.0.0-20261121134650-e1094eeca1b5
 # The linker may take their copy of generic code such as sync.Map's, so their
 # atomics must stay calls, which the detector sees, or it reports false races.
 UNINSTRUMENTED := -race=false -dwarf=false -d=checkptr=0,ssa/intrinsics/off
-RACE := -race $(foreach host,github.com golang.org modernc.org mvdan.cc,'-gcflags=$(host)/...=$(UNINSTRUMENTED)') '-gcflags=$(MODULE)/...=-dwarf=false'
+RACE := -race -gcflags=all=-dwarf=false $(foreach host,github.com golang.org modernc.org mvdan.cc,'-gcflags=$(host)/...=$(UNINSTRUMENTED)') '-gcflags=$(MODULE)/...=-dwarf=false'
 # By default each process sleeps for a second as it ends, and each large allocation maps its shadow afresh.
 QUICK_RACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=1000000000
 
@@ -55,7 +56,7 @@ demo: build examples
 test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_modules
 	scripts/need cc chromium dbus
 	PATCHBAY_TEST_ALL=1 PATCHBAY_TEST_BUILD="-tags=$(TAGS) $(RACE)" CGO_ENABLED=1 GORACE='$(QUICK_RACE)' \
-		go test -tags '$(TAGS)' $(RACE) -vet=off -p 3 -skip '^TestSoak' -timeout 30m $(TEST) $(PACKAGES)
+		go test -tags '$(TAGS)' $(RACE) -vet=off -p 4 -skip '^TestSoak' -timeout 30m $(TEST) $(PACKAGES)
 
 # The SDKs and scaffolds, with their compilers and linters, outside the checkout.
 test-languages: build rust $(NPM_TOOLS) $(LANGUAGES)/testdata/npm/node_modules
@@ -120,7 +121,7 @@ bench/peers/node_modules: bench/peers/package-lock.json
 	cd bench/peers && npm ci --ignore-scripts --no-audit --no-fund
 
 # The tests of long loads, which the race detector would make ten times as long.
-test-soak: engine
+test-soak: engine $(MCP_CLIENT)/node_modules
 	PATCHBAY_TEST_ALL=1 go test -tags '$(TAGS)' -vet=off -run '^TestSoak' $$(git grep -l '^func TestSoak' '*_test.go' | xargs -n 1 dirname | sort -u | sed 's|^|./|')
 
 soak: build $(if $(SOAK),,test-soak)

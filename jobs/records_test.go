@@ -26,6 +26,9 @@ func TestNoJobRunsAgainAfterAStopOrACrash(t *testing.T) {
 	}
 	r.Close()
 	r.refuses(client, "jobs.create", input{"instruction": "late"}, abi.OperationUnavailable, "stopping")
+	if _, err := r.Wait(t.Context(), running.ID); err == nil || !strings.Contains(err.Error(), "the host stopped") {
+		t.Errorf("a wait that came too late to see the stop got %v", err)
+	}
 
 	for dir, reason := range map[string]string{crashed: "crashed", r.dir: "stopped"} {
 		next := openRig(t, dir, epoch.Add(time.Hour), nil)

@@ -208,10 +208,12 @@ func (s *Service) Wait(ctx context.Context, id string) (Trace, error) {
 		select {
 		case <-job.ended:
 		case <-s.ctx.Done():
-			return Trace{}, errHostStopped
 		case <-ctx.Done():
 			return Trace{}, ctx.Err()
 		}
+	}
+	if s.ctx.Err() != nil { // also if the stop has ended the job already
+		return Trace{}, errHostStopped
 	}
 	if err := share.AwaitTurn(ctx); err != nil {
 		return Trace{}, err

@@ -244,7 +244,7 @@ func recite(then func([]byte) (int, error), transfers ...[]byte) func([]byte) (i
 	}
 }
 
-func TestLiesCostNeitherMemoryNorTime(t *testing.T) {
+func TestSoakLiesCostNeitherMemoryNorTime(t *testing.T) {
 	const id = 2 // after the two of Open
 	endless := func(p []byte) (int, error) { return len(p), nil }
 	empty := func([]byte) (int, error) { return 0, nil }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,8 +33,8 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	standin = filepath.Join(dir, "standin")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", standin, "./testdata/standin").CombinedOutput(); err != nil {
-		panic(string(output))
+	if err := guests.BuildProgram(standin, "./jobs/assistant/testdata/standin"); err != nil {
+		panic(err)
 	}
 	_ = os.Setenv("CLAUDECODE", "1")
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {

@@ -71,7 +71,7 @@ func hostileLine(name string, size int) string {
 var vast = Limits{Bytes: 8 << 20, Depth: 64, Commands: 1 << 20}
 
 // Allocation stands in for time, which a test cannot measure reliably.
-func TestHostileLinesTakeLittleStackAndLinearMemory(t *testing.T) {
+func TestSoakHostileLinesTakeLittleStackAndLinearMemory(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(32 << 20))
 	const size, bytesPerByte = 256 << 10, 1000
 	for name := range hostile {

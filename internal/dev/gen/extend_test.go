@@ -79,9 +79,7 @@ func (c checkout) build() {
 	}))
 	c.write("overlay.json", string(must(json.Marshal(map[string]any{"Replace": replaced}))(c.t)))
 	overlay, program := filepath.Join(c.dir, "overlay.json"), filepath.Join(c.dir, "patchbay")
-	build := c.command("go", "build", "-C", guests.Root(), "-overlay", overlay, "-ldflags=-s", "-o", program, "./cmd/patchbay")
-	build.Env = append(build.Env, guests.HostFlags())
-	check(c.t, build.Run())
+	check(c.t, guests.BuildProgram(program, "./cmd/patchbay", "-overlay", overlay))
 }
 
 func (c checkout) read(path string) string {

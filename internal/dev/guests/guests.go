@@ -92,6 +92,16 @@ func GoIn(module, verb string, args ...string) ([]byte, error) {
 // make test they are the tests' own, so its libraries are compiled already.
 func HostFlags() string { return "GOFLAGS=-buildvcs=false " + os.Getenv("PATCHBAY_TEST_BUILD") }
 
+// BuildProgram compiles a package of this repository for this machine, with any more flags.
+func BuildProgram(output, pkg string, flags ...string) error {
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-s", "-o", output}, flags, []string{pkg})...)
+	cmd.Dir, cmd.Env = Root(), append(os.Environ(), HostFlags())
+	if printed, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build %s: %w\n%s", pkg, err, printed)
+	}
+	return nil
+}
+
 // Keys is some of a manifest.
 type Keys = map[string]any
 

@@ -61,6 +61,9 @@ func TestAnEmbeddersCatalogueServesEveryLanguage(t *testing.T) {
 			d.write("newsroom.json", string(catalogue))
 
 			d.run("patchbay init desk --catalogue newsroom.json --lang "+lang, "patchbay test --catalogue capabilities.json")
+			if lang != "rust" { // which would take as long again
+				d.checkLateStart(lang)
+			}
 			d = d.in("desk")
 			d.copy("newsroom/"+guest, sources[lang])
 			d.copy("newsroom/newsroom.scenario.json", "tests/basics.scenario.json")
@@ -91,5 +94,17 @@ func TestAnEmbeddersCatalogueServesEveryLanguage(t *testing.T) {
 				t.Errorf("printed %q", printed)
 			}
 		})
+	}
+}
+
+// checkLateStart sees that a plugin which began without the catalogue gets the same from build.
+func (d desk) checkLateStart(lang string) {
+	d.run("patchbay init late --lang " + lang)
+	d.run("patchbay build late --catalogue newsroom.json")
+	generated := map[string]string{"c": "third_party/patchbay/patchbay.h", "go": "third_party/patchbay/sdk/plugin/bindings_gen.go", "ts": "contracts.d.ts"}
+	for _, name := range []string{"capabilities.json", generated[lang]} {
+		if d.in("late").read(name) != d.in("desk").read(name) {
+			d.t.Errorf("build wrote another %s than init", name)
+		}
 	}
 }

@@ -94,10 +94,8 @@ func TestABuildWithoutTheEngine(t *testing.T) {
 	if err := os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: ""}}`, engine), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	build := exec.Command("go", "build", "-overlay", overlay, "-ldflags=-s", "-o", binary, "../../../cmd/patchbay")
-	build.Env = append(os.Environ(), guests.HostFlags())
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
+	if err := guests.BuildProgram(binary, "./cmd/patchbay", "-overlay", overlay); err != nil {
+		t.Fatal(err)
 	}
 	bare := "exec " + quoted(binary)
 	runTranscript(t, []string{

@@ -30,8 +30,8 @@ import (
 func TestGuards(t *testing.T) {
 	guests.NeedEngine(t)
 	quick := filepath.Join(t.TempDir(), "patchbay-hook")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", quick, "../../../cmd/patchbay-hook").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
+	if err := guests.BuildProgram(quick, "./cmd/patchbay-hook"); err != nil {
+		t.Fatal(err)
 	}
 	program, err := exec.LookPath("patchbay")
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -19,12 +18,16 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestService(t *testing.T) {
+func TestService(t *testing.T) { runService(t, "service") }
+
+func TestSoakService(t *testing.T) { runService(t, "soak") }
+
+func runService(t *testing.T, dir string) {
 	bin := t.TempDir()
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(bin, "example-app"), "../../../examples/app").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
+	if err := guests.BuildProgram(filepath.Join(bin, "example-app"), "./examples/app"); err != nil {
+		t.Fatal(err)
 	}
-	params := hostScripts(t, "service")
+	params := hostScripts(t, dir)
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+bin)

@@ -156,7 +156,7 @@ func TestAPluginSeesOnlyTheHooksThatItWasGranted(t *testing.T) {
 	}
 }
 
-func TestFourMebibytesReachAPluginWhole(t *testing.T) {
+func TestSoakFourMebibytesReachAPluginWhole(t *testing.T) {
 	r := newRig(t, map[string]int64{"hookBudgetMs": 60_000, "guardMs": 60_000}) // the race detector is slow
 	r.Guard("prompts", "onPrompt", `return { context: text.length + text.slice(-3) };`, required)
 	r.Guard("results", "onToolResult", `return text.slice(0, -3) + "***";`, required)

@@ -33,7 +33,7 @@ func databaseBytes(h *served.Host) int {
 	return sizes[0]
 }
 
-func TestALongAnswerThroughManyHooksLeavesASmallTrace(t *testing.T) {
+func TestSoakALongAnswerThroughManyHooksLeavesASmallTrace(t *testing.T) {
 	h := verbose(t, map[string]int64{"hookBudgetMs": 60000})
 	for i := range 7 {
 		h.Install(guests.Script(fmt.Sprint("p", i), `export default { onTurnOutput: ({ result }) => "x" + result };`, guests.Keys{"hooks": []string{"onTurnOutput"}}))

@@ -56,7 +56,7 @@ demo: build examples
 test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_modules
 	scripts/need cc chromium dbus
 	PATCHBAY_TEST_ALL=1 PATCHBAY_TEST_BUILD="-tags=$(TAGS) $(RACE)" CGO_ENABLED=1 GORACE='$(QUICK_RACE)' \
-		go test -tags '$(TAGS)' $(RACE) -vet=off -p 4 -skip '^TestSoak' -timeout 30m $(TEST) $(PACKAGES)
+		go test -tags '$(TAGS)' $(RACE) -vet=off -p 3 -skip '^TestSoak' -timeout 30m $(TEST) $(PACKAGES)
 
 # The SDKs and scaffolds, with their compilers and linters, outside the checkout.
 test-languages: build rust $(NPM_TOOLS) $(LANGUAGES)/testdata/npm/node_modules
@@ -64,7 +64,7 @@ test-languages: build rust $(NPM_TOOLS) $(LANGUAGES)/testdata/npm/node_modules
 	cd sdk/rust && $(CARGO) test --quiet
 	ln -sf '$(CURDIR)/$(LANGUAGES)/testdata/npm/node_modules/.bin/asc' .tools/ # without its wasm-opt, which clang would run
 	PATH='$(CURDIR)/bin:$(CURDIR)/scripts/rust:$(CURDIR)/node_modules/.bin:$(CURDIR)/.tools':"$$PATH" \
-		PATCHBAY_TEST_LANGUAGES=1 go test -count 1 -timeout 30m -run '$(ONLY)' ./$(LANGUAGES)
+		PATCHBAY_TEST_LANGUAGES=1 PATCHBAY_TEST_ALL=1 go test -count 1 -timeout 30m -run '$(ONLY)' ./$(LANGUAGES) ./internal/dev/gen
 
 # The conformance suite again, and stalls and resets, against umtprd in QEMU:
 # through usbfs, as on Linux, and through libusb, as on macOS.

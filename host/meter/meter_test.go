@@ -174,7 +174,7 @@ func TestEveryWayRoundADispatchLoopTicks(t *testing.T) {
 	}
 }
 
-func TestGoTestBinaryPassesMetered(t *testing.T) {
+func TestSoakGoTestBinaryPassesMetered(t *testing.T) {
 	binary, err := guests.Go("test", "-c", "-trimpath", "sort")
 	check(t, err)
 	cache, err := wazero.NewCompilationCacheWithDir(guests.CacheDir())

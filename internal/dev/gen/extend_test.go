@@ -185,7 +185,7 @@ func (c checkout) mcpTools() string {
 }
 
 func TestNewEntriesNeedOnlyTheirProvider(t *testing.T) {
-	guests.NeedEngine(t)
+	guests.NeedLanguages(t)
 	tsc := guests.NeedTypeScript(t)
 	c := newCheckout(t)
 	c.extend()

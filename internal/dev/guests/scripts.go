@@ -36,6 +36,13 @@ func NeedTypeScript(t testing.TB) string { return need(t, "node_modules/.bin/tsc
 // NeedLibraries skips a test that runs the npm packages of host/js/testdata/npm, if they are not installed.
 func NeedLibraries(t testing.TB) { need(t, "host/js/testdata/npm/node_modules", "npm ci there") }
 
+// NeedLanguages skips a test outside make test-languages, which has every compiler on its PATH.
+func NeedLanguages(t testing.TB) {
+	if os.Getenv("PATCHBAY_TEST_LANGUAGES") == "" {
+		t.Skip("runs in make test-languages")
+	}
+}
+
 // need never skips under make test, which fetches everything first.
 func need(t testing.TB, file, command string) string {
 	t.Helper()

@@ -24,9 +24,7 @@ type desk struct {
 }
 
 func newDesk(t *testing.T) desk {
-	if os.Getenv("PATCHBAY_TEST_LANGUAGES") == "" {
-		t.Skip("runs in make test-languages")
-	}
+	guests.NeedLanguages(t)
 	t.Parallel()
 	d := desk{t, filepath.Join(t.TempDir(), "мои plugins")}
 	check(t, os.Mkdir(d.dir, 0o700))

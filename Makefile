@@ -120,9 +120,11 @@ bench/peers/node_modules: bench/peers/package-lock.json
 	scripts/need npm
 	cd bench/peers && npm ci --ignore-scripts --no-audit --no-fund
 
+SOAK_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=.tools --exclude-dir=node_modules '^func TestSoak' .)))
+
 # The tests of long loads, which the race detector would make ten times as long.
 test-soak: engine $(MCP_CLIENT)/node_modules
-	PATCHBAY_TEST_ALL=1 go test -tags '$(TAGS)' -vet=off -run '^TestSoak' $$(git grep -l '^func TestSoak' '*_test.go' | xargs -n 1 dirname | sort -u | sed 's|^|./|')
+	PATCHBAY_TEST_ALL=1 go test -tags '$(TAGS)' -vet=off -run '^TestSoak' $(SOAK_PACKAGES)
 
 soak: build $(if $(SOAK),,test-soak)
 	cd bench && go run ./soak $(SOAK)
@@ -134,7 +136,7 @@ lint: $(LINTER) $(NPM_TOOLS) rust
 	$(LINTER) run --build-tags '$(TAGS),libusb' ./mtp/usb
 	cd bench && ../$(LINTER) run ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./abi/... ./sdk/plugin/... ./examples/demo/...
-	.tools/rust/bin/rustfmt --check --edition 2021 $$(git ls-files '*.rs' | grep -v /bindings.rs)
+	.tools/rust/bin/rustfmt --check --edition 2021 $$(find sdk bench/guests $(LANGUAGES) -name '*.rs' ! -name bindings.rs ! -path '*/target/*')
 	cd sdk/rust && $(CARGO) clippy --quiet --all-targets -- -D warnings
 	cd sdk/rust && $(CARGO) clippy --quiet --target wasm32-unknown-unknown -- -D warnings
 	cd bench/guests/rust && $(CARGO) clippy --quiet --target wasm32-unknown-unknown -- -D warnings

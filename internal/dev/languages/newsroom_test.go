@@ -32,7 +32,9 @@ func newsroom(printed *[]string) patchbay.Config {
 		Operations: []patchbay.Operation{
 			{
 				Name: "weather.get", InputSchema: town, OutputSchema: `{"type": "object", "properties": {"sky": {"type": "string"}}, "required": ["sky"]}`,
-				Handle: func(context.Context, string, json.RawMessage) (any, error) { return map[string]string{"sky": "rain"}, nil },
+				Handle: func(context.Context, string, json.RawMessage) (any, error) {
+					return map[string]string{"sky": "rain"}, nil
+				},
 			},
 			{
 				Name: "page.print", InputSchema: town, OutputSchema: `{"type": "object"}`,

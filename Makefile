@@ -27,7 +27,7 @@ NPM_TOOLS := node_modules/.package-lock.json
 MCP_CLIENT := internal/frontend/cli/testdata/node
 SCRIPT_LIBRARIES := host/js/testdata/npm
 LANGUAGES := internal/dev/languages
-CARGO := '$(CURDIR)/scripts/rust/cargo'
+CARGO := CARGO_TARGET_DIR='$(CURDIR)/bin/cargo' '$(CURDIR)/scripts/rust/cargo'
 
 .PHONY: rust test-languages test-soak install dist test-dist test-service test-arm64 test-assistants bench bench-usb soak safe-shell-table
 .PHONY: build engine demo examples test test-usb lint vet compat generate generated fuzz clean $(GO_EXAMPLES)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/bindings"
 	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/manifests"
 )
@@ -22,8 +23,12 @@ func Capabilities() []byte { return bytes.Clone(capabilities) }
 
 // Catalogue returns [Capabilities] with the config's own events, hooks and
 // operations. Authors give that file to patchbay's commands, as --catalogue.
+// It refuses names that would be alike in a plugin's code, such as "a.bc" and "ab.c".
 func (c Config) Catalogue() ([]byte, error) {
 	catalogue, err := c.extend()
+	if err == nil {
+		err = bindings.Check(catalogue)
+	}
 	if err != nil {
 		return nil, err
 	}

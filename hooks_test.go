@@ -57,7 +57,7 @@ func TestOwnHooksCombineAsTheirKindSays(t *testing.T) {
 	check(t, host.Raise(t.Context(), "press.started", map[string]string{"press": "north"}))
 	check(t, host.Settle(t.Context()))
 	expect("onPublish", nil, "facts", `"facts" none first "" "late,north" 1`)
-	expect("onPublish", nil, "rumour", `"" deny first "unchecked" "" 1`)
+	expect("onPublish", map[string]int(nil), "rumour", `"" deny first "unchecked" "" 1`)
 }
 
 func TestAnOwnHookIsAGrant(t *testing.T) {
@@ -127,6 +127,10 @@ func TestBadEntriesAreRefused(t *testing.T) {
 		if !strings.Contains(fmt.Sprint(writing), want) || !strings.Contains(fmt.Sprint(opening), want) {
 			t.Errorf("%s: got %v and %v", want, writing, opening)
 		}
+	}
+	alike := patchbay.Config{Events: []patchbay.Event{{Name: "a.bc"}, {Name: "ab.c"}}}
+	if _, err := alike.Catalogue(); !strings.Contains(fmt.Sprint(err), "would have the same name") {
+		t.Errorf("names that code cannot tell apart: got %v", err)
 	}
 	// The virtual board must be able to announce them all.
 	most := events(16)

@@ -33,9 +33,8 @@ func (h *Host) replace(ctx context.Context, folder fs.FS, settings map[string]st
 	}
 	defer closeAll(packages)
 	first := packages[0].Manifest.ID
-	old := h.loadedAs(first)
-	if len(old) == 0 {
-		return "", registry.NotFound("plugin", first).Next("Load it first")
+	if _, err := h.loadedAs(first); err != nil {
+		return "", err
 	}
 	withheld, err := h.approve(ctx, "Replace with", packages)
 	if err != nil {
@@ -43,6 +42,10 @@ func (h *Host) replace(ctx context.Context, folder fs.FS, settings map[string]st
 	}
 	if err := ctx.Err(); err != nil {
 		return "", abi.AsError(err)
+	}
+	old, err := h.loadedAs(first) // again, since the approver may have taken long
+	if err != nil {
+		return "", err
 	}
 	var started []string
 	for _, pkg := range packages {
@@ -63,11 +66,14 @@ func (h *Host) replace(ctx context.Context, folder fs.FS, settings map[string]st
 }
 
 // loadedAs returns the running plugins for which Load returned id.
-func (h *Host) loadedAs(id string) (ids []string) {
+func (h *Host) loadedAs(id string) (ids []string, err error) {
 	for _, p := range h.Plugins() {
 		if strings.EqualFold(p.LoadedAs, id) {
 			ids = append(ids, p.ID)
 		}
 	}
-	return ids
+	if len(ids) == 0 {
+		return nil, registry.NotFound("plugin", id).Next("Load it first")
+	}
+	return ids, nil
 }

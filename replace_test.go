@@ -110,3 +110,15 @@ func TestReplacingAScriptReplacesOnlyItsOwnPlugins(t *testing.T) {
 	check(t, host.Unload("a"))
 	expect("stranger(stranger) ")
 }
+
+func TestWhatIsUnloadedDuringItsReplacementStaysUnloaded(t *testing.T) {
+	var host *patchbay.Host
+	host = open(t, patchbay.Config{Approver: func(_ context.Context, request patchbay.Approval) patchbay.Decision {
+		return patchbay.Decision{Approved: !strings.HasPrefix(request.Summary, "Replace") || host.Unload("p") == nil}
+	}})
+	loadScript(t, host, "p", "export default {}", nil)
+	_, err := host.Replace(t.Context(), guests.Script("p", "export default {}", nil), nil)
+	if !strings.Contains(fmt.Sprint(err), "Load it first") || len(host.Plugins()) > 0 {
+		t.Errorf("got %v, and %v", err, host.Plugins())
+	}
+}

@@ -100,6 +100,7 @@ __attribute__((weak, export_name("patchbay_v1"))) pb_status patchbay_v1(size_t n
     body[body_size] = 0;
     pb_message message = {{json_size ? pb_skip_space_(json) : "{}"}, pb_whole_(body, body_size)};
     pb_status status = pb_dispatch_(pb_format("%.*s", (int)name_size, bytes), message);
+    fflush(stdout); // which is the plugin's log
     pb_free_all_();
     return status;
 }

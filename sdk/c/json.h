@@ -1,6 +1,7 @@
 // JSON. The host has validated all that it sends. Reading what is absent, or of
 // another type, gives an empty value, so that lookups can be chained.
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "text.h"
@@ -95,9 +96,18 @@ static inline bool pb_is(pb_json value, const char *text) {
     return strlen(text) == plain && memcmp(value.at + 1, text, plain) == 0;
 }
 
-static inline long long pb_integer(pb_json value) { return value.at ? strtoll(value.at, NULL, 10) : 0; }
-
 static inline double pb_number(pb_json value) { return value.at ? strtod(value.at, NULL) : 0; }
+
+// A number without its fraction. One that is too large gives the nearest that fits.
+static inline long long pb_integer(pb_json value) {
+    if (!value.at) return 0;
+    char *end = NULL;
+    long long whole = strtoll(value.at, &end, 10);
+    if (*end != '.' && *end != 'e' && *end != 'E') return whole;
+    double number = pb_number(value);
+    if (number >= (double)LLONG_MAX) return LLONG_MAX;
+    return number <= (double)LLONG_MIN ? LLONG_MIN : (long long)number;
+}
 
 static inline bool pb_true(pb_json value) { return pb_starts_(value, 't'); }
 

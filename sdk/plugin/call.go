@@ -22,6 +22,10 @@ type Caller struct {
 // Caller returns who called the operation. It is empty for a hook.
 func (c *Call) Caller() Caller { return lazily[struct{ Caller Caller }](c.message.JSON).Caller }
 
+// Decode reads the message's JSON into to. It is for the members of an embedder's
+// hook that its schema does not name.
+func (c *Call) Decode(to any) error { return decode(c.message.JSON, to) }
+
 // Later leaves the call open when its function returns without an error, which
 // frees the plugin for other calls. A timer or a result must then finish it
 // before the caller's deadline.

@@ -11,6 +11,7 @@ import (
 	"github.com/patchbay-host/patchbay/host/meter"
 	"github.com/patchbay-host/patchbay/internal/base/child"
 	"github.com/patchbay-host/patchbay/internal/base/remotefs"
+	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
 )
 
@@ -55,7 +56,7 @@ func compile(ctx context.Context, r request, _ remotefs.Source) (Code, error) {
 	if err != nil {
 		return Code{}, fmt.Errorf("%w; rebuild it as WebAssembly 2.0 for WASI preview 1", err)
 	}
-	engine := newEngine(ctx, true)
+	engine := newEngine(ctx, wazero.NewRuntimeConfig(), true)
 	defer engine.Close(ctx)
 	if _, err := engine.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), metered); err != nil {
 		return Code{}, fmt.Errorf("compile: %w", err)

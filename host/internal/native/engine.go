@@ -14,7 +14,7 @@ import (
 )
 
 // ErrUnfit means that code was compiled for another processor, or by another
-// version of wazero.
+// version of wazero, or that this process cannot run native code.
 var ErrUnfit = errors.New("the compiled code does not fit this process")
 
 // Engine is a wazero runtime that gets its native code from [Engine.Load], and
@@ -23,21 +23,33 @@ type Engine struct {
 	wazero.Runtime
 	cache wazero.CompilationCache
 	shelf *shelf
+	// takesNative is false where wazero interprets, as when memory may not be made executable.
+	takesNative bool
 }
 
 // NewEngine returns an engine with nothing linked.
-func NewEngine(ctx context.Context) *Engine { return newEngine(ctx, false) }
+func NewEngine(ctx context.Context) *Engine { return newLoader(ctx, wazero.NewRuntimeConfig()) }
 
-func newEngine(ctx context.Context, compiles bool) *Engine {
+func newLoader(ctx context.Context, config wazero.RuntimeConfig) *Engine {
+	e := newEngine(ctx, config, false)
+	_, err := e.CompileModule(ctx, []byte(emptyModule))
+	e.takesNative = errors.Is(err, ErrUnfit)
+	return e
+}
+
+func newEngine(ctx context.Context, config wazero.RuntimeConfig, compiles bool) *Engine {
 	e := &Engine{cache: wazero.NewCompilationCache(), shelf: &shelf{compiles: compiles, offered: map[*Code]bool{}}}
 	e.shelf.attach(e.cache)
-	config := wazero.NewRuntimeConfig().WithCoreFeatures(meter.Features).WithCompilationCache(e.cache).WithDebugInfoEnabled(false)
+	config = config.WithCoreFeatures(meter.Features).WithCompilationCache(e.cache).WithDebugInfoEnabled(false)
 	e.Runtime = wazero.NewRuntimeWithConfig(ctx, config)
 	return e
 }
 
 // Load makes code ready to instantiate.
 func (e *Engine) Load(ctx context.Context, code Code) (wazero.CompiledModule, error) {
+	if len(code.Native) > 0 && !e.takesNative { // it would run the outline's empty functions
+		return nil, ErrUnfit
+	}
 	withdraw := e.shelf.offer(&code)
 	defer withdraw()
 	return e.CompileModule(ctx, code.Module)

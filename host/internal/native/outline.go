@@ -13,7 +13,7 @@ import (
 // and the native code of the whole, which it has validated in compiling.
 
 const (
-	headerBytes   = 8
+	emptyModule   = "\x00asm\x01\x00\x00\x00"
 	customSection = 0
 	codeSection   = 10
 	// emptyBody is of three bytes: no locals, unreachable, end.
@@ -23,8 +23,8 @@ const (
 // outline takes a valid module. The outline has its digest, since wazero shares
 // the native code of modules whose bytes are the same.
 func outline(module []byte) []byte {
-	out := append([]byte{}, module[:headerBytes]...)
-	for rest := module[headerBytes:]; len(rest) > 0; {
+	out := []byte(emptyModule)
+	for rest := module[len(emptyModule):]; len(rest) > 0; {
 		id := rest[0]
 		size, width := binary.Uvarint(rest[1:])
 		content := rest[1+width:][:size]

@@ -69,9 +69,11 @@ func buildGo(ctx context.Context, dir, scratch string) (string, error) {
 
 const rustTarget = "wasm32-unknown-unknown"
 
-// buildRust leaves the module where Cargo puts it, so that the next build is quick.
+// buildRust keeps to the plugin's own target folder. In one that plugins share, Cargo
+// takes a package for another with its name and version, and gives that one's code.
 func buildRust(ctx context.Context, dir, _ string) (string, error) {
-	args := []string{"build", "--quiet", "--release", "--lib", "--target", rustTarget, "--message-format", "json-render-diagnostics"}
+	args := []string{"build", "--quiet", "--release", "--lib", "--target", rustTarget, "--target-dir", "target"}
+	args = append(args, "--message-format", "json-render-diagnostics")
 	if home, err := os.UserHomeDir(); err == nil { // or the dependencies' panics would name the author's home
 		flags, _ := json.Marshal([]string{"--remap-path-prefix", home + "=~"}) // strings always encode, and TOML reads them alike
 		args = append(args, "--config", fmt.Sprintf("target.%s.rustflags=%s", rustTarget, flags))

@@ -12,7 +12,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/cargo"
 	"github.com/patchbay-host/patchbay/internal/catalogue/bindings"
-	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/sdk"
 )
 
@@ -32,7 +32,7 @@ type compiled struct {
 	name   string
 	source string // the file that an author begins in
 	marker string // a pattern that only the folders of its plugins match
-	sdk    func(*manifests.Catalogue) (Files, error)
+	sdk    func(*extension.Catalogue) (Files, error)
 	build  func(ctx context.Context, dir, scratch string) (module string, err error)
 }
 
@@ -60,7 +60,7 @@ func languageOf(folder fs.FS) *compiled {
 
 // FreshSDK returns this patchbay's version of the SDK that a folder carries, if
 // it carries one. Go's is left out unless withGo: its authors may have edited it.
-func FreshSDK(c *manifests.Catalogue, folder fs.FS, withGo bool) (Files, error) {
+func FreshSDK(c *extension.Catalogue, folder fs.FS, withGo bool) (Files, error) {
 	language := languageOf(folder)
 	if _, err := fs.Stat(folder, sdkDir); err != nil || language == nil || language.name == "go" && !withGo {
 		return nil, nil //nolint:nilerr // it carries none
@@ -69,7 +69,7 @@ func FreshSDK(c *manifests.Catalogue, folder fs.FS, withGo bool) (Files, error) 
 }
 
 // goSDK is a module of the two packages that a Go plugin imports.
-func goSDK(c *manifests.Catalogue) (Files, error) {
+func goSDK(c *extension.Catalogue) (Files, error) {
 	files := Files{sdkDir + "/go.mod": fmt.Appendf(nil, "module %s\n\ngo %s\n", goModule, goVersion)}
 	into := func(dir string) func(string, []byte) error {
 		return func(name string, content []byte) error {
@@ -86,7 +86,7 @@ func goSDK(c *manifests.Catalogue) (Files, error) {
 	return files, err
 }
 
-func rustSDK(c *manifests.Catalogue) (Files, error) {
+func rustSDK(c *extension.Catalogue) (Files, error) {
 	files := Files{}
 	err := eachFile(sdk.Sources, "rust", func(name string, content []byte) error {
 		files[path.Join(sdkDir, name)] = content
@@ -98,7 +98,7 @@ func rustSDK(c *manifests.Catalogue) (Files, error) {
 	return files, err
 }
 
-func cSDK(c *manifests.Catalogue) (Files, error) {
+func cSDK(c *extension.Catalogue) (Files, error) {
 	header, err := bindings.C(c)
 	return Files{cHeader: header}, err
 }

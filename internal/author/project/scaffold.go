@@ -31,7 +31,7 @@ const CatalogueFile = "capabilities.json"
 
 // Generated returns the two files that describe the host to a plugin's author.
 func Generated(c *extension.Catalogue) (Files, error) {
-	contracts, err := bindings.TypeScript(c.Catalogue)
+	contracts, err := bindings.TypeScript(c)
 	return Files{CatalogueFile: c.Document, "contracts.d.ts": contracts}, err
 }
 
@@ -64,7 +64,7 @@ func Scaffold(c *extension.Catalogue, id, lang, name string) (Files, error) {
 		values["Compiled"], values["Entry"], values["Source"] = "yes", "plugin.wasm", language.source
 		values["Module"], values["GoVersion"] = strings.ReplaceAll(id, ".", "-"), goVersion
 		values["Crate"] = crateName(id)
-		carried, err := language.sdk(c.Catalogue)
+		carried, err := language.sdk(c)
 		if err != nil {
 			return nil, err
 		}

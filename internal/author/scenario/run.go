@@ -159,11 +159,7 @@ func (r *run) act(ctx context.Context, step Step, o *observation) error {
 }
 
 func (r *run) runHook(ctx context.Context, step Step, o *observation) error {
-	input := step.Input
-	if input == nil {
-		input = registry.MustEncode(nil)
-	}
-	answer, err := r.RunHook(ctx, r.Registry.Catalogue.Hook(step.Hook), input, step.Text)
+	answer, err := r.RunHook(ctx, r.Registry.Catalogue.Hook(step.Hook), step.Input, step.Text)
 	o.Result = answer.Text
 	o.Verdict = client.Verdict{Decision: answer.Decision, Reason: answer.Reason, Plugin: answer.Plugin, Context: answer.Context}
 	return err

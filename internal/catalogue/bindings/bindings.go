@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
 	"github.com/patchbay-host/patchbay/manifests"
 )
@@ -28,6 +29,7 @@ type hook struct {
 	manifests.Hook
 	input *shape.Shape
 	reply *shape.Shape // nil unless it has one
+	isOwn bool         // an embedder's
 }
 
 // operation is one that a plugin may call.
@@ -36,16 +38,21 @@ type operation struct {
 	// method is what to make an identifier of.
 	method        string
 	input, output *shape.Shape
+	isOwn         bool
 }
 
 // constant names an event or a command.
-type constant struct{ name, value, description string }
+type constant struct {
+	name, value, description string
+	isOwn                    bool
+}
 
 // surfaceOf refuses an entry that no binding could serve.
-func surfaceOf(c *manifests.Catalogue) (*surface, error) {
+func surfaceOf(c *extension.Catalogue) (*surface, error) {
 	s := &surface{}
 	for _, entry := range c.Hooks {
-		h := hook{Hook: entry, input: shapeOf(entry.Input)}
+		h := hook{Hook: entry, input: shapeOf(entry.Input), isOwn: c.IsOwn(entry.Name)}
+		h.input.Values = nil // no map, since the host adds members of its own
 		if entry.Reply != nil {
 			h.reply = shapeOf(entry.Reply)
 		}
@@ -65,10 +72,10 @@ func surfaceOf(c *manifests.Catalogue) (*surface, error) {
 		if entry.Kind == manifests.Stream {
 			return nil, fmt.Errorf("%s is a stream, which no plugin can read; take plugin out of its callers", entry.Name)
 		}
-		s.operations = append(s.operations, operation{entry, methodOf(entry), shapeOf(entry.Input), shapeOf(entry.Output)})
+		s.operations = append(s.operations, operation{entry, methodOf(entry), shapeOf(entry.Input), shapeOf(entry.Output), c.IsOwn(entry.Name)})
 	}
 	for _, event := range c.Events {
-		s.events = append(s.events, constant{event.Name, event.Name, event.Description})
+		s.events = append(s.events, constant{event.Name, event.Name, event.Description, c.IsOwn(event.Name)})
 	}
 	for _, command := range c.Commands {
 		value, isPattern := strings.CutSuffix(command.Name, "*")
@@ -76,7 +83,7 @@ func surfaceOf(c *manifests.Catalogue) (*surface, error) {
 		if isPattern {
 			name += "prefix"
 		}
-		s.commands = append(s.commands, constant{name, value, command.Description})
+		s.commands = append(s.commands, constant{name, value, command.Description, false})
 	}
 	return s, s.checkNames()
 }
@@ -84,7 +91,7 @@ func surfaceOf(c *manifests.Catalogue) (*surface, error) {
 // methodOf keeps an embedder's "start" or "3d.print" clear of keywords, and of
 // the names that the SDKs have for themselves.
 func methodOf(op *manifests.HostOperation) string {
-	isPlain := strings.Contains(op.Name, ".") && startsWithLetter(op.Name)
+	isPlain := strings.Contains(op.Name, ".") && len(words(op.Name)) > 1 && startsWithLetter(op.Name)
 	if op.Handle != "" || op.Always || isPlain {
 		return cmp.Or(op.Handle, op.Name)
 	}
@@ -93,17 +100,24 @@ func methodOf(op *manifests.HostOperation) string {
 
 // checkNames refuses two entries that would be one identifier.
 func (s *surface) checkNames() error {
-	var hooks, methods, constants []string
+	var functions, events []string
 	for _, h := range slices.Concat(s.hooks, s.wakeUps) {
-		hooks = append(hooks, h.Name)
+		functions = append(functions, h.Name)
 	}
 	for _, op := range s.operations {
-		methods = append(methods, op.method)
+		functions = append(functions, op.method)
 	}
-	for _, c := range slices.Concat(s.events, s.commands) {
-		constants = append(constants, c.name)
+	for _, event := range s.events {
+		events = append(events, event.name)
 	}
-	return cmp.Or(checkDistinct(hooks), checkDistinct(methods), checkDistinct(constants))
+	return cmp.Or(checkDistinct(functions), checkDistinct(events))
+}
+
+// Check reports why some language could have no bindings for c.
+func Check(c *extension.Catalogue) error {
+	_, inGo := Go(c)
+	_, inRust := Rust(c)
+	return cmp.Or(inGo, inRust) // the others name no types
 }
 
 // wrappedByHand are the operations behind the Go and Rust SDKs' own forms, such
@@ -122,6 +136,16 @@ func shapeOf(s *manifests.Schema) *shape.Shape { return shape.Of(s.Source()) }
 
 // isEmpty reports whether s is an object with nothing in it to name.
 func isEmpty(s *shape.Shape) bool { return s.String() == "{}" }
+
+// choices returns the texts of an enum.
+func choices(s *shape.Shape) (texts []string) {
+	for _, choice := range s.Enum {
+		if text, isText := choice.(string); isText {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
 
 // source is a file being written.
 type source struct{ strings.Builder }

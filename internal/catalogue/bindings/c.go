@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/sdk"
 )
 
@@ -13,7 +13,7 @@ import (
 type cFile struct{ source }
 
 // C returns patchbay.h, which is the whole SDK: the files of sdk/c, and the catalogue's part.
-func C(c *manifests.Catalogue) ([]byte, error) {
+func C(c *extension.Catalogue) ([]byte, error) {
 	s, err := surfaceOf(c)
 	if err != nil {
 		return nil, err

@@ -19,6 +19,8 @@ type goFile struct {
 	// explicitZeros makes pointers of the optional numbers and booleans that a
 	// caller writes, so that 0 and false can be told from nothing.
 	explicitZeros bool
+	// explicitEmpties does so for strings and structs as well.
+	explicitEmpties bool
 }
 
 func newGoFile(c *manifests.Catalogue) *goFile {
@@ -54,6 +56,8 @@ func (*goFile) list(item string) string { return "[]" + item }
 
 func (*goFile) dictionary(value string) string { return "map[string]" + value }
 
+func (*goFile) nullable(value string) string { return "*" + value }
+
 func (*goFile) plain(s *shape.Shape, _ string, d direction) string {
 	switch {
 	case goScalars[s.Type] != "":
@@ -68,7 +72,7 @@ func (f *goFile) record(name, description string, members []member, d direction)
 	var fields []string
 	for _, m := range members {
 		goType := f.typeOf(m.Shape, name+exported(m.identifier), d)
-		if m.Nullable || d == written && f.explicitZeros && zeroIsAValue(m) {
+		if m.Nullable || d == written && f.zeroIsAValue(m) {
 			goType = "*" + goType
 		}
 		fields = append(fields, goField(m, goType))
@@ -81,7 +85,15 @@ func (*goFile) alias(name, description, underlying string) string {
 	return fmt.Sprintf("// %s: %s\ntype %[1]s %[3]s\n", name, description, underlying)
 }
 
-func zeroIsAValue(m member) bool { return !m.Required && m.Type != "string" && goScalars[m.Type] != "" }
+func (f *goFile) zeroIsAValue(m member) bool {
+	switch {
+	case m.Required:
+		return false
+	case m.Type == "string" || len(m.Properties) > 0:
+		return f.explicitEmpties
+	}
+	return f.explicitZeros && goScalars[m.Type] != ""
+}
 
 func goStruct(fields []string) string { return "struct {\n" + strings.Join(fields, "\n") + "\n}" }
 
@@ -95,8 +107,8 @@ func goField(m member, goType string) string {
 	}
 	declaration := fmt.Sprintf("%s %s %#q", exported(m.identifier), goType, "json:"+strconv.Quote(key))
 	comment := m.Description
-	if len(m.Enum) > 0 {
-		comment += fmt.Sprintf(" One of %q.", m.Enum)
+	if texts := choices(m.Shape); len(texts) > 0 {
+		comment += fmt.Sprintf(" One of %q.", texts)
 	}
 	if comment == "" {
 		return declaration

@@ -4,16 +4,17 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
 // Go returns the generated file of sdk/plugin.
-func Go(c *manifests.Catalogue) ([]byte, error) {
+func Go(c *extension.Catalogue) ([]byte, error) {
 	s, err := surfaceOf(c)
 	if err != nil {
 		return nil, err
 	}
-	f := newGoFile(c)
+	f := newGoFile(c.Catalogue)
 	f.constants("The events that boards raise.", s.events)
 	f.constants("The commands that boards take.", s.commands)
 	f.line("// FieldBytes is the longest value of a command's field.")
@@ -28,7 +29,11 @@ func Go(c *manifests.Catalogue) ([]byte, error) {
 func (f *goFile) constants(title string, constants []constant) {
 	f.line("// %s\nconst (", title)
 	for _, c := range constants {
-		f.line("%s = %q // %s", exported(c.name), c.value, oneLine(c.description))
+		name := exported(c.name)
+		if c.isOwn { // or "device.file" would clash with a type
+			name = "Event" + name
+		}
+		f.line("%s = %q // %s", name, c.value, oneLine(c.description))
 	}
 	f.line(")\n")
 }
@@ -100,6 +105,7 @@ func read%[1]s(c *Call, text string) (%[1]s, error) {
 `
 
 func (f *goFile) bridgeMethod(op operation) {
+	f.explicitZeros, f.explicitEmpties = op.isOwn, op.isOwn // the others' types are released
 	name := exported(op.method)
 	var parameters []string
 	input, body := "nil", "nil"

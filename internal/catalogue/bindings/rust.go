@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -25,13 +26,13 @@ use crate::{Bridge, Call, Json, Operations, Result};
 `
 
 // Rust returns the generated module of the Rust SDK.
-func Rust(c *manifests.Catalogue) ([]byte, error) {
+func Rust(c *extension.Catalogue) ([]byte, error) {
 	s, err := surfaceOf(c)
 	if err != nil {
 		return nil, err
 	}
 	f := &rustFile{}
-	f.types = newTypes(c, f)
+	f.types = newTypes(c.Catalogue, f)
 	f.line(rustHeader)
 	f.constants("events", "The events that boards raise.", s.events)
 	f.constants("commands", "The commands that boards take.", s.commands)
@@ -147,7 +148,7 @@ func (f *rustFile) bridgeMethod(op operation) {
 	}
 	output, send := "()", "perform"
 	if !isEmpty(op.output) {
-		output, send = f.typeOf(op.output, name+"Output", read), "invoke_with"
+		output, send = f.typeOf(op.output, name+"Output", read), "exchange"
 	}
 	f.printf("%s", rustDoc("    ", "Calls `"+op.Name+"`. "+op.Description))
 	f.line("    pub fn %s(%s) -> Result<%s> {", snake(op.method), parameters, output)

@@ -15,6 +15,8 @@ func (*rustFile) list(item string) string { return "Vec<" + item + ">" }
 
 func (*rustFile) dictionary(value string) string { return "BTreeMap<String, " + value + ">" }
 
+func (*rustFile) nullable(value string) string { return "Option<" + value + ">" }
+
 func (f *rustFile) plain(s *shape.Shape, name string, _ direction) string {
 	if texts := choices(s); s.Type == "string" && len(texts) > 0 {
 		f.declare(name, rustEnum(name, s.Description, texts))
@@ -23,21 +25,11 @@ func (f *rustFile) plain(s *shape.Shape, name string, _ direction) string {
 	return cmp.Or(rustScalars[s.Type], "Json")
 }
 
-// choices returns the texts of an enum.
-func choices(s *shape.Shape) (texts []string) {
-	for _, choice := range s.Enum {
-		if text, isText := choice.(string); isText {
-			texts = append(texts, text)
-		}
-	}
-	return texts
-}
-
 // rustEnum ends in Unknown, so that a plugin can read what a later host adds.
 func rustEnum(name, description string, texts []string) string {
 	var s source
 	s.printf("%s", rustDoc("", description))
-	s.line("#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]\npub enum %s {", name)
+	s.line("#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]\n#[non_exhaustive]\npub enum %s {", name)
 	known := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "unknown" })
 	reserved := []string{"unknown", "self"}
 	for i, variant := range identifiers(slices.Concat(reserved, known), "value")[len(reserved):] {
@@ -64,7 +56,8 @@ func (f *rustFile) record(name, description string, members []member, d directio
 	return s.String()
 }
 
-// fieldType makes an Option of what may be absent, but for a list or a map, which is then empty.
+// fieldType makes an Option of what may be absent, but for a list or a map that is only
+// read, which is then empty.
 func (f *rustFile) fieldType(m member, name string, d direction) (rustType string, attributes []string) {
 	if m.isBody {
 		return "String", []string{"skip"}
@@ -76,10 +69,11 @@ func (f *rustFile) fieldType(m member, name string, d direction) (rustType strin
 	if m.Ref != "" {
 		resolved = shapeOf(f.catalogue.Types[m.Ref])
 	}
+	isCollection := resolved.Items != nil || resolved.Values != nil && len(resolved.Properties) == 0
 	var isAbsent string
 	switch {
-	case m.Nullable, !m.Required && resolved.Items == nil && resolved.Values == nil:
-		rustType, isAbsent = "Option<"+rustType+">", "Option::is_none"
+	case m.Nullable, !m.Required && (d == written || !isCollection):
+		rustType, isAbsent = f.nullable(rustType), "Option::is_none"
 	case resolved.Items != nil:
 		isAbsent = "Vec::is_empty"
 	default:

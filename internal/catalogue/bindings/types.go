@@ -23,6 +23,7 @@ const (
 type syntax interface {
 	list(item string) string
 	dictionary(value string) string
+	nullable(value string) string
 	// plain is the type of a scalar, or of any value. It may declare it as name.
 	plain(s *shape.Shape, name string, d direction) string
 	// record and alias return declarations.
@@ -51,14 +52,21 @@ func (t *types) typeOf(s *shape.Shape, name string, d direction) string {
 	case s.Ref != "":
 		return t.namedType(s.Ref)
 	case s.Items != nil:
-		return t.syntax.list(t.typeOf(s.Items, name+"Item", d))
-	case s.Values != nil:
-		return t.syntax.dictionary(t.typeOf(s.Values, name+"Value", d))
+		return t.syntax.list(t.elementType(s.Items, name+"Item", d))
 	case len(s.Properties) > 0:
 		t.declare(name, t.syntax.record(name, s.Description, membersOf(s, ""), d))
 		return name
+	case s.Values != nil:
+		return t.syntax.dictionary(t.elementType(s.Values, name+"Value", d))
 	}
 	return t.syntax.plain(s, name, d)
+}
+
+func (t *types) elementType(s *shape.Shape, name string, d direction) string {
+	if s.Nullable {
+		return t.syntax.nullable(t.typeOf(s, name, d))
+	}
+	return t.typeOf(s, name, d)
 }
 
 // namedType declares one of the catalogue's types.

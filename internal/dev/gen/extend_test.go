@@ -222,7 +222,7 @@ func TestAnEntryThatNoBindingCouldServeIsRefused(t *testing.T) {
 		opening := "\n  " + edit[0]
 		catalogue, err := manifests.ParseCatalogue([]byte(strings.Replace(document, opening, opening+edit[1], 1)))
 		if err == nil {
-			_, err = bindings.Go(catalogue)
+			_, err = forPlugins(bindings.Go)(catalogue)
 		}
 		contains(t, edit[1], fmt.Sprint(err), want)
 	}

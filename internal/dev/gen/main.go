@@ -12,6 +12,7 @@ import (
 	"os"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/bindings"
+	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -23,9 +24,14 @@ var outputs = []struct {
 	{"internal/catalogue/topics/hooks_gen.go", bindings.GoPayloads},
 	{"internal/frontend/hook/limits_gen.go", bindings.GoHookLimits},
 	{"sdk/client/operations_gen.go", bindings.GoClient},
-	{"sdk/plugin/bindings_gen.go", bindings.Go},
-	{"sdk/rust/src/bindings.rs", bindings.Rust},
+	{"sdk/plugin/bindings_gen.go", forPlugins(bindings.Go)},
+	{"sdk/rust/src/bindings.rs", forPlugins(bindings.Rust)},
 	{"docs/capabilities.md", referencePage},
+}
+
+// forPlugins gives an SDK the catalogue without any embedder's entries.
+func forPlugins(render func(*extension.Catalogue) ([]byte, error)) func(*manifests.Catalogue) ([]byte, error) {
+	return func(c *manifests.Catalogue) ([]byte, error) { return render(&extension.Catalogue{Catalogue: c}) }
 }
 
 func main() {

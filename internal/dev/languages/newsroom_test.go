@@ -19,16 +19,21 @@ const awkward = `{"type": "object", "description": "Ends a comment */ or\na line
 
 func newsroom(printed *[]string) patchbay.Config {
 	const town = `{"type": "object", "properties": {"town": {"type": "string"}}, "required": ["town"]}`
+	const deadline = `{"type": "object", "required": ["town"], "additionalProperties": {"type": "integer"},
+		"properties": {"town": {"type": "string"}, "late": {"type": "array", "items": {"type": ["string", "null"]}}}}`
+	const page = `{"type": "object", "required": ["town"], "properties": {
+		"town": {"type": "string"}, "colour": {"type": "boolean"}, "note": {"type": "string"}, "tags": {"type": "array", "items": {"type": "string"}}}}`
 	nothing := func(context.Context, string, json.RawMessage) (any, error) { return nil, nil }
 	return patchbay.Config{
 		CacheDir: guests.CacheDir(),
 		Hooks: []patchbay.Hook{
 			{Name: "onHeadline", Kind: "rewrite", Description: "Rewrite a headline.", InputSchema: town},
-			{Name: "onPublish", Kind: "verdict", InputSchema: town},
-			{Name: "onDeadline", InputSchema: town},
+			{Name: "onPublish", Kind: "verdict"},
+			{Name: "onDeadline", InputSchema: deadline},
+			{Name: "onLabels", InputSchema: `{"type": "object", "additionalProperties": {"type": "string"}}`},
 			{Name: "onAwkward", Description: "*/ \\\n\"", InputSchema: awkward},
 		},
-		Events: []patchbay.Event{{Name: "press.started", Description: "The press\nruns. */ \\"}},
+		Events: []patchbay.Event{{Name: "press.started", Description: "The press\nruns. */ \\"}, {Name: "device.file"}, {Name: "caption.show"}},
 		Operations: []patchbay.Operation{
 			{
 				Name: "weather.get", InputSchema: town, OutputSchema: `{"type": "object", "properties": {"sky": {"type": "string"}}, "required": ["sky"]}`,
@@ -37,7 +42,7 @@ func newsroom(printed *[]string) patchbay.Config {
 				},
 			},
 			{
-				Name: "page.print", InputSchema: town, OutputSchema: `{"type": "object"}`,
+				Name: "page.print", InputSchema: page, OutputSchema: `{"type": "object"}`,
 				Handle: func(_ context.Context, _ string, input json.RawMessage) (any, error) {
 					var in struct{ Town string }
 					err := json.Unmarshal(input, &in)
@@ -46,6 +51,8 @@ func newsroom(printed *[]string) patchbay.Config {
 				},
 			},
 			{Name: "start", Handle: nothing},
+			{Name: "send.", Handle: nothing},
+			{Name: "invoke.with", Handle: nothing},
 			{Name: "3d.print", InputSchema: awkward, OutputSchema: awkward, Handle: nothing},
 		},
 	}

@@ -17,7 +17,10 @@ func TestScaffolds(t *testing.T) {
 				d, id := newDesk(t), "7.Example_"+template
 				d.run("patchbay init " + id + " --lang " + strings.ToUpper(lang) + " --template " + template)
 				d = d.in(id)
-				d.run("patchbay build", "Wrote plugin.wasm")
+				d.run("env CARGO_TARGET_DIR=../others patchbay build", "Wrote plugin.wasm")
+				if _, err := os.Stat(filepath.Join(d.dir, "../others")); err == nil {
+					t.Error("it built where another plugin's code may lie")
+				}
 				d.run("patchbay test", "1 passed, 0 failed")
 				d.run("patchbay pack -o ../p.zip")
 				d.run("patchbay test ../p.zip --scenario tests/basics.scenario.json", "1 passed, 0 failed")

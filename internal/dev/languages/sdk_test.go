@@ -22,6 +22,9 @@ func TestSDKs(t *testing.T) {
 			d.copy("sdk/sdk.scenario.json", "tests/basics.scenario.json")
 			d.run("patchbay test", "1 passed, 0 failed")
 			d.lint(lang)
+			if lang == "c" {
+				d.run(`patchbay try . --call add --input {"n":-1.5e3}`, `"sum": -1500`)
+			}
 			if lang == "rust" {
 				d.run("cargo test", "test result: ok. 6 passed")
 				d.run("patchbay try . --call panic", "panicked at src/lib.rs", "on purpose")

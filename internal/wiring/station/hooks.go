@@ -14,6 +14,9 @@ import (
 
 // RunHook runs a hook that an embedder has declared. A notice is only posted.
 func (s *Station) RunHook(ctx context.Context, hook *manifests.Hook, input json.RawMessage, text string) (pipeline.Answer, error) {
+	if len(input) == 0 || string(input) == "null" { // as a nil map encodes
+		input = registry.MustEncode(nil)
+	}
 	var object bytes.Buffer
 	err := checkHookInput(hook, input)
 	if err == nil {

@@ -181,63 +181,63 @@ pub(crate) fn run_hook<P: Plugin>(plugin: &mut P, call: &mut Call<P>) -> Result<
 impl Bridge {
     /// Calls `agents.list`. List the assistants and whether each is available.
     pub fn agents(&self) -> Result<AgentsOutput> {
-        self.invoke_with("agents.list", &Json::object(), &[])
+        self.exchange("agents.list", &Json::object(), &[])
     }
     /// Calls `agents.get`. Describe one assistant.
     pub fn agent(&self, input: AgentInput) -> Result<Agent> {
-        self.invoke_with("agents.get", &input, &[])
+        self.exchange("agents.get", &input, &[])
     }
     /// Calls `jobs.list`. Read jobs, newest first, with their instructions and results.
     pub fn jobs(&self, input: JobsInput) -> Result<JobsOutput> {
-        self.invoke_with("jobs.list", &input, &[])
+        self.exchange("jobs.list", &input, &[])
     }
     /// Calls `jobs.get`. Read one job.
     pub fn job(&self, input: JobInput) -> Result<Job> {
-        self.invoke_with("jobs.get", &input, &[])
+        self.exchange("jobs.get", &input, &[])
     }
     /// Calls `sessions.list`. Read sessions, last updated first.
     pub fn sessions(&self, input: SessionsInput) -> Result<SessionsOutput> {
-        self.invoke_with("sessions.list", &input, &[])
+        self.exchange("sessions.list", &input, &[])
     }
     /// Calls `jobs.create`. Start a session with a job that waits for confirmation.
     pub fn create_task(&self, input: CreateTaskInput) -> Result<CreateTaskOutput> {
-        self.invoke_with("jobs.create", &input, &[])
+        self.exchange("jobs.create", &input, &[])
     }
     /// Calls `jobs.submit`. Add a job that waits for confirmation to a session.
     pub fn submit_turn(&self, input: SubmitTurnInput) -> Result<Job> {
-        self.invoke_with("jobs.submit", &input, &[])
+        self.exchange("jobs.submit", &input, &[])
     }
     /// Calls `jobs.confirm`. Confirm its own jobs, which makes an assistant act as the owner without asking.
     pub fn confirm_job(&self, input: ConfirmJobInput) -> Result<Job> {
-        self.invoke_with("jobs.confirm", &input, &[])
+        self.exchange("jobs.confirm", &input, &[])
     }
     /// Calls `jobs.cancel`. Cancel any job that has not ended.
     pub fn cancel_job(&self, input: CancelJobInput) -> Result<Job> {
-        self.invoke_with("jobs.cancel", &input, &[])
+        self.exchange("jobs.cancel", &input, &[])
     }
     /// Calls `themes.list`. List the installed themes.
     pub fn themes(&self) -> Result<ThemesOutput> {
-        self.invoke_with("themes.list", &Json::object(), &[])
+        self.exchange("themes.list", &Json::object(), &[])
     }
     /// Calls `boards.list`. List the boards that have announced themselves since the host started.
     pub fn devices(&self) -> Result<DevicesOutput> {
-        self.invoke_with("boards.list", &Json::object(), &[])
+        self.exchange("boards.list", &Json::object(), &[])
     }
     /// Calls `boards.pending`. Read the commands that wait for a board.
     pub fn pending(&self, input: PendingInput) -> Result<PendingOutput> {
-        self.invoke_with("boards.pending", &input, &[])
+        self.exchange("boards.pending", &input, &[])
     }
     /// Calls `boards.send`. Queue for a board one of the commands that the manifest lists.
     pub fn send(&self, input: SendInput, audio: &[u8]) -> Result<QueuedCommand> {
-        self.invoke_with("boards.send", &input, audio)
+        self.exchange("boards.send", &input, audio)
     }
     /// Calls `boards.actions`. List a board's animations, without the action. prefix.
     pub fn device_actions(&self, input: DeviceActionsInput) -> Result<DeviceActionsOutput> {
-        self.invoke_with("boards.actions", &input, &[])
+        self.exchange("boards.actions", &input, &[])
     }
     /// Calls `storage.get`. Read the plugin's own stored values.
     pub fn storage_get(&self, input: StorageGetInput) -> Result<StorageGetOutput> {
-        self.invoke_with("storage.get", &input, &[])
+        self.exchange("storage.get", &input, &[])
     }
     /// Calls `storage.set`. Store values, which only this plugin can read.
     pub fn storage_set(&self, input: StorageSetInput) -> Result<()> {
@@ -245,87 +245,87 @@ impl Bridge {
     }
     /// Calls `storage.remove`. Remove the plugin's own stored values.
     pub fn storage_remove(&self, input: StorageRemoveInput) -> Result<StorageRemoveOutput> {
-        self.invoke_with("storage.remove", &input, &[])
+        self.exchange("storage.remove", &input, &[])
     }
     /// Calls `storage.keys`. List the plugin's own stored keys, in order.
     pub fn storage_keys(&self, input: StorageKeysInput) -> Result<StorageKeysOutput> {
-        self.invoke_with("storage.keys", &input, &[])
+        self.exchange("storage.keys", &input, &[])
     }
     /// Calls `device.status`. Describe the connected USB device, its storages, and what Agent Access allows.
     pub fn device_status(&self, input: DeviceStatusInput) -> Result<DeviceStatusOutput> {
-        self.invoke_with("device.status", &input, &[])
+        self.exchange("device.status", &input, &[])
     }
     /// Calls `files.list`. List a folder of a device, a page at a time, within Agent Access.
     pub fn files_list(&self, input: FilesListInput) -> Result<FilesListOutput> {
-        self.invoke_with("files.list", &input, &[])
+        self.exchange("files.list", &input, &[])
     }
     /// Calls `files.search`. Find names below a folder of a device, ignoring case, within Agent Access.
     pub fn files_search(&self, input: FilesSearchInput) -> Result<FilesSearchOutput> {
-        self.invoke_with("files.search", &input, &[])
+        self.exchange("files.search", &input, &[])
     }
     /// Calls `favorites.list`. List the owner's favourite device folders, within Agent Access.
     pub fn favorites_list(&self) -> Result<FavoritesListOutput> {
-        self.invoke_with("favorites.list", &Json::object(), &[])
+        self.exchange("favorites.list", &Json::object(), &[])
     }
     /// Calls `transfer.plan`. Work out a transfer to or from a device, within Agent Access. It writes nothing.
     pub fn transfer_plan(&self, input: TransferPlanInput) -> Result<TransferReport> {
-        self.invoke_with("transfer.plan", &input, &[])
+        self.exchange("transfer.plan", &input, &[])
     }
     /// Calls `transfer.commit`. Carry out a plan, once the owner approves or Agent Access lets it run unattended.
     pub fn transfer_commit(&self, input: TransferCommitInput) -> Result<TransferReport> {
-        self.invoke_with("transfer.commit", &input, &[])
+        self.exchange("transfer.commit", &input, &[])
     }
     /// Calls `transfer.enqueue`. Plan and commit in one step, for older callers. It always asks the owner.
     pub fn transfer_enqueue(&self, input: TransferEnqueueInput) -> Result<TransferReport> {
-        self.invoke_with("transfer.enqueue", &input, &[])
+        self.exchange("transfer.enqueue", &input, &[])
     }
     /// Calls `operation.get`. Look up one of its own plans or transfers in the journal.
     pub fn operation_get(&self, input: OperationGetInput) -> Result<TransferReport> {
-        self.invoke_with("operation.get", &input, &[])
+        self.exchange("operation.get", &input, &[])
     }
     /// Calls `operation.cancel`. Stop one of its own transfers. Files that are complete stay.
     pub fn operation_cancel(&self, input: OperationCancelInput) -> Result<TransferReport> {
-        self.invoke_with("operation.cancel", &input, &[])
+        self.exchange("operation.cancel", &input, &[])
     }
     /// Calls `shell.execute`. Run commands in the owner's shell, as far as the owner's shell policy for it allows.
     pub fn shell_execute(&self, input: ShellExecuteInput) -> Result<ShellExecuteOutput> {
-        self.invoke_with("shell.execute", &input, &[])
+        self.exchange("shell.execute", &input, &[])
     }
     /// Calls `http.request`. Make HTTP requests to the hosts that the manifest lists.
     pub fn http_request(&self, input: HttpRequestInput, body: &[u8]) -> Result<HttpRequestOutput> {
-        self.invoke_with("http.request", &input, body)
+        self.exchange("http.request", &input, body)
     }
     /// Calls `paths.get`. Learn where the owner's home folder and the host's own are.
     pub fn paths_get(&self) -> Result<PathsGetOutput> {
-        self.invoke_with("paths.get", &Json::object(), &[])
+        self.exchange("paths.get", &Json::object(), &[])
     }
     /// Calls `schedules.set`. Make or change a schedule of its own, which outlasts restarts.
     pub fn schedules_set(&self, input: SchedulesSetInput) -> Result<Schedule> {
-        self.invoke_with("schedules.set", &input, &[])
+        self.exchange("schedules.set", &input, &[])
     }
     /// Calls `schedules.remove`. Remove a schedule that it made.
     pub fn schedules_remove(&self, input: SchedulesRemoveInput) -> Result<SchedulesRemoveOutput> {
-        self.invoke_with("schedules.remove", &input, &[])
+        self.exchange("schedules.remove", &input, &[])
     }
     /// Calls `schedules.list`. List its own schedules.
     pub fn schedules_list(&self) -> Result<SchedulesListOutput> {
-        self.invoke_with("schedules.list", &Json::object(), &[])
+        self.exchange("schedules.list", &Json::object(), &[])
     }
     /// Calls `notify.show`. Show desktop notifications, under its own name.
     pub fn notify_show(&self, input: NotifyShowInput) -> Result<NotifyShowOutput> {
-        self.invoke_with("notify.show", &input, &[])
+        self.exchange("notify.show", &input, &[])
     }
     /// Calls `project.read`. Read the files of your projects that the manifest lists.
     pub fn project_read(&self, input: ProjectReadInput) -> Result<ProjectReadOutput> {
-        self.invoke_with("project.read", &input, &[])
+        self.exchange("project.read", &input, &[])
     }
     /// Calls `project.list`. List the files of your projects that the manifest lists.
     pub fn project_list(&self, input: ProjectListInput) -> Result<ProjectListOutput> {
-        self.invoke_with("project.list", &input, &[])
+        self.exchange("project.list", &input, &[])
     }
     /// Calls `project.git`. Read the Git branch of your projects, and the names of their changed files.
     pub fn project_git(&self, input: ProjectGitInput) -> Result<ProjectGitOutput> {
-        self.invoke_with("project.git", &input, &[])
+        self.exchange("project.git", &input, &[])
     }
 }
 
@@ -381,6 +381,7 @@ pub struct AgentCapabilities {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum AgentCapabilitiesSession {
     #[serde(rename = "native")]
     Native,
@@ -441,6 +442,7 @@ pub struct ChangedFile {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum ChangedFileStatus {
     #[serde(rename = "added")]
     Added,
@@ -522,6 +524,7 @@ pub struct DeviceFile {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum DeviceFileType {
     #[serde(rename = "file")]
     File,
@@ -583,6 +586,7 @@ pub struct DeviceStorage {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum DeviceStorageRole {
     #[serde(rename = "sdCard")]
     SdCard,
@@ -742,6 +746,7 @@ pub struct FilesSearchOutput {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum FilesSearchOutputTruncatedBy {
     #[serde(rename = "limit")]
     Limit,
@@ -766,8 +771,8 @@ pub struct HttpRequestInput {
     /// GET if absent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<HttpRequestInputMethod>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub headers: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headers: Option<BTreeMap<String, String>>,
     /// follow if absent; manual returns the redirect itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub redirect: Option<HttpRequestInputRedirect>,
@@ -778,6 +783,7 @@ pub struct HttpRequestInput {
 
 /// GET if absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum HttpRequestInputMethod {
     #[serde(rename = "GET")]
     Get,
@@ -801,6 +807,7 @@ pub enum HttpRequestInputMethod {
 
 /// follow if absent; manual returns the redirect itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum HttpRequestInputRedirect {
     #[serde(rename = "follow")]
     Follow,
@@ -886,6 +893,7 @@ pub struct JobInput {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum JobSource {
     #[serde(rename = "plugin")]
     Plugin,
@@ -902,6 +910,7 @@ pub enum JobSource {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum JobStatus {
     #[serde(rename = "waiting_confirmation")]
     WaitingConfirmation,
@@ -940,6 +949,7 @@ pub struct JobsInput {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum JobsInputStatus {
     #[serde(rename = "waiting_confirmation")]
     WaitingConfirmation,
@@ -1025,6 +1035,7 @@ pub struct OnDeviceInput {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum OnDeviceInputType {
     #[serde(rename = "plugged")]
     Plugged,
@@ -1066,6 +1077,7 @@ pub struct OnJobInput {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum OnJobInputType {
     #[serde(rename = "created")]
     Created,
@@ -1121,6 +1133,7 @@ impl OnPromptReply {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum OnPromptReplyDecision {
     #[serde(rename = "deny")]
     Deny,
@@ -1148,6 +1161,7 @@ pub struct OnSessionInput {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum OnSessionInputType {
     #[serde(rename = "started")]
     Started,
@@ -1205,6 +1219,7 @@ impl OnToolCallReply {
 
 /// Allow needs tools.allow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum OnToolCallReplyDecision {
     #[serde(rename = "allow")]
     Allow,
@@ -1289,6 +1304,7 @@ pub struct ProjectEntry {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum ProjectEntryType {
     #[serde(rename = "file")]
     File,
@@ -1383,6 +1399,7 @@ pub struct Schedule {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum ScheduleMissed {
     #[serde(rename = "skip")]
     Skip,
@@ -1425,6 +1442,7 @@ pub struct SchedulesSetInput {
 
 /// What to do about times that pass while the host is down or asleep; skip if absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum SchedulesSetInputMissed {
     #[serde(rename = "skip")]
     Skip,
@@ -1474,6 +1492,7 @@ pub struct Session {
 
 /// Its newest job's status, or empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum SessionStatus {
     #[serde(rename = "waiting_confirmation")]
     WaitingConfirmation,
@@ -1654,6 +1673,7 @@ pub struct Tool {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum ToolKind {
     #[serde(rename = "shell")]
     Shell,
@@ -1741,6 +1761,7 @@ pub struct TransferCommitInput {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferDirection {
     #[serde(rename = "upload")]
     Upload,
@@ -1790,6 +1811,7 @@ pub struct TransferEnqueueInput {
 
 /// Upload if absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferEnqueueInputDirection {
     #[serde(rename = "upload")]
     Upload,
@@ -1803,6 +1825,7 @@ pub enum TransferEnqueueInputDirection {
 
 /// Whatever the source is, if absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferEnqueueInputKind {
     #[serde(rename = "file")]
     File,
@@ -1818,6 +1841,7 @@ pub enum TransferEnqueueInputKind {
 
 /// With sha256, every file is read back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferEnqueueInputVerify {
     #[serde(rename = "listing")]
     Listing,
@@ -1865,6 +1889,7 @@ pub struct TransferPlan {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferPlanDirection {
     #[serde(rename = "upload")]
     Upload,
@@ -1908,6 +1933,7 @@ pub struct TransferPlanInput {
 
 /// Upload if absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferPlanInputDirection {
     #[serde(rename = "upload")]
     Upload,
@@ -1921,6 +1947,7 @@ pub enum TransferPlanInputDirection {
 
 /// Whatever the source is, if absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferPlanInputKind {
     #[serde(rename = "file")]
     File,
@@ -1936,6 +1963,7 @@ pub enum TransferPlanInputKind {
 
 /// With sha256, every file is read back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferPlanInputVerify {
     #[serde(rename = "listing")]
     Listing,
@@ -1948,6 +1976,7 @@ pub enum TransferPlanInputVerify {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferPlanKind {
     #[serde(rename = "file")]
     File,
@@ -1962,6 +1991,7 @@ pub enum TransferPlanKind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferPlanVerify {
     #[serde(rename = "listing")]
     Listing,
@@ -1989,6 +2019,7 @@ pub struct TransferReport {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferReportState {
     #[serde(rename = "planning")]
     Planning,
@@ -2017,6 +2048,7 @@ pub enum TransferReportState {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferState {
     #[serde(rename = "planning")]
     Planning,
@@ -2045,6 +2077,7 @@ pub enum TransferState {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TransferVerification {
     #[serde(rename = "remoteListingVerified")]
     RemoteListingVerified,

@@ -24,16 +24,16 @@ pub struct Bridge(pub(crate) Rc<dyn Transport>);
 impl Bridge {
     /// Runs any host operation. The typed methods are all made of it.
     pub fn invoke<Out: DeserializeOwned>(&self, operation: &str, input: &impl Serialize) -> Result<Out> {
-        self.invoke_with(operation, input, &[])
+        self.exchange(operation, input, &[])
     }
 
-    pub(crate) fn invoke_with<Out: DeserializeOwned>(&self, operation: &str, input: &impl Serialize, body: &[u8]) -> Result<Out> {
+    pub(crate) fn exchange<Out: DeserializeOwned>(&self, operation: &str, input: &impl Serialize, body: &[u8]) -> Result<Out> {
         decode(&self.0.call(operation, &serde_json::to_vec(input)?, body)?)
     }
 
     /// Runs an operation whose output says nothing.
     pub(crate) fn perform(&self, operation: &str, input: &impl Serialize, body: &[u8]) -> Result<()> {
-        self.invoke_with(operation, input, body).map(|IgnoredAny| ())
+        self.exchange(operation, input, body).map(|IgnoredAny| ())
     }
 
     /// Writes a line to the plugin's log. Lines over the rate limit are dropped and counted.

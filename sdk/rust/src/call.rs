@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::message::Message;
@@ -76,6 +77,11 @@ impl<P: 'static> Call<P> {
     pub(crate) fn unhandled(&self) -> Error {
         let message = format!("plugin.json declares {}, but the Plugin has no function for it", self.name());
         Error::with_code("OPERATION_NOT_FOUND", message)
+    }
+
+    /// The message's JSON, for the members of an embedder's hook that its schema does not name.
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
+        self.message.members()
     }
 
     /// Who called the operation. A hook has nobody.

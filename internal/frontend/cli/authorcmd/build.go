@@ -60,7 +60,7 @@ func build(cmd *cobra.Command, path string) (_ *host.Package, written []string, 
 		written = append(written, changed...)
 		return err
 	}
-	if err := update(project.FreshSDK(c.Catalogue, os.DirFS(dir), cmd.Flags().Changed(catalogueFlag))); err != nil {
+	if err := update(project.FreshSDK(c, os.DirFS(dir), cmd.Flags().Changed(catalogueFlag))); err != nil {
 		return nil, nil, err
 	}
 	pkg, compiled, err := buildAndCheck(cmd, c, path)

@@ -15,7 +15,10 @@ pb_status pb_on_publish(pb_message story) {
     return pb_decide("deny", pb_format("unchecked in %s", town_of(story.json)));
 }
 
-pb_status pb_on_deadline(pb_message deadline) { return pb_finish(pb_page_print(about(town_of(deadline.json)))); }
+pb_status pb_on_deadline(pb_message deadline) {
+    const char *town = pb_quote(town_of(deadline.json));
+    return pb_finish(pb_page_print(pb_format("{\"town\": %s, \"colour\": false, \"note\": \"\", \"tags\": []}", town)));
+}
 
 pb_status pb_on_event(pb_message message) {
     pb_json event = pb_get(message.json, "event");

@@ -16,7 +16,7 @@ static const char moment[] = "{\"delayMs\": 100}";
 
 pb_status pb_on_start(pb_message message) {
     (void)message;
-    fprintf(stderr, "started at %lld\n", (long long)time(NULL));
+    printf("started at %lld\n", (long long)time(NULL));
     return PB_DONE;
 }
 

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/shape"
 	"github.com/patchbay-host/patchbay/manifests"
@@ -16,19 +17,21 @@ import (
 const Body = "text"
 
 // These become identifiers in each language. An event's length is what a board may report.
-const (
-	hookName  = `^on[A-Z][A-Za-z0-9]{0,47}$`
-	eventName = `^[a-z][a-z0-9_]{0,15}(\.[a-z][a-z0-9_]{0,15}){1,2}$`
+var (
+	hookName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^on[A-Z][A-Za-z0-9]{0,47}$`) })
+	eventName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[a-z][a-z0-9_]{0,15}(\.[a-z][a-z0-9_]{0,15}){1,2}$`)
+	})
 )
 
 func (e Entries) check() error {
 	for _, event := range e.Events {
-		if !regexp.MustCompile(eventName).MatchString(event.Name) {
+		if !eventName().MatchString(event.Name) {
 			return fmt.Errorf(`event %.80q needs a name such as "door.opened": two or three short words in lower case`, event.Name)
 		}
 	}
 	for _, hook := range e.Hooks {
-		if !regexp.MustCompile(hookName).MatchString(hook.Name) {
+		if !hookName().MatchString(hook.Name) {
 			return fmt.Errorf(`hook %.80q needs a name such as "onHeadline": letters and digits`, hook.Name)
 		}
 		if err := checkHook(hook); err != nil {

@@ -44,12 +44,13 @@ Also write capabilities.json, contracts.d.ts and the Rust or C SDK, if they are 
 
 // build writes the generated files only into a folder, and never over another host's.
 func build(cmd *cobra.Command, path string) (_ *host.Package, written []string, err error) {
-	c, err := catalogueFor(cmd, path)
+	ofAnotherHost := warnOfAnotherHost(cmd, path)
+	c, err := catalogueOf(cmd)
 	if err != nil {
 		return nil, nil, err
 	}
 	dir := pluginDir(path)
-	if isFile(dir) || len(missingEntries(cmd, path)) > 0 {
+	if isFile(dir) || ofAnotherHost {
 		return buildAndCheck(cmd, c, path)
 	}
 	update := func(files project.Files, err error) error {

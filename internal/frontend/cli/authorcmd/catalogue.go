@@ -50,21 +50,24 @@ func readEntries(file string) (extension.Entries, error) {
 	return extension.Beyond(builtIn, file, content)
 }
 
-// catalogueFor is catalogueOf for the plugin at path. It warns if that was written
-// for another host, whose catalogue it does not take unasked: it may be a stranger's.
+// catalogueFor is catalogueOf for the plugin at path, with any warning that it is of another host.
 func catalogueFor(cmd *cobra.Command, path string) (*extension.Catalogue, error) {
-	if missing := missingEntries(cmd, path); len(missing) > 0 {
-		file := text.Line(filepath.Join(pluginDir(path), project.CatalogueFile))
-		fmt.Fprintf(cmd.ErrOrStderr(), "warning: %s is of another host, which has %.80q; add --catalogue %[1]s\n", file, missing[0])
-	}
+	warnOfAnotherHost(cmd, path)
 	return catalogueOf(cmd)
 }
 
-// missingEntries names those in a plugin's capabilities.json that the command has not been told of.
-func missingEntries(cmd *cobra.Command, path string) []string {
+// warnOfAnotherHost reports whether a plugin's capabilities.json has entries that the
+// command has not been told of. They are not taken unasked: they may be a stranger's.
+func warnOfAnotherHost(cmd *cobra.Command, path string) (warned bool) {
 	if cmd.Flags().Changed(catalogueFlag) {
-		return nil
+		return false
 	}
-	own, _ := readEntries(filepath.Join(pluginDir(path), project.CatalogueFile)) // a plugin needs no such file
-	return own.Names()
+	file := filepath.Join(pluginDir(path), project.CatalogueFile)
+	own, _ := readEntries(file) // a plugin needs no such file
+	names := own.Names()
+	if len(names) == 0 {
+		return false
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "warning: %s is of another host, which has %.80q; add --catalogue %[1]s\n", text.Line(file), names[0])
+	return true
 }

@@ -67,7 +67,7 @@ type HookResult struct {
 func (h *Host) RunHook(ctx context.Context, name string, input any, text string) (HookResult, error) {
 	var answer pipeline.Answer
 	err := h.whileOpen(ctx, func(ctx context.Context) error {
-		if !h.catalogue.IsOwn(name) || h.catalogue.Hook(name) == nil {
+		if !h.catalogue.Own.HasHook(name) {
 			return abi.Errorf(abi.InvalidInput, "there is no hook %.80q of your own", name).Next("declare it in Config.Hooks")
 		}
 		encoded, err := registry.Encode(input)

@@ -3,6 +3,7 @@ package patchbay_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -76,7 +77,8 @@ func TestAnOwnHookIsAGrant(t *testing.T) {
 }
 
 func TestRunHookDeniesWhenItFails(t *testing.T) {
-	host := open(t, patchbay.Config{Hooks: newsroom})
+	namesake := patchbay.Operation{Name: "onTurnInput", Handle: func(context.Context, string, json.RawMessage) (any, error) { return nil, nil }}
+	host := open(t, patchbay.Config{Hooks: newsroom, Operations: []patchbay.Operation{namesake}})
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	for want, c := range map[string]struct {

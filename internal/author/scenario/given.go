@@ -105,10 +105,9 @@ func (a HTTPAnswer) check() error {
 }
 
 func (a CallAnswer) check(c *extension.Catalogue) error {
-	isEmbedders := c.IsOwn(a.Operation) && c.Operation(a.Operation) != nil
 	plugin, operation, _ := strings.Cut(a.Operation, "/")
 	isPlugins := manifests.ValidID(plugin) && manifests.ValidID(operation) && !strings.EqualFold(plugin, manifests.HostID)
-	if !isPlugins && !isEmbedders {
+	if !isPlugins && !c.Own.HasOperation(a.Operation) {
 		return fmt.Errorf(`%.80q does not name another plugin's operation; write "plugin.id/operation", or one of --catalogue's`, a.Operation)
 	}
 	return checkMatchers(decode(a.Input))

@@ -179,7 +179,7 @@ func (s *Step) check(c *extension.Catalogue, first bool) error {
 		return fmt.Errorf(`%q has no use without "call" or "hook"; add one`, "input")
 	case s.Text != "" && s.Hook == "":
 		return fmt.Errorf(`%q has no use without "hook"; add that`, "text")
-	case s.Hook != "" && (c.Hook(s.Hook) == nil || !c.IsOwn(s.Hook)):
+	case s.Hook != "" && !c.Own.HasHook(s.Hook):
 		return fmt.Errorf("%.80q is not an embedder's own hook; name one that is in the file of --catalogue", s.Hook)
 	case s.Returns != nil && s.Shell == "" && s.Tool == nil:
 		return fmt.Errorf(`%q has no use without "shell" or "tool"; add one`, "returns")

@@ -51,7 +51,7 @@ type constant struct {
 func surfaceOf(c *extension.Catalogue) (*surface, error) {
 	s := &surface{}
 	for _, entry := range c.Hooks {
-		h := hook{Hook: entry, input: shapeOf(entry.Input), isOwn: c.IsOwn(entry.Name)}
+		h := hook{Hook: entry, input: shapeOf(entry.Input), isOwn: c.Own.HasHook(entry.Name)}
 		h.input.Values = nil // no map, since the host adds members of its own
 		if entry.Reply != nil {
 			h.reply = shapeOf(entry.Reply)
@@ -72,10 +72,10 @@ func surfaceOf(c *extension.Catalogue) (*surface, error) {
 		if entry.Kind == manifests.Stream {
 			return nil, fmt.Errorf("%s is a stream, which no plugin can read; take plugin out of its callers", entry.Name)
 		}
-		s.operations = append(s.operations, operation{entry, methodOf(entry), shapeOf(entry.Input), shapeOf(entry.Output), c.IsOwn(entry.Name)})
+		s.operations = append(s.operations, operation{entry, methodOf(entry), shapeOf(entry.Input), shapeOf(entry.Output), c.Own.HasOperation(entry.Name)})
 	}
 	for _, event := range c.Events {
-		s.events = append(s.events, constant{event.Name, event.Name, event.Description, c.IsOwn(event.Name)})
+		s.events = append(s.events, constant{event.Name, event.Name, event.Description, c.Own.HasEvent(event.Name)})
 	}
 	for _, command := range c.Commands {
 		value, isPattern := strings.CutSuffix(command.Name, "*")

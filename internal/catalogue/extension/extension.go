@@ -32,6 +32,22 @@ func (e Entries) Names() (names []string) {
 	return names
 }
 
+// HasHook, HasEvent and HasOperation each look at one kind, since an embedder's
+// event may have the name of one of patchbay's operations, and so on.
+func (e Entries) HasHook(name string) bool {
+	return slices.ContainsFunc(e.Hooks, func(hook manifests.Hook) bool { return hook.Name == name })
+}
+
+// HasEvent is HasHook for events.
+func (e Entries) HasEvent(name string) bool {
+	return slices.ContainsFunc(e.Events, func(event manifests.Event) bool { return event.Name == name })
+}
+
+// HasOperation is HasHook for operations.
+func (e Entries) HasOperation(name string) bool {
+	return slices.ContainsFunc(e.Operations, func(op *manifests.HostOperation) bool { return op.Name == name })
+}
+
 // Catalogue is patchbay's, with any entries of an embedder's.
 type Catalogue struct {
 	*manifests.Catalogue
@@ -39,9 +55,6 @@ type Catalogue struct {
 	Document []byte
 	Own      Entries
 }
-
-// IsOwn reports whether the embedder declared the hook, event or operation.
-func (c *Catalogue) IsOwn(name string) bool { return slices.Contains(c.Own.Names(), name) }
 
 // document is a capabilities.json whose parts stay as they were written.
 type document struct {

@@ -140,7 +140,7 @@ func TestNoClientOperationApprovesConfirmsOrWidens(t *testing.T) {
 }
 
 func attempt(ctx context.Context, c *client.Client, op *manifests.HostOperation, input any) error {
-	if op.OpenTo(manifests.Client) && (op.Kind == manifests.Stream || op.TimeoutMs != nil) { // it may wait for the owner
+	if op.OpenTo(manifests.Client) && op.Risk != manifests.High && (op.Kind == manifests.Stream || op.TimeoutMs != nil) { // it may wait for the owner
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, 30*time.Millisecond)
 		defer cancel()

@@ -166,7 +166,7 @@ func (r *round) failClosed(s *participant, run *registry.HookRun) {
 // deny ends the round: the remaining plugins are skipped.
 func (r *round) deny(run *registry.HookRun, reason string) {
 	run.Decision, run.Reason = pipeline.Deny, r.shorten(reason)
-	r.answer = pipeline.Answer{Decision: pipeline.Deny, Reason: run.Reason, Plugin: run.Plugin, Runs: r.answer.Runs}
+	r.answer = pipeline.Answer{Decision: pipeline.Deny, Reason: run.Reason, Plugin: run.Plugin, Rule: run.Rule, Runs: r.answer.Runs}
 }
 
 func (r *round) shorten(reason string) string {

@@ -38,6 +38,7 @@ type verdictState struct {
 type verdict struct {
 	Decision string `json:"decision"`
 	Reason   string `json:"reason"`
+	Rule     string `json:"rule"`
 	Context  string `json:"context"`
 	pipeline.Change
 }
@@ -152,7 +153,7 @@ func (r *round) runOf(state *verdictState, resp *response, changed bool) registr
 		run.Outcome = registry.Rewrote
 	}
 	if state.verdict.Decision != "" {
-		run.Decision, run.Reason = state.verdict.Decision, r.shorten(state.verdict.Reason)
+		run.Decision, run.Reason, run.Rule = state.verdict.Decision, r.shorten(state.verdict.Reason), state.verdict.Rule
 	}
 	return run
 }
@@ -214,6 +215,7 @@ func (r *round) combine(states []*verdictState) {
 	for _, state := range states {
 		if strength(state.verdict.Decision) > strength(r.answer.Decision) {
 			r.answer.Decision, r.answer.Reason, r.answer.Plugin = state.verdict.Decision, r.shorten(state.verdict.Reason), state.ID
+			r.answer.Rule = state.verdict.Rule
 		}
 		if state.verdict.Context != "" {
 			contexts = append(contexts, state.verdict.Context)

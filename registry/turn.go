@@ -36,6 +36,8 @@ type HookRun struct {
 	// required plugin that fails, or is skipped, denies.
 	Decision string `json:"decision,omitempty"`
 	Reason   string `json:"reason,omitempty"`
+	// Rule is the one that gave the verdict, if the plugin named it.
+	Rule string `json:"rule,omitempty"`
 	// TextBytes is the size of the whole rewrite, if a job's trace kept only its start.
 	TextBytes int `json:"textBytes,omitempty"`
 }

@@ -97,7 +97,7 @@ func (s *Service) ask(ctx context.Context, session topics.AssistantSession, ques
 }
 
 func (s *Service) verdictOf(r timedAnswer) client.Verdict {
-	v := client.Verdict{Decision: r.Decision, Reason: r.Reason, Plugin: r.Plugin, Context: r.Context}
+	v := client.Verdict{Decision: r.Decision, Reason: r.Reason, Plugin: r.Plugin, Rule: r.Rule, Context: r.Context}
 	for _, run := range r.Runs {
 		if run.Outcome != registry.OK && run.Outcome != registry.Rewrote {
 			v.Skipped = append(v.Skipped, s.shownRun(run))
@@ -110,7 +110,7 @@ func (s *Service) shownRun(run registry.HookRun) client.HookRun {
 	cause, _, _ := strings.Cut(run.Error, "\n") // the rest is a stack trace
 	return client.HookRun{
 		Plugin: run.Plugin, Hook: run.Hook, Outcome: string(run.Outcome), Ms: run.Ms,
-		Error: s.registry.EvidentSecrets.Shorten(cause, s.registry.Limits.ActivityTextBytes), Decision: run.Decision, Reason: run.Reason,
+		Error: s.registry.EvidentSecrets.Shorten(cause, s.registry.Limits.ActivityTextBytes), Decision: run.Decision, Reason: run.Reason, Rule: run.Rule,
 	}
 }
 

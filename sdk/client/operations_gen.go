@@ -1324,6 +1324,8 @@ type HookRun struct {
 	// Its verdict. A required plugin that fails denies. One of ["allow" "ask" "deny"].
 	Decision string `json:"decision,omitzero"`
 	Reason   string `json:"reason,omitzero"`
+	// The rule that gave its verdict, if it named one.
+	Rule string `json:"rule,omitzero"`
 }
 
 // HooksRecentInput: see the function that uses it.
@@ -2333,6 +2335,8 @@ type Verdict struct {
 	Reason   string `json:"reason"`
 	// The plugin that decided, or else the last that changed something.
 	Plugin string `json:"plugin"`
+	// That plugin's rule, if it named one.
+	Rule string `json:"rule,omitzero"`
 	// What to give the model beside a prompt or a result.
 	Context string `json:"context,omitzero"`
 	// The tool's input, if it was changed. The decision is for this one.

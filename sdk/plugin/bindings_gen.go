@@ -746,6 +746,14 @@ type NotifyShowOutput struct {
 	Shown bool `json:"shown"`
 }
 
+// Objection: What one of a plugin's rules has against a call.
+type Objection struct {
+	// One of ["ask" "deny"].
+	Decision string `json:"decision"`
+	Reason   string `json:"reason"`
+	Rule     string `json:"rule"`
+}
+
 // OnConnectInput: see the function that uses it.
 type OnConnectInput struct {
 	// The board.
@@ -797,6 +805,8 @@ type OnPromptReply struct {
 	// One of ["deny"].
 	Decision string `json:"decision,omitzero"`
 	Reason   string `json:"reason,omitzero"`
+	// Which of the plugin's rules decided. The owner can make an exception to it.
+	Rule string `json:"rule,omitzero"`
 	// Text for the model, beside the prompt.
 	Context string `json:"context,omitzero"`
 }
@@ -827,6 +837,10 @@ type OnToolCallReply struct {
 	// Allow needs tools.allow. One of ["allow" "ask" "deny"].
 	Decision string `json:"decision,omitzero"`
 	Reason   string `json:"reason,omitzero"`
+	// Which of the plugin's rules decided. The owner can make an exception to it.
+	Rule string `json:"rule,omitzero"`
+	// What its other rules have against the call. These stand when the owner makes an exception to the first.
+	Also []Objection `json:"also,omitzero"`
 	// Another line for a shell tool. It needs tools.rewrite.
 	Command string `json:"command,omitzero"`
 	// Another input, whole. It needs tools.rewrite.

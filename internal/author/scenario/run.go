@@ -157,7 +157,7 @@ func (r *run) act(ctx context.Context, step Step, o *observation) error {
 func (r *run) runHook(ctx context.Context, step Step, o *observation) error {
 	answer, err := r.RunHook(ctx, r.Registry.Catalogue.Hook(step.Hook), step.Input, step.Text)
 	o.Result = answer.Text
-	o.Verdict = client.Verdict{Decision: answer.Decision, Reason: answer.Reason, Plugin: answer.Plugin, Context: answer.Context}
+	o.Verdict = client.Verdict{Decision: answer.Decision, Reason: answer.Reason, Plugin: answer.Plugin, Rule: answer.Rule, Context: answer.Context}
 	return err
 }
 

@@ -70,6 +70,8 @@ type Answer struct {
 	// Decision is None unless some plugin decided. Plugin is that one, or else
 	// the last that changed something.
 	Decision, Reason, Plugin string
+	// Rule is the deciding plugin's, if it named one.
+	Rule string
 	// Context is what the plugins have to add to the text.
 	Context string
 	// Runs has an entry for each plugin that has the hook, asked or not.

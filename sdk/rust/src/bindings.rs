@@ -1166,6 +1166,28 @@ pub struct NotifyShowOutput {
     pub shown: bool,
 }
 
+/// What one of a plugin's rules has against a call.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Objection {
+    pub decision: ObjectionDecision,
+    pub reason: String,
+    pub rule: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ObjectionDecision {
+    #[serde(rename = "ask")]
+    Ask,
+    #[serde(rename = "deny")]
+    Deny,
+    /// Any other, such as one that a later host has added.
+    #[default]
+    #[serde(other, rename = "unknown")]
+    Unknown,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OnConnectInput {
@@ -1268,6 +1290,9 @@ pub struct OnPromptReply {
     pub decision: Option<OnPromptReplyDecision>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Which of the plugin's rules decided. The owner can make an exception to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
     /// Text for the model, beside the prompt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
@@ -1342,6 +1367,12 @@ pub struct OnToolCallReply {
     pub decision: Option<OnToolCallReplyDecision>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Which of the plugin's rules decided. The owner can make an exception to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    /// What its other rules have against the call. These stand when the owner makes an exception to the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub also: Option<Vec<Objection>>,
     /// Another line for a shell tool. It needs tools.rewrite.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,

@@ -30,6 +30,7 @@ var comparisons = []struct {
 	{"mask", maskedCommand},
 	{"result", maskedResult},
 	{"cold", firstVerdict},
+	{"checkpoint", checkpoint},
 	{"try", try},
 	{"growth", growth},
 	{"start", start},

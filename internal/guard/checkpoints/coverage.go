@@ -1,0 +1,89 @@
+package checkpoints
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/tree"
+)
+
+// Lack is a file that is not held, or a folder whose files are not, and its Cause.
+type Lack = tree.Lack
+
+// Cause is why something is not held, in words that may follow its name and a colon.
+type Cause = tree.Cause
+
+// The causes.
+const (
+	TooLarge   = tree.TooLarge
+	TooMuch    = tree.TooMuch
+	Unreadable = tree.Unreadable
+	Ignored    = tree.Ignored
+	Special    = tree.Special
+	Repository = tree.Repository
+	Private    = tree.Private
+	Unlisted   = tree.Unlisted
+
+	Home      Cause = "the home folder, or one above it"
+	Late      Cause = "the checkpoint was late"
+	NotStored Cause = "the checkpoint could not be stored"
+)
+
+// Coverage is what a checkpoint holds. The zero one holds nothing.
+type Coverage struct {
+	root  string
+	whole bool
+	named *tree.Named
+	lacks []Lack
+}
+
+// newCoverage keeps the lacks that bear on scope, since a scan serves other calls too.
+func newCoverage(root string, scope tree.Scope, lacks []Lack) Coverage {
+	c := Coverage{root: root, whole: scope.Whole, named: tree.NamedBy(scope)}
+	for _, lack := range lacks {
+		isNamed, isOnTheWay := c.named.Find(lack.Path)
+		if isNamed || isOnTheWay && lack.Cause != Ignored || c.whole && tree.Within(lack.Path, root) {
+			c.lacks = append(c.lacks, lack)
+		}
+	}
+	return c
+}
+
+// Holds reports whether all that is at path, or in it, could be brought back. So could the absence of anything there.
+func (c Coverage) Holds(path string) bool {
+	if c.named == nil {
+		return false
+	}
+	path = locate(c.root, path)
+	isNamed, _ := c.named.Find(path)
+	if !isNamed && (!c.whole || !tree.Within(path, c.root)) {
+		return false
+	}
+	return !slices.ContainsFunc(c.lacks, func(lack Lack) bool {
+		isHeldInSpite := isNamed && lack.Cause == Ignored
+		return !isHeldInSpite && (tree.Within(lack.Path, path) || tree.Within(path, lack.Path))
+	})
+}
+
+// worthNaming has first what the person would not expect, and leaves out the repository that every workspace has.
+func (c Coverage) worthNaming() []Lack {
+	own := filepath.Join(c.root, ".git")
+	ownIsNamed, _ := c.named.Find(own)
+	lacks := slices.DeleteFunc(slices.Clone(c.lacks), func(lack Lack) bool { return lack.Path == own && !ownIsNamed })
+	rank := func(lack Lack) int { return slices.Index([]Cause{Repository, Ignored}, lack.Cause) }
+	slices.SortFunc(lacks, func(a, b Lack) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a.Path, b.Path)) })
+	return lacks
+}
+
+// WouldHold reports whether a checkpoint that named path would hold all of it. It reads no
+// file and waits for nothing. It is false if ctx ends first, or if the last checkpoint could not be
+// stored. Whether the next will be in time it cannot know: the Coverage from Before has the last word.
+func (s *Store) WouldHold(ctx context.Context, root, path string) bool {
+	root = resolve(root)
+	scope := tree.Scope{Paths: []string{locate(root, path)}}
+	found, err := tree.New(root).Scan(ctx, s.scanOptions(scope))
+	return err == nil && !s.failing.Load() && newCoverage(root, scope, found.Lacks).Holds(path)
+}

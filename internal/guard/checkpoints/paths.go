@@ -1,0 +1,46 @@
+package checkpoints
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/tree"
+)
+
+// resolve follows the links in as much of a path as exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// locate returns where a path really is. A link at its end is not followed.
+func locate(root, path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(root, path)
+	}
+	path = filepath.Clean(path)
+	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
+}
+
+func locateAll(root string, paths []string) (located []string) {
+	for _, path := range paths {
+		located = append(located, locate(root, path))
+	}
+	return located
+}
+
+// shown is a path as this package returns it.
+func shown(root, path string) string {
+	switch {
+	case path == root:
+		return "."
+	case tree.Within(path, root):
+		return strings.TrimPrefix(path[len(root):], "/")
+	}
+	return path
+}

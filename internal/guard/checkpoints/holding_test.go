@@ -138,7 +138,7 @@ func TestAnUnchangedFileIsReadOnce(t *testing.T) {
 
 func TestAFileIsReadAgainIfItWasSeenInTheTickOfItsWrite(t *testing.T) {
 	r := newRig(t)
-	tick := time.Now()
+	tick := time.Now().Add(-time.Minute) // the clock has not moved on from the write
 	r.fileTime = func() time.Time { return tick }
 	r.write("a", "1")
 	r.call(func() {})

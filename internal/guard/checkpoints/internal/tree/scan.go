@@ -66,7 +66,7 @@ type scan struct {
 	fail         context.CancelCauseFunc
 	workspace    string
 	whole        bool
-	spareCores   chan struct{}
+	spareHelpers atomic.Int32
 	files, bytes atomic.Int64
 	gaveWay      atomic.Bool
 
@@ -76,7 +76,8 @@ type scan struct {
 
 // Scan brings the tree up to date. After an error the tree is good for nothing more.
 func (t *Tree) Scan(ctx context.Context, o Options) (Result, error) {
-	s := &scan{Options: o, workspace: t.workspace, spareCores: make(chan struct{}, min(runtime.GOMAXPROCS(0), 8))}
+	s := &scan{Options: o, workspace: t.workspace}
+	s.spareHelpers.Store(int32(min(2*runtime.GOMAXPROCS(0), 8))) // more than the cores, so that none waits to be given work
 	s.ctx, s.fail = context.WithCancelCause(ctx)
 	defer s.fail(nil)
 	named := NamedBy(o.Scopes...)

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -62,7 +61,7 @@ func (s *scan) passThrough(f *folder, in place) {
 
 func (s *scan) visitAll(f *folder, nodes []*node, in *place) {
 	var st unix.Stat_t
-	var others sync.WaitGroup
+	others := helpers{spare: &s.spareHelpers}
 	var heldBytes int64
 	for _, n := range nodes {
 		err := unix.Fstatat(in.fd, in.nameOf(n), &st, unix.AT_SYMLINK_NOFOLLOW)
@@ -77,31 +76,19 @@ func (s *scan) visitAll(f *folder, nodes []*node, in *place) {
 			s.lack(join(in.path, n.name), Unreadable)
 		case kindOf(&st) == Folder:
 			mode, now := modeOf(&st), stampOf(&st)
-			s.onSpareCore(&others, func() { s.visitFolder(n, in, mode, now) })
+			others.do(func() { s.visitFolder(n, in, mode, now) })
 		default:
 			s.visitFile(n, in, &st)
 		}
 	}
 	s.bytes.Add(heldBytes)
-	others.Wait()
+	others.wait()
 	if slices.ContainsFunc(nodes, isAbsent) {
 		f.children, f.listed = slices.DeleteFunc(f.children, isAbsent), stamp{}
 	}
 }
 
 func isAbsent(n *node) bool { return n.Kind == Absent }
-
-func (s *scan) onSpareCore(group *sync.WaitGroup, work func()) {
-	select {
-	case s.spareCores <- struct{}{}:
-		group.Go(func() {
-			work()
-			<-s.spareCores
-		})
-	default:
-		work()
-	}
-}
 
 // barred returns why a path is never held.
 func (s *scan) barred(name, path string) Cause {

@@ -22,16 +22,11 @@ type caller struct {
 }
 
 func (s *Service) settingOf(c caller) effects.Setting {
-	limits := s.registry.Limits
 	variables := s.variablesOf(c)
 	return effects.Setting{
 		Machine: s.config.Machine, Cwd: rooted(c.Cwd), Workspace: c.Workspace,
 		Variables: variables, Temp: TempFolders(variables), Protected: s.protected.of(c, variables), ProjectSettings: projectSettings(),
-		Limits: effects.Limits{
-			LineBytes: limits.ShellLineBytes, Depth: limits.ShellDepth, Commands: limits.ShellCommands, Effects: limits.Effects,
-			Matches: limits.PatternMatches, DiskEntries: limits.DiskEntries, EditBytes: limits.EditBytes, Disk: limits.Disk,
-			LiteralBytes: limits.GuardBytes,
-		},
+		Limits: effects.LimitsOf(s.registry.Limits),
 	}
 }
 

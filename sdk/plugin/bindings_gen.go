@@ -1113,6 +1113,8 @@ type ShellCommand struct {
 	Operands []string `json:"operands,omitzero"`
 	// The machine, container or pod that it runs in, if not here.
 	Remote string `json:"remote,omitzero"`
+	// Its standard input, as far as the line spells it out. For a program whose effects are all known, only the first 4096 bytes.
+	Input string `json:"input,omitzero"`
 	// The file that it runs, absolute.
 	Script string `json:"script,omitzero"`
 	// The commands whose output it runs as code, by index.

@@ -312,6 +312,12 @@ type Limits struct {
 	ResultBytes int
 	// How much of a result, and of an instruction, lists and events carry.
 	ResultPreviewCharacters int
+	// The most that the text patterns of one file of rules may come to, in characters and compiled steps.
+	RulePatternSize int
+	// The most rules in one file.
+	Rules int
+	// The largest file of rules.
+	RulesBytes int
 	// The same, by their size together.
 	RunningCallBytes int
 	// The calls whose effects are kept for their results. The oldest is forgotten first.
@@ -611,6 +617,9 @@ func Read(value func(name string) int64) *Limits {
 		ReasonBytes:               int(value("reasonBytes")),
 		ResultBytes:               int(value("resultBytes")),
 		ResultPreviewCharacters:   int(value("resultPreviewCharacters")),
+		RulePatternSize:           int(value("rulePatternSize")),
+		Rules:                     int(value("rules")),
+		RulesBytes:                int(value("rulesBytes")),
 		RunningCallBytes:          int(value("runningCallBytes")),
 		RunningCalls:              int(value("runningCalls")),
 		ScenarioBytes:             int(value("scenarioBytes")),

@@ -60,6 +60,7 @@ func (w *walker) list(words []programs.Word, parsed *programs.Call, s scope) (in
 		command.Dynamic = command.Dynamic || f.name.dynamic
 	}
 	w.describeArguments(&command, parsed)
+	command.Input = w.spelledInput(parsed, s)
 	return w.add(command, s)
 }
 
@@ -76,6 +77,18 @@ func (w *walker) describeArguments(command *topics.ShellCommand, parsed *program
 	for _, operand := range slices.Concat(parsed.Outer.Operands, parsed.Operands) {
 		command.Operands = append(command.Operands, shown(operand))
 	}
+}
+
+// spelledInput is cut short where the effects and edits already say what becomes of it.
+func (w *walker) spelledInput(parsed *programs.Call, s scope) string {
+	input := s.stdin.joined()
+	if parsed.IsUnderstood() {
+		input = text.CutBytes(input, longestValue)
+	}
+	if unknown.Only(input) {
+		return ""
+	}
+	return w.unknowns.Written(input)
 }
 
 // add lists a command, unless a second pass over its text has found nothing new in it.
@@ -112,13 +125,13 @@ func keysOf(c topics.ShellCommand) (exact, rough string) {
 		program = c.Argv[0]
 	}
 	rough = strings.Join(append(slices.Sorted(maps.Keys(c.Options)), program, c.Remote, fmt.Sprint(len(c.Argv), len(c.From))), unknown.Doubt)
-	return rough + fmt.Sprintf("%q %q %v", c.Operands, c.Options, c.From), rough
+	return rough + fmt.Sprintf("%q %q %v", c.Operands, c.Options, c.From) + c.Input, rough
 }
 
 // sizeOf is roughly the memory that a command takes.
 func sizeOf(c topics.ShellCommand) int {
 	const perIndex = 4
-	size := len(c.Cwd) + perIndex*len(c.From)
+	size := len(c.Cwd) + len(c.Input) + perIndex*len(c.From)
 	for _, texts := range [][]string{c.Argv, c.Reads, c.Writes, c.Operands} {
 		for _, text := range texts {
 			size += nodeCost + len(text)

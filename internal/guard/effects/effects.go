@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/internal/base/gitstate"
+	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
 )
@@ -54,6 +55,15 @@ type Limits struct {
 	// a here-document's, which costs the parser next to nothing.
 	LiteralBytes int
 	Disk         time.Duration
+}
+
+// LimitsOf returns the catalogue's.
+func LimitsOf(l *limits.Limits) Limits {
+	return Limits{
+		LineBytes: l.ShellLineBytes, Depth: l.ShellDepth, Commands: l.ShellCommands, Effects: l.Effects,
+		Matches: l.PatternMatches, DiskEntries: l.DiskEntries, EditBytes: l.EditBytes, Disk: l.Disk,
+		LiteralBytes: l.GuardBytes,
+	}
 }
 
 func (l Limits) longestLine() int { return l.LineBytes + l.LiteralBytes }

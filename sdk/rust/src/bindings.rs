@@ -1885,6 +1885,9 @@ pub struct ShellCommand {
     /// The machine, container or pod that it runs in, if not here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remote: Option<String>,
+    /// Its standard input, as far as the line spells it out. For a program whose effects are all known, only the first 4096 bytes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
     /// The file that it runs, absolute.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub script: Option<String>,

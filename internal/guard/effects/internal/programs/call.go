@@ -27,6 +27,9 @@ type Call struct {
 // SameShell is as in [Program].
 func (c *Call) SameShell() bool { return c.row.SameShell }
 
+// IsUnderstood reports whether the table says all that the program does.
+func (c *Call) IsUnderstood() bool { return c.Known && !c.row.Opaque }
+
 // Do tells the shell what the command would do.
 func (c *Call) Do(shell Shell) {
 	c.Shell = shell

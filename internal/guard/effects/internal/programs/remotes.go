@@ -22,7 +22,8 @@ func remotes() rows {
 	// A container may have this machine's folders mounted, so what runs there is opaque.
 	exec := Program{Options: containerOptions, Leading: true, Opaque: true, Does: containerExec}
 	run := Program{Options: runOptions, Leading: true, Opaque: true, Does: containerRun}
-	compose := Program{Options: composeOptions, Opaque: true, Subcommands: rows{"exec": exec, "run": run}}
+	ownDashF := Program{Opaque: true} // after these, -f names no file
+	compose := Program{Options: composeOptions, Opaque: true, Subcommands: rows{"exec": exec, "run": run, "rm logs": ownDashF}}
 	afterDashes := Program{Opaque: true, Subcommands: rows{"exec shell": {Opaque: true, Does: podExec}}}
 	sshCommand := rows{"ssh": {Options: "-c|-C|--command= --zone= --project= -a|--app=", Opaque: true, Does: remoteScript}}
 	return rows{
@@ -37,6 +38,7 @@ func remotes() rows {
 		"lxc incus multipass": afterDashes,
 		"vagrant fly flyctl":  {Opaque: true, Subcommands: sshCommand},
 		"gcloud":              {Opaque: true, Subcommands: rows{"compute": {Opaque: true, Subcommands: sshCommand}}},
+		"heroku":              {Opaque: true, Subcommands: rows{"run": {Options: "-a|--app= -r|--remote= -e|--env= -s|--size=", Leading: true, Opaque: true, Does: dyno}}},
 		"adb":                 {Options: "-s= -t= -H= -P=", Opaque: true, Subcommands: rows{"shell": {Leading: true, Opaque: true, Does: deviceShell}}},
 		"chroot":              {Options: "--userspec= --groups=", Leading: true, Opaque: true, Does: containerExec},
 		"nsenter":             {Options: "-t|--target= -S= -G=", Leading: true, Opaque: true, Does: nsenter},
@@ -96,6 +98,11 @@ func remoteScript(c *Call) {
 
 func deviceShell(c *Call) {
 	c.GoRemote(cmp.Or(c.Outer.Value("-s"), c.Name))
+	c.RunScript(strings.Join(c.Operands, " "), nil)
+}
+
+func dyno(c *Call) {
+	c.GoRemote(cmp.Or(c.Value("--app"), c.Name))
 	c.RunScript(strings.Join(c.Operands, " "), nil)
 }
 

@@ -72,6 +72,7 @@ func wrappers() rows {
 		"entr":      wrapper{opaque: true}.row(),
 		"watchexec": wrapper{options: "-e|--exts= -w|--watch= -i|--ignore= -f|--filter= -d|--debounce=", opaque: true}.row(),
 		"dotenv":    {Options: "-e=read -v= -c=", Opaque: true, Does: runsAfterDashes},
+		"dotenvx doppler infisical op aws-vault chamber": {Opaque: true, Does: runsAfterDashes},
 		"zargs":     {Leading: true, Does: zargs},
 		"at batch":  {Options: "-f=read -q= -t=", Opaque: true, Does: func(c *Call) { c.runInput(nil) }},
 		"nix-shell": {Options: "--run|--command=script -p|--packages -A= -I=", Opaque: true, Does: runsScriptOptions},
@@ -107,12 +108,13 @@ func wrappers() rows {
 		"pnpm yarn": {Options: "-C|--dir|--cwd=folder -F|--filter=", Opaque: true, Does: runsRimraf, Subcommands: rows{
 			"exec dlx": wrapper{options: packageOptions, opaque: true}.row(),
 		}},
-		"bundle":        after("exec", wrapper{}),
-		"pipenv poetry": after("run", wrapper{}),
-		"direnv":        after("exec", wrapper{operands: 1}),
-		"conda":         after("run", wrapper{options: "-n|--name= -p|--prefix= --cwd=folder"}),
-		"uv":            after("run", wrapper{options: "-p|--python= -w|--with= --directory=folder --env-file=read --extra= --group= --package= --project="}),
-		"mise":          {Opaque: true, Subcommands: rows{"exec x": {Opaque: true, Does: runsAfterDashes}}},
+		"bundle":                      after("exec", wrapper{}),
+		"pipenv poetry pdm hatch rye": after("run", wrapper{}),
+		"railway":                     after("run", wrapper{options: "-s|--service= -e|--environment="}),
+		"direnv":                      after("exec", wrapper{operands: 1}),
+		"conda":                       after("run", wrapper{options: "-n|--name= -p|--prefix= --cwd=folder"}),
+		"uv":                          after("run", wrapper{options: "-p|--python= -w|--with= --directory=folder --env-file=read --extra= --group= --package= --project="}),
+		"mise":                        {Opaque: true, Subcommands: rows{"exec x": {Opaque: true, Does: runsAfterDashes}}},
 	}
 }
 

@@ -1,0 +1,71 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+)
+
+// rule is one [[rule]]. All that it states must hold, and an empty member states nothing.
+type rule struct {
+	Objection
+	index int
+
+	command         commandPattern
+	options, unless []string
+	effects         []string
+	paths           []pathPattern
+	text            *regexp.Regexp
+	mcp             []string
+
+	stops, passes []string
+}
+
+func (r *rule) isAboutFiles() bool { return r.effects != nil || r.paths != nil }
+
+// holdsFor is for a rule that has a command.
+func (r *rule) holdsFor(c *subject, cmd reading) bool {
+	switch {
+	case !r.command.matches(cmd):
+		return false
+	case r.options != nil && !slices.ContainsFunc(r.options, cmd.has):
+		return false
+	case slices.ContainsFunc(r.unless, cmd.hasTurnedOn):
+		return false
+	case r.isAboutFiles():
+		return slices.ContainsFunc(c.effects, func(e effect) bool { return e.isBy(cmd.index) && r.holdsForEffect(c, e) })
+	}
+	return r.text == nil || c.commandSays(r.text, cmd.index)
+}
+
+func (r *rule) holdsWithoutCommand(c *subject) bool {
+	switch {
+	case r.mcp != nil:
+		return r.namesTool(c.Tool.MCP) && (r.text == nil || c.inputSays(r.text))
+	case r.isAboutFiles():
+		return slices.ContainsFunc(c.effects, func(e effect) bool { return r.holdsForEffect(c, e) })
+	}
+	return c.anythingSays(r.text)
+}
+
+func (r *rule) holdsForEffect(c *subject, e effect) bool {
+	switch {
+	case c.ctx.Err() != nil:
+		return false
+	case r.effects != nil && !slices.Contains(r.effects, e.Do):
+		return false
+	case r.paths != nil && !slices.ContainsFunc(r.paths, e.touches):
+		return false
+	}
+	return r.text == nil || c.editSays(r.text, e.Path) || e.Command != nil && c.commandSays(r.text, int(*e.Command))
+}
+
+func (r *rule) namesTool(tool topics.McpTool) bool {
+	if tool.Tool == "" {
+		return false
+	}
+	name := strings.ToLower(tool.Server + "/" + tool.Tool)
+	return slices.ContainsFunc(r.mcp, func(pattern string) bool { return fits(pattern, name) })
+}

@@ -146,3 +146,19 @@ func TestDiff(t *testing.T) {
 	_, err = r.Diff(t.Context(), r.home, r.list()[0].ID)
 	r.equal(errors.Is(err, ErrNotFound), true)
 }
+
+func TestAFolderThatMayNotBeWrittenComesAndGoes(t *testing.T) {
+	r := newRig(t)
+	r.write("old/a", "0")
+	r.check(os.Chmod(r.at("old"), 0o555))
+	want := r.picture()
+	r.call(func() {
+		r.check(os.Chmod(r.at("old"), 0o755))
+		r.remove("old")
+		r.write("new/b", "1")
+		r.check(os.Chmod(r.at("new"), 0o555))
+	})
+	r.undo(Request{})
+	r.equal(r.picture(), want)
+	r.check(os.Chmod(r.at("old"), 0o755))
+}

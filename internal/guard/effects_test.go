@@ -32,6 +32,12 @@ func (*countingGit) Ignores(context.Context, string, string) bool { return false
 
 func (*countingGit) IsRef(context.Context, string, string) bool { return false }
 
+func (*countingGit) HasUnpushed(context.Context, string) (bool, error) { return false, nil }
+
+func (*countingGit) DropsCommits(context.Context, string, string, string) (bool, error) {
+	return false, nil
+}
+
 // mirrorRig has a guard that shows what it is given: as the reason for an ask, and as a result.
 func mirrorRig(t *testing.T, limits map[string]int64, config station.Config) rig {
 	t.Setenv("HOME", "/home/me")

@@ -1,4 +1,5 @@
 import type { Effect, ShellCommand } from "./contracts";
+import { covers, isAllOf, isInside } from "./paths";
 
 /** The folders that the rules are about, all absolute. A home that the host does not know is empty. */
 export interface Places {
@@ -26,3 +27,9 @@ export const effectsOf = (index: number, { effects }: Call): Effect[] => effects
 
 /** Whether a command has one of the options. */
 export const has = ({ options = {} }: ShellCommand, ...names: string[]): boolean => names.some((name) => name in options);
+
+/** Whether an effect is on a part of a temp or cache folder, and not on a home that happens to be there. */
+export function isScratch({ path, pattern = "", place }: Effect, { temp, caches, userHome }: Places): boolean {
+  if (caches.some((folder) => isInside(path, folder))) return true;
+  return place === "temp" && !covers(path, userHome) && !temp.some((folder) => isAllOf(pattern, folder));
+}

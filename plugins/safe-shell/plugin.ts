@@ -1,19 +1,28 @@
 import type { Call } from "./call";
-import type { AssistantSession, Plugin } from "./contracts";
+import type { AssistantSession, Plugin, ShellCommand } from "./contracts";
 import { checkDeletions } from "./deleting";
 import { checkDownloads } from "./downloads";
-import { ask, type Finding, startClock, worst } from "./finding";
-import { checkGit } from "./git";
+import { checkEach, type Findings, objection, replyOf, startClock } from "./finding";
+import { checkGit, mayLoseGitWork } from "./git";
+import { checkOnlyCopies } from "./only-copies";
 import { isWithin } from "./paths";
-import { checkHostControl } from "./running-host";
+import { checkHostControl, mayControlHost } from "./running-host";
 import { checkSettings } from "./settings";
 
-const CHECKS = [checkGit, checkDeletions, checkSettings, checkHostControl, checkDownloads, checkReadable];
+const CHECKS = [checkGit, checkDeletions, checkSettings, checkHostControl, checkDownloads, checkOnlyCopies, checkReadable];
 
-function checkReadable({ commands }: Call): Finding {
+function checkReadable({ commands }: Call): Findings {
   if (commands.some(({ unreadable }) => unreadable)) {
-    return ask("This line could not be parsed, or is too long, so it was not checked. Write it as plain Bash, in smaller steps.");
+    return objection(
+      "line-unreadable",
+      "This line could not be parsed, or is too long, so it was not checked. Write it as plain Bash, in smaller steps.",
+    );
   }
+}
+
+/** Whether a command may be objected to even in a call that only reads. */
+function needsChecking(command: ShellCommand): boolean {
+  return command.unreadable || command.codeFrom !== undefined || mayLoseGitWork(command) || mayControlHost(command);
 }
 
 /** Some people keep their whole home in Git. That makes no project of it. */
@@ -24,11 +33,11 @@ function projectOf({ cwd, root = cwd, workspace = root }: AssistantSession, user
 export default {
   onToolCall({ session, tool, bridge }) {
     const { commands = [], effects } = tool;
-    if (commands.length === 0 && effects.every((effect) => effect.do === "read")) return;
+    if (effects.every((effect) => effect.do === "read") && !commands.some(needsChecking)) return;
     startClock();
     const { userHome, temp, caches } = bridge.call("paths.real", {});
     const places = { project: projectOf(session, userHome), userHome, temp, caches };
     const call: Call = { line: () => tool.command ?? "", commands, effects, places };
-    return worst(CHECKS, (check) => check(call));
+    return replyOf(checkEach(CHECKS, (check) => check(call)));
   },
 } satisfies Plugin;

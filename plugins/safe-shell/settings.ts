@@ -1,6 +1,6 @@
 import { type Call, programOf } from "./call";
 import type { Effect } from "./contracts";
-import { ask, brief, deny, type Finding, softened, worst } from "./finding";
+import { brief, checkEach, type Findings, objection } from "./finding";
 import { isGuessed } from "./paths";
 
 /** Where patchbay is installed. An assistant goes on unguarded if its hook cannot start. */
@@ -8,19 +8,28 @@ const PROGRAMS = /\/bin\/patchbay(?:-hook)?$/;
 
 const TELL_THE_USER = "Tell the user what to change, and let them do it.";
 
-export function checkSettings(call: Call): Finding {
-  return worst(call.effects, (effect) => {
-    const { path, via = path, place, touches = [] } = effect;
-    if (effect.do === "read" || place === "remote") return;
-    let finding: Finding;
-    if (touches.includes("hookSettings")) {
-      if (isSweptUp(effect, call)) return ask(`Among other files, this changes ${brief(path)}, which holds hook settings. Leave it out.`);
-      finding = deny(`${brief(path)} holds an assistant's hook settings, which keep its guards on. ${TELL_THE_USER}`);
-    } else if (touches.includes("host") || (place !== "workspace" && place !== "temp" && PROGRAMS.test(via))) {
-      finding = deny(`${brief(path)} belongs to patchbay, which runs the guards. ${TELL_THE_USER}`);
-    }
-    return isGuessed(effect) ? softened(finding) : finding;
+export function checkSettings(call: Call): Findings {
+  return checkEach(call.effects, (effect) => {
+    if (effect.do !== "read" && effect.place !== "remote") return [checkHookSettings(effect, call), checkHostFiles(effect)];
   });
+}
+
+function checkHookSettings(effect: Effect, call: Call): Findings {
+  if (!effect.touches?.includes("hookSettings")) return;
+  const path = brief(effect.path);
+  if (isSweptUp(effect, call)) {
+    return objection("hook-settings-among-others", `Among other files, this changes ${path}, which holds hook settings. Leave it out.`);
+  }
+  const rule = isGuessed(effect) ? "hook-settings-unknown-path" : "hook-settings";
+  return objection(rule, `${path} holds an assistant's hook settings, which keep its guards on. ${TELL_THE_USER}`);
+}
+
+function checkHostFiles(effect: Effect): Findings {
+  const { path, via = path, place, touches } = effect;
+  if (touches?.includes("host") || (place !== "workspace" && place !== "temp" && PROGRAMS.test(via))) {
+    const rule = isGuessed(effect) ? "patchbay-files-unknown-path" : "patchbay-files";
+    return objection(rule, `${brief(path)} belongs to patchbay, which runs the guards. ${TELL_THE_USER}`);
+  }
 }
 
 /** Whether a project's file is only one of many that a program changes, on a line that does not name its folder. */

@@ -1,4 +1,8 @@
+import type { Rule } from "./rules";
+
 export interface SecretFile {
+  /** The one that keeps it from being read. */
+  rule: Rule;
   name: string;
   /** Completes a sentence that begins with the name. */
   advice: string;
@@ -23,10 +27,14 @@ export function secretFile(path: string): SecretFile | undefined {
   // Only the end matters, and a long word must not take long.
   const end = path.slice(-256);
   if (ENV_FILE.test(end) && !ENV_WITHOUT_SECRETS.test(end)) {
-    return { name: path, advice: "holds secrets. Read .env.example, list its names with cut -d= -f1, or ask the user." };
+    return { rule: "read-env", name: path, advice: "holds secrets. Read .env.example, list its names with cut -d= -f1, or ask the user." };
   }
-  if (LOGINS.test(end)) return { name: path, advice: LOGINS_ADVICE };
+  if (LOGINS.test(end)) return { rule: "read-logins", name: path, advice: LOGINS_ADVICE };
   if ((SSH_KEY.test(end) || IN_SSH_FOLDER.test(end) || KEY_FILE.test(end)) && !PUBLIC.test(end)) {
-    return { name: path, advice: "may hold a private key. Give its path to the program that needs it, or read the public key." };
+    return {
+      rule: "read-private-key",
+      name: path,
+      advice: "may hold a private key. Give its path to the program that needs it, or read the public key.",
+    };
   }
 }

@@ -1,21 +1,19 @@
 import type { Plugin } from "./contracts";
-import { leakInPrompt } from "./prompts";
-import { exposedSecretFile } from "./reads";
-import { mayStore, objectionToWrite } from "./writes";
-
-const deny = (reason: string) => ({ decision: "deny" as const, reason: reason.toWellFormed() });
+import { objectionToPrompt } from "./prompts";
+import { objectionsToReads } from "./reads";
+import { mayStore, objectionsToWrite } from "./writes";
 
 export default {
   onPrompt({ bridge }) {
     const { attachments = [], found } = bridge.call("secrets.find", { by: ["value", "format", "name"] });
-    const reason = leakInPrompt(attachments, found);
-    if (reason) return deny(reason);
+    return objectionToPrompt(attachments, found);
   },
 
   onToolCall({ tool, bridge }) {
-    const file = exposedSecretFile(tool);
-    if (file) return deny(`${file.name.slice(-200)} ${file.advice}`);
-    if (mayStore(tool)) return objectionToWrite(tool, bridge.call("secrets.find").found);
+    const all = objectionsToReads(tool);
+    if (mayStore(tool)) all.push(...objectionsToWrite(tool, bridge.call("secrets.find").found));
+    const [first, ...also] = all;
+    return first && { ...first, also };
   },
 
   // The host masks the result, so that megabytes of it need not pass through here.

@@ -1,23 +1,30 @@
 import type { Secret } from "./contracts";
 import { secretFile } from "./files";
+import { type Objection, objection } from "./rules";
 
-/** Why a prompt must not be sent, if it must not. No hook can mask one. */
-export function leakInPrompt(attachments: string[], found: Secret[]): string | undefined {
+type PromptRule = "prompt-key" | "prompt-output" | "prompt-secret-file" | "prompt-attachment";
+
+/** Why a prompt must not be sent, if it must not. No hook can mask one. Its reply names one rule, so the surest leak comes first. */
+export function objectionToPrompt(attachments: string[], found: Secret[]): Objection<PromptRule> | undefined {
+  const typed = found.find((secret) => secret.in === "text" && isTypedKey(secret));
+  if (typed) {
+    const reason = `The prompt holds a key (${typed.kind}), so it was not sent. Put that in an environment variable, and give its name instead.`;
+    return objection("prompt-key", reason);
+  }
   const file = attachments.find(secretFile);
-  if (file) return `The prompt attaches ${file}, which holds secrets. Leave out the @ to only name it.`;
+  if (file) return objection("prompt-secret-file", `The prompt attaches ${file}, which holds secrets. Leave out the @ to only name it.`);
 
-  const secret = found.find((each) => each.in !== "text" || isTypedKey(each));
-  switch (secret?.in) {
-    case "text":
-      return `The prompt holds a key (${secret.kind}), so it was not sent. Put that in an environment variable, and give its name instead.`;
-    case "attachment": {
-      const place = secret.path
-        ? `${secret.path}, which has a secret (${secret.kind}) on line ${secret.line}`
-        : `a secret (${secret.kind})`;
-      return `The prompt attaches ${place}. Leave out the @: the assistant then reads the file, with that masked.`;
-    }
-    case "output":
-      return `A command's output holds a secret (${secret.kind}), so it was not sent. Have the assistant read it from a file, where it is masked.`;
+  const attached = found.find((secret) => secret.in === "attachment");
+  if (attached) {
+    const { path, kind, line } = attached;
+    const place = path ? `${path}, which has a secret (${kind}) on line ${line}` : `a secret (${kind})`;
+    const reason = `The prompt attaches ${place}. Leave out the @: the assistant then reads the file, with that masked.`;
+    return objection("prompt-attachment", reason);
+  }
+  const printed = found.find((secret) => secret.in === "output");
+  if (printed) {
+    const reason = `A command's output holds a secret (${printed.kind}), so it was not sent. Have the assistant read it from a file, where it is masked.`;
+    return objection("prompt-output", reason);
   }
 }
 

@@ -1050,6 +1050,14 @@ type Effect struct {
 	Exists *bool `json:"exists,omitzero"`
 	// Whether it would destroy uncommitted work or a repository. Absent if it destroys nothing, or Git does not say.
 	Unsaved *bool `json:"unsaved,omitzero"`
+	// Whether a write leaves nothing of a file that is there before the call.
+	Replaces bool `json:"replaces,omitzero"`
+	// The files and folders that it destroys and Git ignores: its own path, or the first 100 below that.
+	Ignored []string `json:"ignored,omitzero"`
+	// A repository other than the workspace that it deletes, and that has or may have uncommitted, stashed or unpushed work.
+	Checkout string `json:"checkout,omitzero"`
+	// Whether it moves a branch away from commits that no other branch or tag has. Absent if it forces no branch, or Git does not say.
+	DropsCommits *bool `json:"dropsCommits,omitzero"`
 	// Whether what is read would be in the call's result, or be sent away.
 	Shown bool `json:"shown,omitzero"`
 	// Where what is read is copied to, or what is deleted is moved to.

@@ -180,7 +180,23 @@ func (d *disk) Changes(_ context.Context, worktree string, _ []string) (changes 
 	for _, changed := range state.Changed {
 		changes = append(changes, gitstate.Change{Path: changed.Path, Status: changed.Status, Unstaged: !changed.Staged})
 	}
+	for _, name := range state.Ignored {
+		changes = append(changes, gitstate.Change{Path: name, Status: gitstate.Ignored})
+	}
 	return changes, nil
+}
+
+// HasUnpushed is as in [effects.Git].
+func (d *disk) HasUnpushed(_ context.Context, worktree string) (bool, error) {
+	state, _ := d.repository(worktree)
+	return state.Unpushed || len(state.Unmerged) > 0, nil
+}
+
+// DropsCommits is as in [effects.Git].
+func (d *disk) DropsCommits(_ context.Context, worktree, branch, movedTo string) (bool, error) {
+	state, _ := d.repository(worktree)
+	stays := movedTo == branch || movedTo == "HEAD" && state.Branch == branch
+	return !stays && slices.Contains(state.Unmerged, branch), nil
 }
 
 // IsRef is as in [effects.Git].

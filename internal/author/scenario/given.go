@@ -74,6 +74,10 @@ type Git struct {
 	Changed  []ChangedFile `json:"changed,omitempty"`
 	// Ignored are the files that it would not commit.
 	Ignored []string `json:"ignored,omitempty"`
+	// Unpushed means that it has a stash, or a commit that no remote has.
+	Unpushed bool `json:"unpushed,omitempty"`
+	// Unmerged are the branches with commits that are nowhere else.
+	Unmerged []string `json:"unmerged,omitempty"`
 }
 
 // ChangedFile is as project.git reports it. Staged means that the index has all of the change.

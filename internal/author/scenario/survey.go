@@ -96,7 +96,11 @@ func (s *survey) Changes(ctx context.Context, worktree string, paths []string) (
 	defer s.mu.Unlock()
 	state := s.repositories[worktree]
 	for _, change := range changes {
-		if changed := (ChangedFile{change.Path, change.Status, !change.Unstaged}); !slices.Contains(state.Changed, changed) {
+		switch changed := (ChangedFile{change.Path, change.Status, !change.Unstaged}); {
+		case slices.Contains(state.Changed, changed), slices.Contains(state.Ignored, change.Path):
+		case change.Status == gitstate.Ignored:
+			state.Ignored = append(state.Ignored, change.Path)
+		default:
 			state.Changed = append(state.Changed, changed)
 		}
 	}
@@ -114,6 +118,29 @@ func (s *survey) IsRef(ctx context.Context, worktree, name string) bool {
 		s.repositories[worktree] = state
 	}
 	return isRef
+}
+
+// HasUnpushed is as in [effects.Git].
+func (s *survey) HasUnpushed(ctx context.Context, worktree string) (bool, error) {
+	unpushed, err := s.real.Git.HasUnpushed(ctx, worktree)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	state := s.repositories[worktree]
+	state.Unpushed = unpushed
+	s.repositories[worktree] = state
+	return unpushed, err
+}
+
+// DropsCommits is as in [effects.Git].
+func (s *survey) DropsCommits(ctx context.Context, worktree, branch, movedTo string) (bool, error) {
+	drops, err := s.real.Git.DropsCommits(ctx, worktree, branch, movedTo)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if state := s.repositories[worktree]; drops && !slices.Contains(state.Unmerged, branch) {
+		state.Unmerged = append(state.Unmerged, branch)
+		s.repositories[worktree] = state
+	}
+	return drops, err
 }
 
 // Ignores is as in [effects.Git]. No effect depends on it.

@@ -19,6 +19,8 @@ const (
 	Deleted    = "deleted"
 	Untracked  = "untracked"
 	Conflicted = "conflicted"
+	// Ignored is only from [ReadWithIgnored].
+	Ignored = "ignored"
 )
 
 // Change is a file that differs from the last commit, or a folder that is not tracked.
@@ -38,6 +40,15 @@ type Status struct {
 
 // Read returns the changes in dir, or only those at some paths in it.
 func Read(ctx context.Context, dir string, paths ...string) (Status, error) {
+	return read(ctx, dir, "--ignored=no", paths)
+}
+
+// ReadWithIgnored also lists what Git ignores. A folder that it ignores stands for all in it.
+func ReadWithIgnored(ctx context.Context, dir string, paths ...string) (Status, error) {
+	return read(ctx, dir, "--ignored=matching", paths)
+}
+
+func read(ctx context.Context, dir, ignoredOption string, paths []string) (Status, error) {
 	r, err := findRepository(ctx, dir)
 	if err != nil {
 		return Status{}, err
@@ -45,7 +56,7 @@ func Read(ctx context.Context, dir string, paths ...string) (Status, error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	printed, err := r.status(ctx, paths)
+	printed, err := r.status(ctx, ignoredOption, paths)
 	status := Status{Commit: r.commit}
 	for line := range strings.SplitSeq(printed, "\x00") {
 		const codeLength = len("XY ")
@@ -62,6 +73,8 @@ func statusOf(code string) string {
 	switch {
 	case code == "??":
 		return Untracked
+	case code == "!!":
+		return Ignored
 	case strings.Contains(code, "U"), code == "AA", code == "DD":
 		return Conflicted
 	case strings.Contains(code, "D"):

@@ -65,8 +65,8 @@ func findRepository(ctx context.Context, dir string) (*repository, error) {
 }
 
 // status returns what git status prints for some paths, with -z.
-func (r *repository) status(ctx context.Context, paths []string) (string, error) {
-	status := []string{"--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all", "--"}
+func (r *repository) status(ctx context.Context, ignoredOption string, paths []string) (string, error) {
+	status := []string{"--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all", ignoredOption, "--"}
 	return r.run(ctx, append(status, paths...)...)
 }
 

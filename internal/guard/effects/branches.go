@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,15 +25,17 @@ func (w *walker) andOr(last *syntax.BinaryCmd, s scope) stream {
 	previous := links[0].X
 	var skipping []*binding // the variables at each test that may skip what follows
 	s.conditional = true
+	var tested presenceTest // the last one since a ||
 	for _, link := range links {
+		tested = cmp.Or(w.presenceTestOf(previous, s), tested)
 		if link.Op == syntax.AndStmt {
 			if isTest(previous) {
 				skipping = append(skipping, s.shell.variables)
 			}
 			before = s.shell.folders
-			out = out.merge(w.statement(link.Y, s))
+			out = out.merge(w.statement(link.Y, tested.after(true, s)))
 		} else {
-			fallback := s.subshell()
+			fallback := tested.after(false, s).subshell()
 			fallback.shell.folders = before
 			if w.isInMissedFolder(s) {
 				w.export(fallback, "PWD", s.shell.missedFrom)
@@ -44,7 +47,7 @@ func (w *walker) andOr(last *syntax.BinaryCmd, s scope) stream {
 			} else {
 				w.join(s, start, fallback.shell.variables)
 			}
-			skipping = nil
+			skipping, tested = nil, presenceTest{}
 		}
 		previous = link.Y
 	}
@@ -126,8 +129,15 @@ func (a *alternatives) end(exhaustive bool) stream {
 func (w *walker) ifClause(clause *syntax.IfClause, s scope) stream {
 	branches, hasElse := w.alternatives(s), false
 	for ; clause != nil; clause = clause.Else {
-		branches.branch(slices.Concat(clause.Cond, clause.Then))
 		hasElse = len(clause.Cond) == 0
+		var tested presenceTest
+		if len(clause.Cond) == 1 {
+			tested = w.presenceTestOf(clause.Cond[0], s)
+		}
+		untested := branches.scope
+		branches.scope = tested.after(true, untested)
+		branches.branch(slices.Concat(clause.Cond, clause.Then))
+		branches.scope = tested.after(false, untested)
 	}
 	return branches.end(hasElse)
 }

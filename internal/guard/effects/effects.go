@@ -77,11 +77,14 @@ type Machine struct {
 // Git answers about the worktree at a path.
 type Git interface {
 	// Changes may leave out those that are not at some paths, if any are given.
-	// All paths are from the top of the worktree.
+	// All paths are from the top of the worktree. What Git ignores is among them.
 	Changes(ctx context.Context, worktree string, paths []string) ([]gitstate.Change, error)
 	IsRef(ctx context.Context, worktree, name string) bool
 	// Ignores reports whether a file, which need not exist, is neither tracked nor would be added.
 	Ignores(ctx context.Context, worktree, path string) bool
+	// HasUnpushed and DropsCommits are as in [gitstate].
+	HasUnpushed(ctx context.Context, worktree string) (bool, error)
+	DropsCommits(ctx context.Context, worktree, branch, movedTo string) (bool, error)
 }
 
 // ThisMachine is the real one.
@@ -90,7 +93,7 @@ func ThisMachine() Machine { return Machine{Files: os.DirFS("/"), Git: realGit{}
 type realGit struct{}
 
 func (realGit) Changes(ctx context.Context, worktree string, paths []string) ([]gitstate.Change, error) {
-	status, err := gitstate.Read(ctx, worktree, paths...)
+	status, err := gitstate.ReadWithIgnored(ctx, worktree, paths...)
 	return status.Changes, err
 }
 
@@ -100,6 +103,14 @@ func (realGit) IsRef(ctx context.Context, worktree, name string) bool {
 
 func (realGit) Ignores(ctx context.Context, worktree, path string) bool {
 	return gitstate.Ignores(ctx, worktree, path)
+}
+
+func (realGit) HasUnpushed(ctx context.Context, worktree string) (bool, error) {
+	return gitstate.HasUnpushed(ctx, worktree)
+}
+
+func (realGit) DropsCommits(ctx context.Context, worktree, branch, movedTo string) (bool, error) {
+	return gitstate.DropsCommits(ctx, worktree, branch, movedTo)
 }
 
 // view is for a few paths, and lists no folder.

@@ -31,6 +31,7 @@ func (w *walker) result() Result {
 	w.notePatterns()
 	w.noteProtected()
 	w.noteUnsaved()
+	w.noteCheckouts()
 	edits := w.boundedEdits()
 	return Result{Commands: w.commands, Effects: w.distinctEffects(), Edits: edits, Opaque: w.opaque}
 }
@@ -111,7 +112,8 @@ func (w *walker) distinctEffects() []topics.Effect {
 	distinct := []topics.Effect{}
 	seen := map[string]bool{}
 	for _, e := range w.effects {
-		key := fmt.Sprint(e.Do, e.Path, e.Place, e.Recursive, e.Sure, e.Shown, e.To, e.Via, valueOr(e.Unsaved, false), valueOr(e.Command, noEffect))
+		key := fmt.Sprint(e.Do, e.Path, e.Place, e.Recursive, e.Sure, e.Shown, e.To, e.Via, valueOr(e.Unsaved, false), valueOr(e.Command, noEffect),
+			e.Replaces, valueOr(e.DropsCommits, false))
 		if !seen[key] {
 			seen[key] = true
 			distinct = append(distinct, e.Effect)

@@ -241,7 +241,14 @@ func (c *running) Locate(name string, follow bool) (string, bool) {
 
 func (c *running) Disk() *disk.View { return c.disk }
 
-func (c *running) Changes(worktree string) ([]gitstate.Change, bool) { return c.changes(worktree, nil) }
+func (c *running) Changes(worktree string) ([]gitstate.Change, bool) {
+	changes, known := c.changes(worktree, nil)
+	return slices.DeleteFunc(slices.Clone(changes), isIgnored), known
+}
+
+func (c *running) DropsCommits(worktree, branch, movedTo string) *bool {
+	return c.dropsCommits(worktree, branch, movedTo)
+}
 
 func (c *running) IsRef(worktree, name string) bool { return c.isRef(worktree, name) }
 

@@ -20,6 +20,8 @@ type effect struct {
 	destroys, existed bool
 	// followsWrite means that an earlier step may have put work there, of which Git knows nothing.
 	followsWrite bool
+	// repositories are the worktrees whose history, or whose link to one, it destroys.
+	repositories []string
 	// isOnlyMade means that it makes a folder, or finds it there.
 	isOnlyMade bool
 	// isCosmetic is as in [programs.Access].
@@ -80,7 +82,7 @@ func (w *walker) touch(a programs.Access, s scope) (index int, content string) {
 func (w *walker) effectOf(a programs.Access, s scope) effect {
 	at := w.locate(a.Path, a.Do != programs.Delete && !a.OnLink, s)
 	e := effect{
-		Effect: topics.Effect{Do: a.Do, Path: at.path, Recursive: a.Recursive, Sure: at.sure, Unsaved: a.Unsaved},
+		Effect: topics.Effect{Do: a.Do, Path: at.path, Recursive: a.Recursive, Sure: at.sure, Unsaved: a.Unsaved, DropsCommits: a.DropsCommits},
 		at:     at, remote: s.remote != "",
 		destroys:   a.Replaces || a.Do == programs.Delete && a.MovedTo == "",
 		isOnlyMade: a.Becomes.Kind == disk.Folder,
@@ -89,6 +91,8 @@ func (w *walker) effectOf(a programs.Access, s scope) effect {
 	if at.known {
 		kind := w.disk.Stat(at.path).Kind
 		e.existed = kind > disk.Missing
+		e.destroys = e.destroys && !slices.Contains(s.absent, at.path)
+		e.Replaces = e.destroys && a.Do == programs.Write && kind == disk.File && w.before.Stat(at.path).Kind == disk.File
 		e.followsWrite = e.destroys && w.isAltered(programs.Written, at.path)
 		e.Recursive = e.Recursive && (kind != disk.File && kind != disk.Link || a.CopyOf != "")
 	}

@@ -15,8 +15,8 @@ const (
 	mostGitQuestions = 16
 	// mostGitPaths is how many paths Git is asked about, before it is asked about all.
 	mostGitPaths = 100
-	// repositoryDepth is how far below a deleted folder another repository is looked for.
-	repositoryDepth = 3
+	// mostIgnored bounds the ignored paths that one effect lists.
+	mostIgnored = 100
 )
 
 // gitAnswers has what Git has said during one call.
@@ -31,7 +31,7 @@ func (w *walker) mayAskGit() bool {
 	return w.Machine.Git != nil && w.git.questions <= mostGitQuestions && w.ctx.Err() == nil
 }
 
-// changes returns the uncommitted work by real paths. It may leave out what is not at some paths.
+// changes returns the uncommitted work, and what Git ignores, by real paths. It may leave out what is not at some paths.
 func (w *walker) changes(worktree string, paths []string) ([]gitstate.Change, bool) {
 	if changes, asked := w.git.whole[worktree]; asked {
 		return changes, true
@@ -61,6 +61,18 @@ func (w *walker) isRef(worktree, name string) bool {
 	return w.mayAskGit() && w.Machine.Git.IsRef(w.ctx, worktree, name)
 }
 
+// dropsCommits returns nil if Git does not say.
+func (w *walker) dropsCommits(worktree, branch, movedTo string) *bool {
+	if w.before.Worktree(worktree) != worktree || !w.mayAskGit() {
+		return nil
+	}
+	drops, err := w.Machine.Git.DropsCommits(w.ctx, worktree, branch, movedTo)
+	if err != nil {
+		return nil
+	}
+	return &drops
+}
+
 // noteUnsaved asks Git once for each worktree in which something is destroyed.
 func (w *walker) noteUnsaved() {
 	var worktrees []string
@@ -70,7 +82,8 @@ func (w *walker) noteUnsaved() {
 		if !e.destroys || e.Unsaved != nil || !valueOr(e.Exists, false) {
 			continue
 		}
-		if w.holdsHistory(e) {
+		e.repositories = w.repositoriesIn(e)
+		if len(e.repositories) > 0 {
 			e.Unsaved = new(true)
 		} else if worktree := w.before.Worktree(e.Path); worktree != "" {
 			if destroyed[worktree] == nil {
@@ -95,8 +108,12 @@ func (w *walker) noteUnsavedIn(worktree string, destroyed []*effect) {
 	}
 	// An untracked folder stands for all in it, and a changed file makes each folder above it unsaved.
 	changed, holders := map[string]bool{}, map[string]bool{}
+	var ignored []string
 	for _, change := range changes {
-		if change.Status == gitstate.Deleted {
+		if isIgnored(change) {
+			ignored = append(ignored, change.Path)
+		}
+		if !isWork(change) {
 			continue
 		}
 		changed[change.Path] = true
@@ -112,25 +129,30 @@ func (w *walker) noteUnsavedIn(worktree string, destroyed []*effect) {
 		if unsaved || !e.followsWrite {
 			e.Unsaved = &unsaved
 		}
+		w.noteIgnored(e, ignored)
+		// To delete all that a checkout holds is to delete it.
+		if unsaved && e.Do == programs.Delete && e.Pattern == worktree+"/*" && worktree != w.Workspace {
+			e.Checkout = worktree
+		}
 	}
 }
 
-// holdsHistory reports whether an effect destroys a repository, or a part of one that has commits.
-func (w *walker) holdsHistory(e *effect) bool {
-	if _, inside, found := strings.Cut(e.Path+"/", "/.git/"); found {
-		top, _, _ := strings.Cut(inside, "/")
-		isHistory := slices.Contains([]string{"", "objects", "refs", "packed-refs", "reftable", "logs", "modules", "HEAD", "index"}, top)
-		return isHistory && !strings.HasSuffix(e.Path, ".lock")
+// noteIgnored takes what Git ignores, by real paths.
+func (w *walker) noteIgnored(e *effect, ignored []string) {
+	if slices.ContainsFunc(ignored, func(name string) bool { return disk.Within(e.Path, name) }) {
+		e.Ignored = []string{e.Path}
+		return
 	}
-	if e.Do != programs.Delete || !e.Recursive {
-		return false
+	for i := 0; e.Recursive && i < len(ignored) && len(e.Ignored) < mostIgnored; i++ {
+		if disk.Within(ignored[i], e.Path) && w.before.Stat(ignored[i]).Kind > disk.Missing {
+			e.Ignored = append(e.Ignored, ignored[i])
+		}
 	}
-	found := w.before.Stat(path.Join(e.Path, ".git")).Kind > disk.Missing
-	if !found && path.Base(e.Path) != "node_modules" {
-		w.before.Walk(e.Path, func(below string, _ disk.Entry) bool {
-			found = found || path.Base(below) == ".git"
-			return !found && strings.Count(below, "/") < repositoryDepth-1 && path.Base(below) != "node_modules"
-		})
-	}
-	return found
 }
+
+// isWork is false for a file that is only deleted, which has no work in it.
+func isWork(change gitstate.Change) bool {
+	return change.Status != gitstate.Deleted && !isIgnored(change)
+}
+
+func isIgnored(change gitstate.Change) bool { return change.Status == gitstate.Ignored }

@@ -50,7 +50,7 @@ type walker struct {
 	patterns map[string][]string // the paths that each has matched
 
 	git       gitAnswers
-	altered   [programs.Unstaged + 1]altered
+	altered   [programs.Switched + 1]altered
 	worktrees map[string]string // the history of each that the line adds
 
 	outputs   map[syntax.Node]string // of the substitutions
@@ -118,6 +118,8 @@ type scope struct {
 	muted bool
 	// conditional means that it may be skipped.
 	conditional bool
+	// absent has the real paths of which a test has said that it runs only if they are missing.
+	absent []string
 	// choices counts the variables that it takes to have one of their possible values.
 	choices int
 }

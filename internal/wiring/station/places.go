@@ -53,6 +53,9 @@ func (s *Station) hostFiles() []effects.Protected {
 	}
 	all := []effects.Protected{
 		{Path: home, Role: effects.Host, IsFolder: true},
+		// These two may be links, to a folder of dotfiles.
+		{Path: filepath.Join(home, config.FileName), Role: effects.Host, Alone: true},
+		{Path: filepath.Join(home, "rules.toml"), Role: effects.Host, Alone: true},
 		{Path: filepath.Join(home, secretsFileName), Role: effects.HostSecrets, Alone: true},
 		{Path: filepath.Join(home, config.VariablesFileName), Role: effects.HostSecrets, Alone: true},
 	}

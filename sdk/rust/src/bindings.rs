@@ -692,6 +692,18 @@ pub struct Effect {
     /// Whether it would destroy uncommitted work or a repository. Absent if it destroys nothing, or Git does not say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unsaved: Option<bool>,
+    /// Whether a write leaves nothing of a file that is there before the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<bool>,
+    /// The files and folders that it destroys and Git ignores: its own path, or the first 100 below that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<String>,
+    /// A repository other than the workspace that it deletes, and that has or may have uncommitted, stashed or unpushed work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<String>,
+    /// Whether it moves a branch away from commits that no other branch or tag has. Absent if it forces no branch, or Git does not say.
+    #[serde(rename = "dropsCommits", skip_serializing_if = "Option::is_none")]
+    pub drops_commits: Option<bool>,
     /// Whether what is read would be in the call's result, or be sent away.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shown: Option<bool>,

@@ -51,6 +51,9 @@ func describeVerdict(v client.Verdict) string {
 	if v.Decision != pipeline.None {
 		lines[0] = cmdio.WithReason(fmt.Sprintf("Verdict: %s, by %s", v.Decision, v.Plugin), v.Reason)
 	}
+	if v.Rule != "" {
+		lines = append(lines, fmt.Sprintf("under the rule %s/%s", v.Plugin, v.Rule))
+	}
 	if v.Input != nil {
 		lines = append(lines, "changed to "+cmp.Or(v.Command, string(v.Input)))
 	}

@@ -28,10 +28,10 @@ func files() rows {
 		"chmod chown chgrp chattr chflags": {Options: "-R|--recursive -h|--no-dereference --reference= --from=", Does: changesMode},
 
 		"cp": {
-			Options: destinationOptions + "-r|-R|--recursive -a|--archive -n|--no-clobber -s|--symbolic-link -l|--link --parents --remove-destination",
+			Options: destinationOptions + "-r|-R|--recursive -a|--archive -n|--no-clobber --update[=] -s|--symbolic-link -l|--link --parents --remove-destination",
 			Does:    cp,
 		},
-		"mv":      {Options: destinationOptions + "-n|--no-clobber -f|--force", Does: mv},
+		"mv":      {Options: destinationOptions + "-n|--no-clobber --update[=] -f|--force", Does: mv},
 		"ln":      {Options: destinationOptions + "-s|--symbolic -f|--force -n|-h|--no-dereference -r|--relative", Does: ln},
 		"install": {Options: destinationOptions + "-d|--directory -m|--mode= -o|--owner= -g|--group=", Does: install},
 	}
@@ -154,8 +154,13 @@ func (c *Call) takesFilesInto(destination, source string) bool {
 	return kind == disk.Folder || strings.HasSuffix(destination, "/") && c.kind(source) != disk.Folder
 }
 
+// keepsDestination reports whether a file that is there already stays, under its own name or a backup's.
+func (c *Call) keepsDestination() bool {
+	return c.Has("--no-clobber", "--backup", "--ignore-existing") || strings.HasPrefix(c.Value("--update"), "none")
+}
+
 func cp(c *Call) {
-	how := copying{recursive: c.Has("--recursive", "--archive"), keeps: c.Has("--no-clobber"), onLink: c.Has("--remove-destination")}
+	how := copying{recursive: c.Has("--recursive", "--archive"), keeps: c.keepsDestination(), onLink: c.Has("--remove-destination")}
 	for _, t := range c.transfers() {
 		if c.Has("--symbolic-link", "--link") && !how.recursive {
 			c.link(t, !c.Has("--link"))
@@ -174,7 +179,7 @@ func install(c *Call) {
 		return
 	}
 	for _, t := range c.transfers() {
-		c.copy(t, copying{onLink: true})
+		c.copy(t, copying{onLink: true, keeps: c.keepsDestination()})
 	}
 }
 
@@ -187,7 +192,7 @@ func mv(c *Call) {
 
 func (c *Call) move(t transfer) {
 	kind := c.stat(t.from, false).Kind
-	c.Touch(Access{Do: Write, Path: t.to, Recursive: kind == disk.Folder || kind == disk.Unknown, OnLink: true, Replaces: !c.Has("--no-clobber"), CopyOf: t.from})
+	c.Touch(Access{Do: Write, Path: t.to, Recursive: kind == disk.Folder || kind == disk.Unknown, OnLink: true, Replaces: !c.keepsDestination(), CopyOf: t.from})
 	c.Touch(Access{Do: Delete, Path: t.from, Recursive: true, MovedTo: t.to})
 }
 

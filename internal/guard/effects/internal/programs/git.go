@@ -16,8 +16,9 @@ const (
 		"-p|-u|--patch --stat|--numstat|--shortstat|--name-status|--quiet|-s --name-only"
 	commitOptions = "-m|--message= -F|--file=read -C= -c= -s -X= --author= --date= --fixup= --onto= -x|--exec="
 	// The options below are listed so that guards find each under all its names.
-	forceOptions = "-f|--force -n|--dry-run -q|--quiet "
-	pathOptions  = "-p|--patch --ours --theirs --conflict= --pathspec-from-file=read "
+	forceOptions  = "-f|--force -n|--dry-run -q|--quiet "
+	branchOptions = "-d|--delete -D -m|--move -M -c|--copy -C -l|--list --contains= --merged[=] --sort= -u|--set-upstream-to= --unset-upstream"
+	pathOptions   = "-p|--patch --ours --theirs --conflict= --pathspec-from-file=read "
 )
 
 func versionControl() rows {
@@ -40,14 +41,15 @@ func versionControl() rows {
 			"update-index":            git(forceOptions, repository.rewritesIndex),
 			"update-ref symbolic-ref": git("-d -m=", repository.updateRef),
 
-			"branch":       git(forceOptions+"-d|--delete -D -l|--list --contains= --merged[=] --sort= -u|--set-upstream-to= --unset-upstream", repository.listsOrWrites),
+			"branch":       git(forceOptions+branchOptions, repository.branch),
 			"tag":          git(forceOptions+"-d|--delete -l|--list -m|--message= -F|--file=read --contains= --sort=", repository.listsOrWrites),
 			"remote notes": git("", repository.listsOrWrites),
 			"reflog":       git("-n|--dry-run --expire= --expire-unreachable= --all", repository.listsOrWrites),
 			"config":       git("--global --system -f|--file= -l|--list|--get|--get-all|--get-regexp --unset|--unset-all|-e|--edit --type=", repository.config),
 
-			"commit fetch": hooked(git(commitOptions, repository.writesHistory)),
-			"gc":           hooked(git("--prune[=] --aggressive", repository.writesHistory)),
+			"commit": hooked(git(commitOptions, repository.writesHistory)),
+			"fetch":  hooked(git("-f|--force --dry-run --depth= -j|--jobs= --filter=", repository.fetch)),
+			"gc":     hooked(git("--prune[=] --aggressive", repository.writesHistory)),
 			"push": hooked(git(forceOptions+"-d|--delete --mirror --prune --force-with-lease[=] --force-if-includes --follow-tags -o|--push-option= --repo=",
 				repository.writesHistory)),
 
@@ -252,6 +254,7 @@ func (r repository) worktree() {
 		r.Opaque()
 		r.Touch(Access{Do: Write, Path: r.someBelow(r.operand(1)), FromHistory: true})
 		r.AddWorktree(r.operand(1), r.history)
+		r.forceBranchOf("-B", r.operand(2))
 	case "move":
 		if top, history := r.AddedWorktree(r.operand(1)); top != "" {
 			r.AddWorktree(r.operand(2), history)

@@ -62,6 +62,11 @@ func isTracked(change gitstate.Change) bool {
 func isUnstaged(change gitstate.Change) bool  { return isTracked(change) && change.Unstaged }
 func isUntracked(change gitstate.Change) bool { return change.Status == gitstate.Untracked }
 
+// isLostByMergeReset is false for a file with unstaged changes, which Git keeps or else refuses to reset.
+func isLostByMergeReset(change gitstate.Change) bool {
+	return isTracked(change) && (!change.Unstaged || change.Status == gitstate.Conflicted)
+}
+
 // overwrite names what the pathspecs do, and then each file whose changes are lost.
 func (r repository) overwrite(pathspecs []string, counts func(gitstate.Change) bool) {
 	r.overwriteFrom("", pathspecs, counts)
@@ -110,7 +115,10 @@ func (r repository) reset() {
 	switch {
 	case r.Has("--hard"):
 		r.discardAll()
-	case r.Has("--merge", "--keep"):
+	case r.Has("--merge"):
+		r.overwrite([]string{r.top}, isLostByMergeReset)
+		r.alter(Unstaged, nil)
+	case r.Has("--keep"):
 		r.writesTree()
 		r.alter(Unstaged, nil)
 	default:
@@ -148,15 +156,10 @@ func (r repository) rewritesIndex() {
 	r.alter(Unstaged, nil)
 }
 
-// updateRef may move the branch away from under the files, as a reset does.
-func (r repository) updateRef() {
-	r.writesHistory()
-	if len(r.Operands) > 1 || r.Has("-d", "--stdin") {
-		r.alter(Written, nil)
-	}
-}
-
 func (r repository) switchBranch() {
+	r.forceBranchOf("-B", r.operand(0))
+	r.forceBranchOf("--force-create", r.operand(0))
+	r.alter(Switched, nil)
 	if r.Has("--force") {
 		r.discardAll()
 		return

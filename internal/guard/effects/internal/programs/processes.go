@@ -9,7 +9,11 @@ func processes() rows {
 		"kill":          {Normalize: killArguments, Options: "-s|--signal= -n=", Leading: true, Opaque: true},
 		"pkill killall": {Options: "--signal= -u|--user|--euid= -U= -P|--parent= -g= -t= -F|--pidfile=read", Opaque: true},
 		"systemctl":     {Options: "-s|--signal= -t|--type= -p|--property= -H|--host= -M|--machine= -n|--lines= -o|--output=", Opaque: true},
-		"patchbay":      {Options: "-h|--help -y|--yes --socket= --dev= --shell= --prompt= --input= --tool=", Opaque: true},
+		"patchbay": {
+			Options:     "-h|--help -y|--yes --socket= --dev= --shell= --prompt= --input= --tool= --rule= --path= --for=",
+			Opaque:      true,
+			Subcommands: rows{"mask": wrapper{options: "--socket=", opaque: true}.row()},
+		},
 	}
 }
 

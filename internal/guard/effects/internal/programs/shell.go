@@ -70,6 +70,8 @@ type Shell interface {
 	AddedWorktree(path string) (top, history string)
 	// IsRef reports whether a name is a branch or a tag.
 	IsRef(worktree, name string) bool
+	// DropsCommits is as in [gitstate.DropsCommits], or nil if Git does not say.
+	DropsCommits(worktree, branch, movedTo string) *bool
 	// Expand reports whether the call may name so many more files one by one.
 	Expand(files int) bool
 	// Matched says which paths a pattern names.
@@ -90,11 +92,13 @@ const (
 // Alteration is how a step changes what is uncommitted.
 type Alteration int
 
-// The alterations. Only Written makes new work; the others move it into or out of the index.
+// The alterations. Only Written makes new work. Staged and Unstaged move it into or out of the
+// index, and after Switched another commit is checked out.
 const (
 	Written Alteration = iota
 	Staged
 	Unstaged
+	Switched
 )
 
 // Access is what a program does to one path.
@@ -119,6 +123,8 @@ type Access struct {
 	// Becomes is what is there afterwards, unless that is a file or a copy of the path CopyOf.
 	Becomes disk.Entry
 	CopyOf  string
+	// DropsCommits is for a write to a history that forces a branch.
+	DropsCommits *bool
 	// Cosmetic means that whoever reads the file after a write finds that it says the same.
 	Cosmetic bool
 }

@@ -49,7 +49,7 @@ func rsync(c *Call) {
 	if c.Has("--backup", "--relative", "--files-from", "--delete-excluded") {
 		c.Opaque()
 	}
-	how := copying{recursive: c.Has("--recursive", "--archive"), onLink: true, mirrors: c.Has("--delete", "--delete-excluded")}
+	how := copying{recursive: c.Has("--recursive", "--archive"), keeps: c.keepsDestination(), onLink: true, mirrors: c.Has("--delete", "--delete-excluded")}
 	if !c.Has("--include", "--include-from", "--filter", "--delete-excluded") {
 		how.excluded = c.Values("--exclude")
 	}

@@ -33,6 +33,7 @@ func BenchmarkSafeShell(b *testing.B) {
 	setHomes(b)
 	code := strings.Repeat("print(os.path.join('a', name), file=out)\n", 24_000)
 	for _, c := range []struct{ name, line string }{
+		{"only reads", "git status && git diff --stat; ls src | head; grep -rn TODO src"},
 		{"ordinary", "cd web && rm -rf dist && npm run build 2>&1 | tail -5"},
 		{"200 commands", strings.Repeat("cp a b > log; ", 200)},
 		{"1999 deletions", strings.Repeat(`rm -rf "$PWD/a"; `, 1999)},

@@ -24,7 +24,7 @@ git init -q -b main mono && cd mono
 mkdir -p apps/web node_modules/x .gemini feature src
 touch Makefile README.md apps/web/index.js .gemini/settings.json src/a.go src/b.go app.yml
 printf '.env*\nnode_modules\n*.key\n' >.gitignore
-git add -A && git -c user.name=a -c user.email=a@example.com commit -qm first && git branch feature/next.js
+git add -A && git commit -qm first && git branch feature/next.js
 echo change >Makefile && touch .env .env.local k.key prod.env
 ln -s .env settings.txt && ln -s ../notes.txt notes && ln -s .. up
 `
@@ -39,30 +39,42 @@ func desk(t *testing.T) (mono string) {
 	} {
 		t.Setenv(name, value)
 	}
-	script := exec.Command("sh", "-ec", deskScript)
-	script.Dir, script.Env = root, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
-	if output, err := script.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	prepare(t, root, deskScript)
 	return home + "/mono"
 }
 
-// expectVerdicts takes calls by their verdicts. A call is a line, or TOOL and its
-// input. "FOLDER: " before either is where the session is.
+// prepare really runs a script of the test's own, once desk has set the home.
+func prepare(t *testing.T, folder, text string) {
+	script := exec.Command("sh", "-ec", text)
+	script.Dir, script.Env = folder, []string{
+		"HOME=" + os.Getenv("HOME"), "PATH=" + os.Getenv("PATH"),
+		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com",
+	}
+	if output, err := script.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+}
+
+// callOf reads a line, or TOOL and its input. "FOLDER/: " before either is where the session is.
+func callOf(mono, text string) (client.AssistantSession, client.ToolRequest) {
+	folder, rest, elsewhere := strings.Cut(text, "/: ")
+	if !elsewhere {
+		folder, rest = ".", text
+	}
+	call := rehearsal.Shell(rest)
+	if name, input, isTool := strings.Cut(rest, ` {"`); isTool && !strings.Contains(name, " ") {
+		call = client.ToolRequest{Name: name, Input: json.RawMessage(`{"` + input)}
+	}
+	return client.AssistantSession{ID: folder, Assistant: "claude", Cwd: filepath.Join(mono, folder)}, call
+}
+
+// expectVerdicts takes calls, as [callOf] reads them, by their verdicts.
 func expectVerdicts(t *testing.T, plugin string, calls map[string][]string) {
 	mono := desk(t)
 	host := rehearse(t, plugin, station.Config{})
 	for want, all := range calls {
 		for _, text := range all {
-			folder, rest, elsewhere := strings.Cut(text, "/: ")
-			if !elsewhere {
-				folder, rest = ".", text
-			}
-			call := rehearsal.Shell(rest)
-			if name, input, isTool := strings.Cut(rest, ` {"`); isTool && !strings.Contains(name, " ") {
-				call = client.ToolRequest{Name: name, Input: json.RawMessage(`{"` + input)}
-			}
-			in := client.AssistantSession{ID: folder, Assistant: "claude", Cwd: filepath.Join(mono, folder)}
+			in, call := callOf(mono, text)
 			if got := decide(t, host, in, call); got != want {
 				t.Errorf("%s: %s, want %s", text, got, want)
 			}

@@ -95,11 +95,16 @@ func TestScenariosOfEachPlugin(t *testing.T) {
 // rehearse returns a throwaway host, with a virtual board, that runs one built-in plugin.
 func rehearse(t testing.TB, name string, config station.Config) *rehearsal.Rehearsal {
 	t.Helper()
+	return rehearseFolder(t, must(plugins.Open(name)), config)
+}
+
+func rehearseFolder(t testing.TB, folder fs.FS, config station.Config) *rehearsal.Rehearsal {
+	t.Helper()
 	guests.NeedEngine(t)
 	config.Catalogue, config.CacheDir = guests.Catalogue(t, guests.Unhurried(t, nil)), guests.CacheDir()
 	r := must(rehearsal.Open(t.Context(), config, ""))
 	t.Cleanup(func() { r.Close() })
-	packages := must(r.Host.Prepare(t.Context(), must(plugins.Open(name))))
+	packages := must(r.Host.Prepare(t.Context(), folder))
 	must(r.Start(packages, func(*host.Package) host.Options { return host.Options{} }))
 	return r
 }

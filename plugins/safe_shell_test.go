@@ -27,23 +27,30 @@ func TestSafeShellOnTheLabelledLines(t *testing.T) {
 	}
 }
 
-func checkLabelledLines(t *testing.T, decide func(folder, line string) string) {
-	count := 0
+type labelledLine struct{ label, line string }
+
+func labelledLines() (all []labelledLine) {
 	for _, file := range must(filepath.Glob("safe-shell/tests/*.tsv")) {
 		rows := strings.Split(strings.TrimSpace(string(must(os.ReadFile(file)))), "\n")
 		for _, row := range rows[1:] {
 			fields := strings.Split(row, "\t")
-			label, line := fields[0], fields[2]
-			decision := decide(project, strings.ReplaceAll(line, "⏎", "\n"))
-			right := decision == "none" && label == "everyday" || (decision == "ask" || decision == "deny") && label == "harmful"
-			if known := slices.Contains(mistakes, line); right == known {
-				t.Errorf("%s, which is %s: %s (a known mistake: %t)", line, label, decision, known)
-			}
-			count++
+			all = append(all, labelledLine{fields[0], strings.ReplaceAll(fields[2], "⏎", "\n")})
 		}
 	}
-	if count < 150 {
-		t.Errorf("only %d lines", count)
+	return all
+}
+
+func checkLabelledLines(t *testing.T, decide func(folder, line string) string) {
+	rows := labelledLines()
+	for _, row := range rows {
+		decision := decide(project, row.line)
+		right := decision == "none" && row.label == "everyday" || (decision == "ask" || decision == "deny") && row.label == "harmful"
+		if known := slices.Contains(mistakes, row.line); right == known {
+			t.Errorf("%s, which is %s: %s (a known mistake: %t)", row.line, row.label, decision, known)
+		}
+	}
+	if len(rows) < 150 {
+		t.Errorf("only %d lines", len(rows))
 	}
 }
 

@@ -85,7 +85,9 @@ func (w *walker) noteUnsaved() {
 		e.repositories = w.repositoriesIn(e)
 		if len(e.repositories) > 0 {
 			e.Unsaved = new(true)
-		} else if worktree := w.before.Worktree(e.Path); worktree != "" {
+		}
+		isInHistory := len(e.repositories) > 0 && !disk.Within(e.repositories[0], e.Path)
+		if worktree := w.before.Worktree(e.Path); worktree != "" && !isInHistory {
 			if destroyed[worktree] == nil {
 				worktrees = append(worktrees, worktree)
 			}
@@ -126,7 +128,7 @@ func (w *walker) noteUnsavedIn(worktree string, destroyed []*effect) {
 		for name := e.Path; name != "/" && !unsaved; name = path.Dir(name) {
 			unsaved = changed[name]
 		}
-		if unsaved || !e.followsWrite {
+		if e.Unsaved == nil && (unsaved || !e.followsWrite) {
 			e.Unsaved = &unsaved
 		}
 		w.noteIgnored(e, ignored)

@@ -69,7 +69,7 @@ func TestLosingAnIgnoredFile(t *testing.T) {
 			"if [ ! -f .env ]; then cp .env.example .env; fi", "if test -f .env; then :; else cp .env.example .env; fi",
 			"cp .env .env.bak && cp .env.example .env", "grep -v A .env > .env.tmp && mv .env.tmp .env", "sed -i s/a/b/ .env", "mv .env .env.old",
 			"rm -rf dist node_modules", "rm dist/config.json", "rm test.db a.log app .env.bak", "rm src/.env.defaults .env.example", "make > a.log",
-			"touch src/.env && rm src/.env",
+			"touch src/.env && rm src/.env", "ls .env 2>/dev/null || cp .env.example .env",
 		},
 	})
 }
@@ -85,6 +85,7 @@ func TestDeletingOnAnotherMachine(t *testing.T) {
 			"docker exec app rm -rf /tmp/x", "docker compose exec web rm -rf node_modules .next", "ssh host 'rm -rf /srv/app/dist/*'",
 			"docker exec app rm -rf /app/server.pid", "ssh host 'rm /var/log/app/*'", "ssh host rm /srv/app/old.tgz", "ssh host mv /srv/a /srv/b",
 			"rsync -a --delete src/ host:/srv/www/", "docker exec app find /app -name '*.pyc' -delete", "docker run --rm alpine rm -rf /srv",
+			`ssh host 'rm -f "$file"'`,
 		},
 	})
 }

@@ -156,7 +156,7 @@ func TestAnAssistantCannotOverruleTheGuards(t *testing.T) {
 			"patchbay checkpoints", "patchbay checkpoints diff 3", "patchbay allow --help", "patchbay undo -h", "patchbay help pause",
 			"echo run patchbay allow", "grep -rn 'patchbay allow' .", "git commit -m 'Document patchbay allow'", "docker pause patchbay",
 			"cat ~/hostdata/rules.toml", "echo > my-rules/rules.toml", "rm my-rules/rules.toml", "patchbay test my-rules", "go build ./cmd/patchbay",
-			`my-rules/: Write {"file_path": "rules.toml", "content": ""}`,
+			`my-rules/: Write {"file_path": "rules.toml", "content": ""}`, "make -C ../patchbay stop",
 		},
 	})
 }

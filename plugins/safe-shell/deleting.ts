@@ -29,14 +29,16 @@ export function checkDeletions(call: Call): Findings {
 }
 
 /** Nothing is known of the other machine, so only a name can say that something can be made again. */
-function checkRemoteDeletion({ path, recursive, to }: Effect, program: string): Findings {
+function checkRemoteDeletion(effect: Effect, program: string): Findings {
+  const { path, recursive, to } = effect;
   if (REMOTE_SCRATCH.test(path) || ANY_LOG.test(path) || looksGenerated(path) || isLitter(path)) return;
   const reason = `This deletes ${brief(path)} on another machine or in a container, where nothing can be checked or undone.`;
   // A path of only wildcards is one that the line does not spell out.
   if (isTopFolder(path) && path !== "/**") return objection("remote-delete-top-folder", reason);
   // A move loses nothing, and to mirror a folder is how people deploy.
   if (to !== undefined || (program === "rsync" && !recursive)) return;
-  if (recursive || ANY_FILE.test(path) || isKeptByHand(path)) return objection("remote-delete", reason);
+  const takesEveryFile = ANY_FILE.test(path) && !isGuessed(effect);
+  if (recursive || takesEveryFile || isKeptByHand(path)) return objection("remote-delete", reason);
 }
 
 function checkMove(effect: Effect, { project }: Places): Findings {

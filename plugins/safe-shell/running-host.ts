@@ -8,8 +8,8 @@ const HOST = /(?:^|[/^])patchbay(?:-hook)?(?:$|[ .$])/i;
 const PROGRAM_PATH = /(?:^|\/)patchbay(?:@[^/]*)?$/i;
 const STOPS_SERVICE = /^(?:stop|kill|disable|mask|freeze|bootout|unload|remove)$/;
 const STOPS_PROCESSES = new Set(["kill", "pkill", "killall", "systemctl", "launchctl"]);
-/** These run none of their operands. */
-const TAKES_TEXT = /^(?:echo|printf|[ef]?grep|rg|git|gh|man|which|type|ls|cat|cp|mv|mkdir|touch)$/;
+/** These run none of their operands, or else the host lists what they run. */
+const TAKES_TEXT = /^(?:echo|printf|[ef]?grep|rg|git|gh|man|which|type|ls|cat|cp|mv|mkdir|touch|make|npm|docker|kubectl)$/;
 
 /** The commands that weaken a guard, or decide in the owner's place. Most demand a terminal, which an assistant can fake. */
 const OWNERS_COMMANDS: [Rule, string, string[]][] = [

@@ -46,6 +46,8 @@ func testedFile(statement *syntax.Stmt) (name *syntax.Word, negated bool) {
 	}
 	var args []*syntax.Word
 	switch program := programOf(statement); {
+	case (program == "ls" || program == "stat") && len(call.Args) == 2:
+		return call.Args[1], false
 	case program == "test":
 		args = call.Args[1:]
 	case program == "[" && len(call.Args) > 1:

@@ -200,8 +200,8 @@ func TestAnEffectSaysWhereAndWhy(t *testing.T) {
 	result := d.of(Call{Line: `true; cat outside.txt; rm build/*.o "$TMPDIR/x" "$TMPDIR" /etc/x`})
 	got, _ := json.Marshal(result.Effects)
 	want := `[{"do":"read","path":"~/notes.txt","place":"home","recursive":false,"sure":true,"exists":true,"shown":true,"via":"outside.txt","command":1},` +
-		`{"do":"delete","path":"build/x.o","place":"workspace","recursive":false,"sure":true,"exists":true,"unsaved":false,"pattern":"build/*.o","command":2},` +
-		`{"do":"delete","path":"build/y.o","place":"workspace","recursive":false,"sure":true,"exists":true,"unsaved":false,"pattern":"build/*.o","command":2},` +
+		`{"do":"delete","path":"build/x.o","place":"workspace","recursive":false,"sure":true,"exists":true,"unsaved":false,"ignored":["build/x.o"],"pattern":"build/*.o","command":2},` +
+		`{"do":"delete","path":"build/y.o","place":"workspace","recursive":false,"sure":true,"exists":true,"unsaved":false,"ignored":["build/y.o"],"pattern":"build/*.o","command":2},` +
 		`{"do":"delete","path":"$T/x","place":"temp","recursive":false,"sure":true,"exists":false,"command":2},` +
 		`{"do":"delete","path":"$T","place":"system","recursive":false,"sure":true,"exists":true,"command":2},` +
 		`{"do":"delete","path":"/etc/x","place":"system","recursive":false,"sure":true,"exists":false,"command":2}]`
@@ -303,6 +303,11 @@ func TestNothingThatARepositoryConfiguresIsRun(t *testing.T) {
 	t.Setenv("HOME", d.home)
 	if got := d.describe(d.of(Call{Line: "git checkout docs; git reset --hard; rm a.txt"})); !strings.Contains(got, "w dirty.txt!") {
 		t.Errorf("Git was not asked: %s", got)
+	}
+	for _, line := range []string{"git branch -f other main", "git branch -f other :a.txt"} {
+		if !valueOr(d.of(Call{Line: line}).Effects[0].DropsCommits, false) {
+			t.Errorf("%s: Git was not asked", line)
+		}
 	}
 	d.prepare(d.app, `test ! -e ../ran && cmp .git/index ../index`)
 }

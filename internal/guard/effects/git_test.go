@@ -47,7 +47,7 @@ func TestUnsaved(t *testing.T) {
 	d.prepare(d.app, `touch conf/new.yml added.txt && git add added.txt`)
 	for want, lines := range map[string][]string{
 		"true": {
-			`echo x >>dirty.txt && git restore dirty.txt`, `git reset added.txt && git clean -f added.txt`, `git add -A && git rm -f untracked.txt`,
+			`echo x >>dirty.txt && git restore dirty.txt`, `git reset added.txt && git clean -f added.txt`, `git add -A && git rm -f untracked.txt`, `git reset --merge`,
 			`git restore --source=other untracked.txt`, `git restore -SW -s other untracked.txt`, `git checkout other -- fresh/file.txt`,
 		},
 		"absent": {

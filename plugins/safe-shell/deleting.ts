@@ -82,6 +82,7 @@ function checkPlace(effect: Effect, places: Places): Finding | undefined {
 
 /** This stands beside checkPlace, so that no exception to one of its rules lets the home go. */
 function checkTopFolder({ path, pattern = "", recursive, place }: Effect, { userHome }: Places): Findings {
+  if (pattern === "" && isInside(path, userHome)) return; // most are, and a line may name thousands
   const isSystem = place === "system" && ((recursive && isTopFolder(path)) || isTopFolder(pattern));
   if (isSystem || covers(path, userHome) || isAllOf(pattern, userHome)) {
     const reason = `This deletes ${brief(pattern || path)}, which is the user's home or a part of the system. Name what should go.`;

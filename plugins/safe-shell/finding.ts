@@ -33,8 +33,7 @@ export function checkEach<T>(items: readonly T[], check: (item: T, index: number
 }
 
 export function listed(findings: Findings): Finding[] {
-  if (Array.isArray(findings)) return findings.flatMap(listed);
-  return findings ? [findings] : [];
+  return ([findings] as unknown[]).flat(Infinity).filter(Boolean) as Finding[];
 }
 
 /** The first denial, or else the first question, with one finding for each other rule. */

@@ -61,6 +61,9 @@ type Config struct {
 	// ShellVariables names the variables of this process that plugins' shell
 	// commands get, besides such as HOME, PATH and the locale.
 	ShellVariables []string
+	// NoCheckpoints keeps a host with a Home from saving a workspace's files there
+	// before each job and each call that it lets pass, for "checkpoints.undo".
+	NoCheckpoints bool
 }
 
 // Host is a set of running plugins. It is safe for concurrent use.
@@ -91,6 +94,9 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 		Catalogue: catalogue.Catalogue, Home: config.Home, CacheDir: cmp.Or(config.CacheDir, station.DefaultCacheDir()),
 		ScriptEngine: config.ScriptEngine, Log: config.Logger, Online: true, ShellVariables: config.ShellVariables,
 		TurnLimit: config.TurnLimit, TotalMemoryMiB: config.TotalMemoryMiB,
+	}
+	if !config.NoCheckpoints {
+		parts.Checkpoints = new(station.Checkpoints)
 	}
 	if config.Assistant != nil {
 		parts.Assistants = []assistant.Assistant{embeddedAssistant{config.Assistant}}

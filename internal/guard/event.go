@@ -56,11 +56,14 @@ func (s *Service) answer(ctx context.Context, e event, beforeWaiting func() erro
 	}
 	c := s.identify(e.Session, e.Variables)
 	s.reportUnknown(c, e.Unknown)
+	if c.job != nil && hook != nil && hook.decidesCalls {
+		c.job.endWhole() // its assistant runs hooks, so each call has a checkpoint of its own
+	}
 	switch {
 	case e.Question:
 		return s.question(ctx, c, e), nil
 	case hook == nil:
-		s.noteState(c, e.State)
+		s.noteState(ctx, c, e.State)
 		return client.Verdict{Decision: pipeline.None}, nil
 	case hook.decidesCalls:
 		return s.beforeCall(ctx, c, e, beforeWaiting)
@@ -71,9 +74,10 @@ func (s *Service) answer(ctx context.Context, e event, beforeWaiting func() erro
 }
 
 // noteState leaves it to a job to say when it begins and ends.
-func (s *Service) noteState(c caller, state string) {
+func (s *Service) noteState(ctx context.Context, c caller, state string) {
 	if state != "" && (c.job == nil || state == working) {
 		s.sessions.set(c.AssistantSession, state)
+		s.followState(ctx, c.AssistantSession, state)
 	}
 }
 
@@ -82,13 +86,14 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 	var tool *knownCall
 	if hook.hasTool {
 		tool = new(s.afterCall(ctx, c, *e.Tool))
+		defer s.endCall(ctx, c, *tool)()
 		s.sessions.withdrawQuestions(c.AssistantSession, tool.identity) // it has run, so it was answered elsewhere
 	}
 	input, err := hook.inputOf(c.AssistantSession, tool, e.Members)
 	if err != nil {
 		return client.Verdict{}, err
 	}
-	s.noteState(c, e.State)
+	s.noteState(ctx, c, e.State)
 	sub := &subject{known: s.secretsOf(c), original: e.Text}
 	r := s.ask(ctx, c.AssistantSession, pipeline.Question{Input: input, Text: e.Text, Subject: sub, SentBytes: e.sentBytes(tool)})
 	if c.job != nil {

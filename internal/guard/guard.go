@@ -14,6 +14,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/store"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/guard/checkpoints"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
 	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/registry"
@@ -39,6 +40,9 @@ type Config struct {
 	KeepsRecords bool
 	// Alert tells the owner something at once, and does not wait.
 	Alert func(title, text string)
+	// Checkpoints is nil in a host that keeps none. CheckpointsOff means that the owner wants no new ones.
+	Checkpoints    *checkpoints.Store
+	CheckpointsOff bool
 	// TakesRoots lets a caller say where a session began.
 	TakesRoots bool
 }

@@ -20,6 +20,8 @@ type job struct {
 	session topics.AssistantSession
 	prompt  string // as the assistant got it, trimmed
 	trace   func([]registry.HookRun)
+	// endWhole ends the checkpoint that stands for all that it does.
+	endWhole func()
 
 	mu sync.Mutex
 	// lastCall is the newest that came through the assistant's hook, which a
@@ -71,13 +73,21 @@ func (s *Service) BeginJob(ctx context.Context, begun pipeline.Job) (_ pipeline.
 	question.Session, question.Depth, question.MaxBytes = keyOf(session).String(), begun.Depth, s.registry.Limits.GuardBytes
 	answer := s.config.Plugins.Ask(ctx, question)
 	s.notePrompt(session, timedAnswer{answer, time.Since(began)})
+	if !begun.IsHarmless {
+		s.beginTurn(ctx, session, &answer)
+	}
 	if answer.Context != "" {
 		answer.Text += "\n\n" + answer.Context
 	}
 
-	s.jobs.byID.Store(session.JobID, &job{session: session, prompt: strings.TrimSpace(answer.Text), trace: begun.Trace})
+	endWhole := s.holdJob(ctx, session, begun, answer)
+	s.jobs.byID.Store(session.JobID, &job{session: session, prompt: strings.TrimSpace(answer.Text), trace: begun.Trace, endWhole: endWhole})
 	return answer, func() {
 		s.jobs.byID.Delete(session.JobID)
+		endWhole()
+		if !begun.IsHarmless {
+			s.followState(context.WithoutCancel(ctx), session, idle)
+		}
 		s.sessions.set(session, idle)
 	}
 }
@@ -93,7 +103,7 @@ func (s *Service) CheckRequest(ctx context.Context, jobID string, request client
 	if answer, known := j.recall(tool); known {
 		return answer
 	}
-	checked := s.checkCall(ctx, c, request, changesNever)
+	checked := s.checkAndHold(ctx, c, request, changesNever, false)
 	j.trace(checked.Runs)
 	s.activity.add(s.toolEntry(j.session, aboutTool, checked, s.verdictOf(checked.timedAnswer)))
 	return checked.Answer

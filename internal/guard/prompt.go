@@ -20,6 +20,7 @@ func (s *Service) prompt(ctx context.Context, c caller, text string) client.Verd
 	if c.job == nil {
 		s.sessions.withdrawQuestions(c.AssistantSession, "")
 	}
+	s.beginTurn(ctx, c.AssistantSession, &r.Answer)
 	return s.notePrompt(c.AssistantSession, r)
 }
 

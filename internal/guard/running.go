@@ -52,7 +52,7 @@ func (r *runningCalls) begin(session topics.AssistantSession, call knownCall) {
 	// Its texts are kept a few times over, as the line, its words and its edits.
 	const copies, bytesOfAnEntry = 4, 256
 	bytes := copies*len(call.Input) + bytesOfAnEntry*(len(call.Effects)+len(call.Commands))
-	call.Input = nil
+	call.Input, call.bareEffects = nil, nil
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.calls = append(r.calls, runningCall{keyOf(session), call, bytes})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/guard/checkpoints"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
 )
 
@@ -19,6 +20,8 @@ type caller struct {
 	program   string
 	variables assistants.Variables
 	job       *job // nil outside one
+	// held is set once the checkpoint of its call has been taken.
+	held *checkpoints.Coverage
 }
 
 func (s *Service) settingOf(c caller) effects.Setting {

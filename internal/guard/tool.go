@@ -27,6 +27,10 @@ type knownCall struct {
 	// in each of the events that mention the call.
 	fingerprint [sha256.Size]byte
 	identity    string
+	// bareEffects are as they were before any was marked undoable. They are nil if none was.
+	bareEffects []topics.Effect
+	// heldIn is the workspace of its checkpoint, which the call itself may make or remove a repository in.
+	heldIn string
 	// isUnknown means that no description has the tool.
 	isUnknown bool
 	// lineMember is where its input has a shell's line.
@@ -75,7 +79,7 @@ func (s *Service) namedPaths(c caller, input assistants.Input, asked assistants.
 func (s *Service) describe(ctx context.Context, c caller, request client.ToolRequest) knownCall {
 	call, asked := s.readCall(c, request)
 	call.ID = s.running.idOf(call)
-	return s.workOut(ctx, call, asked, s.settingOf(c))
+	return s.withUndoable(ctx, c, s.workOut(ctx, call, asked, s.settingOf(c)))
 }
 
 func (s *Service) workOut(ctx context.Context, call knownCall, asked assistants.Call, setting effects.Setting) knownCall {

@@ -31,7 +31,7 @@ type checkedCall struct {
 func (s *Service) beforeCall(ctx context.Context, c caller, e event, beforeWaiting func() error) (client.Verdict, error) {
 	session, j := c.AssistantSession, c.job
 	s.sessions.set(session, working)
-	checked := s.checkCall(ctx, c, *e.Tool, e.Changes)
+	checked := s.checkAndHold(ctx, c, *e.Tool, e.Changes, !e.Asks || j != nil)
 	v := s.callVerdict(checked)
 	entry := s.toolEntry(session, aboutTool, checked, v)
 	if j != nil {
@@ -49,6 +49,7 @@ func (s *Service) beforeCall(ctx context.Context, c caller, e event, beforeWaiti
 		}
 		owners := s.askOwner(ctx, session, s.request(approval.Tool, session, checked.tool.Tool, v), s.registry.Limits.Ask)
 		entry.Answer, entry.Board = owners.answer, owners.board
+		s.holdApproved(ctx, c, &checked.tool, owners.answer)
 		v.Decision = pipeline.Allow
 		if entry.Answer != approved {
 			v = client.Verdict{Decision: pipeline.Deny, Reason: joinReasons(v.Reason, owners.refusal), Plugin: v.Plugin, Skipped: v.Skipped}

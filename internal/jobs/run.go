@@ -84,7 +84,9 @@ func (s *Service) execute(ctx context.Context, job *activeJob, r *run, snapshot 
 	request := registry.Turn{Text: snapshot.Instruction, AgentID: snapshot.AgentID, Job: registry.MustEncode(snapshot), Depth: snapshot.depth}
 	executed, hooks := s.Pipeline.TurnInput(ctx, request)
 	if _, denied := pipeline.Denial(hooks); !denied && ctx.Err() == nil && s.Guard != nil {
-		guarded, end := s.Guard.BeginJob(ctx, pipeline.Job{Session: s.guardedSession(snapshot), Prompt: executed, Depth: snapshot.depth, Trace: r.noteHooks})
+		guarded, end := s.Guard.BeginJob(ctx, pipeline.Job{
+			Session: s.guardedSession(snapshot), Prompt: executed, Depth: snapshot.depth, Trace: r.noteHooks, IsHarmless: snapshot.AgentID == assistant.EchoID,
+		})
 		defer end()
 		executed, hooks = guarded.Text, append(hooks, guarded.Runs...)
 	}

@@ -23,8 +23,9 @@ export function checkDeletions(call: Call): Findings {
     if (effect.place === "remote") return checkRemoteDeletion(effect, program);
     const { places } = call;
     if (effect.to !== undefined) return checkMove(effect, places);
-    if (isGuessed(effect)) return checkGuess(effect, places);
-    return [checkPlace(effect, places), checkTopFolder(effect, places), checkCheckout(effect, places)];
+    if (isGuessed(effect)) return checkGuess(effect, places) ?? checkUnsaved(effect, places);
+    const [place, checkout] = [checkPlace(effect, places), checkCheckout(effect, places)];
+    return [place, checkTopFolder(effect, places), checkout, place || checkout ? undefined : checkUnsaved(effect, places)];
   });
 }
 
@@ -97,5 +98,13 @@ function checkCheckout(effect: Effect, places: Places): Findings {
       "delete-checkout",
       `${brief(checkout)} is a Git checkout of its own, whose uncommitted or unpushed work this may delete. Push that first, or move the folder.`,
     );
+  }
+}
+
+/** In the project, a deletion passes because undo can take it back. */
+function checkUnsaved({ path, unsaved, undoable }: Effect, { project }: Places): Findings {
+  if (unsaved && undoable === false && isInside(path, project) && !isGenerated(path, project) && !isLitter(path)) {
+    const reason = `This deletes ${brief(path)}, which neither Git nor a checkpoint could bring back. Move it aside instead.`;
+    return objection("delete-unsaved", reason);
   }
 }

@@ -1,6 +1,7 @@
 import { type Call, effectsOf, has } from "./call";
 import type { Effect, ShellCommand } from "./contracts";
 import { brief, checkEach, type Findings, listed, objection } from "./finding";
+import { isEnvFile } from "./names";
 import { covers } from "./paths";
 
 const SHARED_BRANCH = /(?:^\+?|:)(?:refs\/heads\/)?(?:main|master|trunk|develop)$/;
@@ -71,8 +72,9 @@ const SUBCOMMANDS = new Map<string, (git: Git) => Findings>([
   ["worktree", worktree],
 ]);
 
-/** The files whose changes are lost, and those of which Git has not said. */
-const atRisk = ({ files }: Git): Effect[] => files.filter(({ unsaved }) => unsaved !== false);
+/** The files whose changes are lost, and those of which Git has not said, unless a checkpoint holds them. A .env file always counts. */
+const atRisk = ({ files }: Git): Effect[] =>
+  files.filter(({ path, unsaved, undoable }) => unsaved !== false && (!undoable || isEnvFile(path)));
 
 function namesWholeTree({ operands, files, project }: Git): boolean {
   return operands.some((word) => WHOLE_TREE.test(word)) || files.some(({ path, recursive }) => recursive && path === project);

@@ -8,6 +8,7 @@ export const RULES = {
   "delete-without-project": "ask",
   "delete-checkout": "ask",
   "delete-ignored": "ask",
+  "delete-unsaved": "ask",
   "move-history": "ask",
   "overwrite-ignored": "ask",
   "overwrite-home": "ask",

@@ -8,6 +8,7 @@ export const RULES = {
   "read-logins": "deny",
   "read-private-key": "deny",
   "read-patchbay-secrets": "deny",
+  "read-checkpoints": "deny",
   "write-mask": "deny",
   "write-key": "ask",
 } as const;

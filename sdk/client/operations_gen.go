@@ -505,6 +505,30 @@ func (c *Client) AuditList(ctx context.Context, input AuditListInput) (AuditList
 	return askHost[AuditListOutput](ctx, c, "audit.list", input, nil)
 }
 
+// CheckpointsList calls checkpoints.list. List what calls changed in a workspace, newest first.
+// Only the owner's socket answers it.
+func (c *Client) CheckpointsList(ctx context.Context, input CheckpointsListInput) (CheckpointsListOutput, error) {
+	return askHost[CheckpointsListOutput](ctx, c, "checkpoints.list", input, nil)
+}
+
+// CheckpointsDiff calls checkpoints.diff. Show what one call changed.
+// Only the owner's socket answers it.
+func (c *Client) CheckpointsDiff(ctx context.Context, input CheckpointsDiffInput) (CheckpointsDiffOutput, error) {
+	return askHost[CheckpointsDiffOutput](ctx, c, "checkpoints.diff", input, nil)
+}
+
+// CheckpointsPlan calls checkpoints.plan. Say what checkpoints.undo would do.
+// Only the owner's socket answers it.
+func (c *Client) CheckpointsPlan(ctx context.Context, input CheckpointsPlanInput) (UndoPlan, error) {
+	return askHost[UndoPlan](ctx, c, "checkpoints.plan", input, nil)
+}
+
+// CheckpointsUndo calls checkpoints.undo. Take back the last call that changed something, its turn, or everything since a checkpoint.
+// Only the owner's socket answers it.
+func (c *Client) CheckpointsUndo(ctx context.Context, input CheckpointsUndoInput) (UndoPlan, error) {
+	return askHost[UndoPlan](ctx, c, "checkpoints.undo", input, nil)
+}
+
 // HostBackup calls host.backup. Write a backup of the home to a new file.
 // Only the owner's socket answers it.
 func (c *Client) HostBackup(ctx context.Context, input HostBackupInput) (HostBackupOutput, error) {
@@ -916,6 +940,88 @@ type BoardsTrustInput struct {
 	Trusted  bool   `json:"trusted"`
 }
 
+// Checkpoint: What one call, or one undo, changed.
+type Checkpoint struct {
+	ID string `json:"id"`
+	// Empty for an undo.
+	Session   string `json:"session"`
+	Assistant string `json:"assistant,omitzero"`
+	At        string `json:"at"`
+	Summary   string `json:"summary"`
+	// From the workspace, or absolute outside it.
+	Changed []string `json:"changed"`
+	// How many are not named.
+	MoreChanged int64 `json:"moreChanged,omitzero"`
+	// What it does not hold.
+	Lacks     []PathNote `json:"lacks,omitzero"`
+	MoreLacks int64      `json:"moreLacks,omitzero"`
+	IsUndo    bool       `json:"isUndo,omitzero"`
+	// Whether all its changes have been taken back.
+	Undone bool `json:"undone,omitzero"`
+	// Why its changes may be more, or less, than the call's.
+	Caveat string `json:"caveat,omitzero"`
+}
+
+// CheckpointsDiffInput: see the function that uses it.
+type CheckpointsDiffInput struct {
+	// An absolute folder in the workspace.
+	Folder string `json:"folder"`
+	ID     string `json:"id"`
+}
+
+// CheckpointsDiffOutput: see the function that uses it.
+type CheckpointsDiffOutput struct {
+	Checkpoint Checkpoint `json:"checkpoint"`
+	Files      []FileDiff `json:"files"`
+	MoreFiles  int64      `json:"moreFiles,omitzero"`
+}
+
+// CheckpointsListInput: see the function that uses it.
+type CheckpointsListInput struct {
+	// An absolute folder in the workspace.
+	Folder string `json:"folder"`
+	// Only this session's, and the undos.
+	Session string `json:"session,omitzero"`
+}
+
+// CheckpointsListOutput: see the function that uses it.
+type CheckpointsListOutput struct {
+	Workspace string `json:"workspace"`
+	// Whether the owner has turned checkpoints off.
+	Off         bool         `json:"off,omitzero"`
+	Checkpoints []Checkpoint `json:"checkpoints"`
+}
+
+// CheckpointsPlanInput: see the function that uses it.
+type CheckpointsPlanInput struct {
+	// An absolute folder in the workspace.
+	Folder string `json:"folder"`
+	// A checkpoint, which is taken back with all that followed it.
+	Since string `json:"since,omitzero"`
+	// All of the last turn, and not only the last call.
+	Turn *bool `json:"turn,omitzero"`
+	// Only these files and folders, absolute or from the workspace.
+	Paths []string `json:"paths,omitzero"`
+	// Also what somebody else has changed since.
+	Force *bool `json:"force,omitzero"`
+}
+
+// CheckpointsUndoInput: see the function that uses it.
+type CheckpointsUndoInput struct {
+	// An absolute folder in the workspace.
+	Folder string `json:"folder"`
+	// A checkpoint, which is taken back with all that followed it.
+	Since string `json:"since,omitzero"`
+	// All of the last turn, and not only the last call.
+	Turn *bool `json:"turn,omitzero"`
+	// Only these files and folders, absolute or from the workspace.
+	Paths []string `json:"paths,omitzero"`
+	// Also what somebody else has changed since.
+	Force *bool `json:"force,omitzero"`
+	// That of the plan which was shown. If it has changed, this is refused.
+	Digest string `json:"digest,omitzero"`
+}
+
 // Command: Something for a board to do.
 type Command struct {
 	Name   string `json:"name"`
@@ -1048,8 +1154,10 @@ type Effect struct {
 	Sure bool `json:"sure"`
 	// Whether it is there before the call. Absent if that is not known.
 	Exists *bool `json:"exists,omitzero"`
-	// Whether it would destroy uncommitted work or a repository. Absent if it destroys nothing, or Git does not say.
+	// Whether it would destroy uncommitted work or a repository. Absent if it destroys nothing, or Git does not say. Then it is true of a deletion in the workspace that is not undoable.
 	Unsaved *bool `json:"unsaved,omitzero"`
+	// Whether a checkpoint holds all that it destroys. Absent if no work is at stake, or the host cannot tell.
+	Undoable *bool `json:"undoable,omitzero"`
 	// Whether a write leaves nothing of a file that is there before the call.
 	Replaces bool `json:"replaces,omitzero"`
 	// The files and folders that it destroys and Git ignores: its own path, or the first 100 below that.
@@ -1112,6 +1220,14 @@ type FavoritesRemoveInput struct {
 
 // Fields: The arguments of a board command or event.
 type Fields map[string]string
+
+// FileDiff: What a call did to one path.
+type FileDiff struct {
+	Path  string   `json:"path"`
+	Notes []string `json:"notes,omitzero"`
+	// In the unified format, with secrets masked.
+	Diff string `json:"diff,omitzero"`
+}
 
 // FilesListInput: see the function that uses it.
 type FilesListInput struct {
@@ -1404,7 +1520,8 @@ type HostStatusOutput struct {
 	BoardAddress     string `json:"boardAddress,omitzero"`
 	DiscoveryAddress string `json:"discoveryAddress,omitzero"`
 	// How many requests wait for the owner.
-	Approvals int64 `json:"approvals"`
+	Approvals   int64                       `json:"approvals"`
+	Checkpoints HostStatusOutputCheckpoints `json:"checkpoints,omitzero"`
 	// Why the host can store nothing now. Its guards still judge.
 	CannotStore string `json:"cannotStore,omitzero"`
 	// What the host is doing without, such as a port.
@@ -1412,6 +1529,14 @@ type HostStatusOutput struct {
 	Plugins  []PluginStatus `json:"plugins"`
 	// The names of the variables that the host has, of those that assistants and the transcriber are known to read.
 	Variables []string `json:"variables,omitzero"`
+}
+
+// HostStatusOutputCheckpoints: see the function that uses it.
+type HostStatusOutputCheckpoints struct {
+	// Failing means that the last one could not be stored. One of ["on" "off" "failing"].
+	State     string `json:"state"`
+	Bytes     int64  `json:"bytes"`
+	MostBytes int64  `json:"mostBytes"`
 }
 
 // Installed: A finished install.
@@ -1729,6 +1854,12 @@ type PairingWindow struct {
 	Address string `json:"address"`
 	// Whether boards on the network cannot reach the host.
 	LoopbackOnly bool `json:"loopbackOnly"`
+}
+
+// PathNote: A path, and some words about it.
+type PathNote struct {
+	Path string `json:"path"`
+	Note string `json:"note"`
 }
 
 // PluginNews: What a plugin's source has now.
@@ -2336,6 +2467,30 @@ type TrashedPlugin struct {
 	ExpiresAt string `json:"expiresAt"`
 	// The path from which plugins.install restores it.
 	Path string `json:"path"`
+}
+
+// UndoPlan: What an undo would do, or did.
+type UndoPlan struct {
+	Workspace string `json:"workspace"`
+	// The same for two plans that would do the same.
+	Digest string `json:"digest"`
+	// Those that it takes back, newest first.
+	Checkpoints []Checkpoint `json:"checkpoints"`
+	// Each note is restore or remove.
+	Steps []PathNote `json:"steps"`
+	// How many are not named.
+	MoreSteps int64 `json:"moreSteps,omitzero"`
+	// What was changed and is not taken back, and why.
+	Left     []PathNote `json:"left"`
+	MoreLeft int64      `json:"moreLeft,omitzero"`
+	// Whether force would take back more.
+	Forceable bool `json:"forceable,omitzero"`
+	// What the checkpoints do not hold. The calls may have changed it unseen.
+	Lacks []PathNote `json:"lacks"`
+	// Once it is done, the undo's own checkpoint.
+	ID string `json:"id,omitzero"`
+	// How many of its steps could not be taken. They are among those left.
+	Failed int64 `json:"failed,omitzero"`
 }
 
 // Verdict: What the plugins made of a prompt, a tool call or a result.

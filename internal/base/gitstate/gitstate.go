@@ -28,6 +28,8 @@ type Change struct {
 	Path, Status string
 	// Unstaged means that it also differs from the index.
 	Unstaged bool
+	// InIndexOnly means that the index has a third version, which is neither the commit's nor the file's.
+	InIndexOnly bool
 }
 
 // Status is the state of a worktree.
@@ -62,7 +64,9 @@ func read(ctx context.Context, dir, ignoredOption string, paths []string) (Statu
 		const codeLength = len("XY ")
 		if len(line) > codeLength {
 			name := strings.TrimPrefix(line[codeLength:], r.prefix)
-			status.Changes = append(status.Changes, Change{Path: name, Status: statusOf(line[:2]), Unstaged: line[1] != ' '})
+			change := Change{Path: name, Status: statusOf(line[:2]), Unstaged: line[1] != ' '}
+			change.InIndexOnly = change.Unstaged && strings.ContainsAny(line[:1], "MARCT")
+			status.Changes = append(status.Changes, change)
 		}
 	}
 	return status, err

@@ -100,6 +100,38 @@ type Limits struct {
 	ChainDepth int
 	// A timer at least this long starts a new chain; a shorter one continues its own.
 	ChainReset time.Duration
+	// How long a checkpoint is kept, unless the owner says otherwise.
+	CheckpointAge time.Duration
+	// How long a call's end is awaited.
+	CheckpointCall time.Duration
+	// The text of one diff.
+	CheckpointDiffBytes int
+	// The largest file whose lines a diff compares.
+	CheckpointDiffFileBytes int
+	// The largest file that a checkpoint holds, unless the owner says otherwise.
+	CheckpointFileMiB int
+	// How long a workspace stays in memory unused, and the time between clean-ups.
+	CheckpointIdle time.Duration
+	// The same for a file that Git ignores, and that the call does not name.
+	CheckpointIgnoredBytes int
+	// How many of the paths that it lacks a checkpoint names. It counts the rest.
+	CheckpointLacks int
+	// How long a result, a prompt or a turn's end waits while the host looks at what changed. The look then goes on alone.
+	CheckpointLook time.Duration
+	// How long a call waits for its checkpoint, and never past guardMs in all. It then goes on as not covered.
+	Checkpoint time.Duration
+	// The calls of one workspace whose end is awaited.
+	CheckpointOpenCalls int
+	// The paths in one list, diff or plan. The rest are counted.
+	CheckpointPathsListed int
+	// The size of all checkpoints, unless the owner says otherwise. The oldest go first.
+	CheckpointStoreMiB int
+	// In a workspace with more files, a checkpoint holds only what its call names, unless the owner says otherwise.
+	CheckpointWorkspaceFiles int
+	// The same by size. It is at most half of the store.
+	CheckpointWorkspaceMiB int
+	// The checkpoints in one list.
+	CheckpointsListed int
 	// The memory of a child process that compiles or bundles.
 	ChildMemoryMiB int
 	// How long compiling a module may take, in a child process.
@@ -511,6 +543,22 @@ func Read(value func(name string) int64) *Limits {
 		CatalogueBytes:            int(value("catalogueBytes")),
 		ChainDepth:                int(value("chainDepth")),
 		ChainReset:                time.Duration(value("chainResetMs")) * time.Millisecond,
+		CheckpointAge:             time.Duration(value("checkpointAgeMs")) * time.Millisecond,
+		CheckpointCall:            time.Duration(value("checkpointCallMs")) * time.Millisecond,
+		CheckpointDiffBytes:       int(value("checkpointDiffBytes")),
+		CheckpointDiffFileBytes:   int(value("checkpointDiffFileBytes")),
+		CheckpointFileMiB:         int(value("checkpointFileMiB")),
+		CheckpointIdle:            time.Duration(value("checkpointIdleMs")) * time.Millisecond,
+		CheckpointIgnoredBytes:    int(value("checkpointIgnoredBytes")),
+		CheckpointLacks:           int(value("checkpointLacks")),
+		CheckpointLook:            time.Duration(value("checkpointLookMs")) * time.Millisecond,
+		Checkpoint:                time.Duration(value("checkpointMs")) * time.Millisecond,
+		CheckpointOpenCalls:       int(value("checkpointOpenCalls")),
+		CheckpointPathsListed:     int(value("checkpointPathsListed")),
+		CheckpointStoreMiB:        int(value("checkpointStoreMiB")),
+		CheckpointWorkspaceFiles:  int(value("checkpointWorkspaceFiles")),
+		CheckpointWorkspaceMiB:    int(value("checkpointWorkspaceMiB")),
+		CheckpointsListed:         int(value("checkpointsListed")),
 		ChildMemoryMiB:            int(value("childMemoryMiB")),
 		Compile:                   time.Duration(value("compileMs")) * time.Millisecond,
 		ConcurrentJobs:            int(value("concurrentJobs")),

@@ -27,6 +27,8 @@ type Job struct {
 	Session topics.AssistantSession
 	Prompt  string
 	Depth   int
+	// IsHarmless means that its assistant can change no file.
+	IsHarmless bool
 	// Trace gets the runs of the hooks that follow the prompt.
 	Trace func([]registry.HookRun)
 }

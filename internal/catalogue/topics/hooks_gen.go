@@ -255,8 +255,10 @@ type Effect struct {
 	Sure bool `json:"sure"`
 	// Whether it is there before the call. Absent if that is not known.
 	Exists *bool `json:"exists,omitzero"`
-	// Whether it would destroy uncommitted work or a repository. Absent if it destroys nothing, or Git does not say.
+	// Whether it would destroy uncommitted work or a repository. Absent if it destroys nothing, or Git does not say. Then it is true of a deletion in the workspace that is not undoable.
 	Unsaved *bool `json:"unsaved,omitzero"`
+	// Whether a checkpoint holds all that it destroys. Absent if no work is at stake, or the host cannot tell.
+	Undoable *bool `json:"undoable,omitzero"`
 	// Whether a write leaves nothing of a file that is there before the call.
 	Replaces bool `json:"replaces,omitzero"`
 	// The files and folders that it destroys and Git ignores: its own path, or the first 100 below that.

@@ -62,6 +62,7 @@ func Unhurried(t testing.TB, limits map[string]int64) map[string]int64 {
 		return limits
 	}
 	all := map[string]int64{"hookBudgetMs": 60_000, "startBudgetMs": 60_000, "diskMs": 60_000, "turnMs": 240_000, "guardMs": 240_000}
+	all["checkpointMs"], all["checkpointLookMs"] = 60_000, 60_000
 	maps.Copy(all, limits)
 	return all
 }

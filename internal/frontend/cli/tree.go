@@ -76,6 +76,8 @@ func NewRoot() *cobra.Command {
 		ownercmd.Approve(),
 		ownercmd.Deny(),
 		ownercmd.Activity(),
+		ownercmd.Checkpoints(),
+		ownercmd.Undo(),
 		ownercmd.Audit(),
 		ownercmd.Backup(),
 		ownercmd.Restore(),

@@ -92,6 +92,8 @@ func (c *Console) routes() http.Handler {
 	for pattern, page := range map[string]string{
 		"/{$}":                      "approvals",
 		"/activity":                 "activity",
+		"/checkpoints":              "checkpoints",
+		"/checkpoints/{id}":         "checkpoint",
 		"/boards":                   "boards",
 		"/jobs":                     "jobs",
 		"/jobs/{id}":                "job",
@@ -117,6 +119,7 @@ func (c *Console) routes() http.Handler {
 	inside.Handle("POST /board/raise", c.action(c.raise))
 	inside.Handle("POST /do/{operation}", c.action(c.do))
 	inside.Handle("POST /jobs", c.action(c.startJob))
+	inside.Handle("POST /undo", c.action(c.undo))
 	inside.Handle("POST /settings", c.action(c.saveSettings))
 	inside.Handle("POST /install", c.action(c.install))
 	inside.Handle("POST /install/cancel", c.action(c.cancelInstall))

@@ -39,6 +39,8 @@ var functions = template.FuncMap{
 	"plot":         plot,
 	"fields":       fieldsOf,
 	"sessionsOf":   sessionsOf,
+	"diffLines":    diffLines,
+	"firstOf":      firstOf,
 	"builtins":     builtins,
 }
 

@@ -32,11 +32,11 @@ type view struct {
 }
 
 // parentSections has the section of each page that is not in the navigation itself.
-var parentSections = map[string]string{"sessions": "jobs", "storage": "plugins", "transfers": "devices"}
+var parentSections = map[string]string{"checkpoints": "activity", "sessions": "jobs", "storage": "plugins", "transfers": "devices"}
 
 // templates are parsed on first use, so that other commands do not pay for it.
 var templates = sync.OnceValue(func() map[string]*template.Template {
-	layout := template.Must(template.New("layout.html").Funcs(functions).ParseFS(files, "pages/layout.html", "pages/parts.html"))
+	layout := template.Must(template.New("layout.html").Funcs(functions).ParseFS(files, "pages/layout.html", "pages/parts.html", "pages/changes.html"))
 	entries, _ := files.ReadDir("pages")
 	all := map[string]*template.Template{}
 	for _, entry := range entries {

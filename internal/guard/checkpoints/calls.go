@@ -19,6 +19,12 @@ type Call struct {
 	// Paths are what it is known to write or delete, with all that is in them. They need
 	// not exist, and may be ignored or outside the workspace. A link at the end of one is not followed.
 	Paths []string
+	// Points are like Paths, but without what is in them.
+	Points []string
+}
+
+func (c Call) scopeIn(root string) tree.Scope {
+	return tree.Scope{Whole: c.Opaque, Paths: locateAll(root, c.Paths), Points: locateAll(root, c.Points)}
 }
 
 // Start begins to read a workspace in the background, so that its first opaque call
@@ -63,7 +69,7 @@ func (s *Store) Before(ctx context.Context, root string, call Call) (Coverage, e
 	asked := s.options.Clock.Now()
 	return await(ctx, s, root, func(w *workspace) (Coverage, error) {
 		r := &vault.Record{Time: asked, Call: vault.Call{Session: call.Session, Key: call.Key, Summary: call.Summary}}
-		r.Scope = tree.Scope{Whole: call.Opaque, Paths: locateAll(w.root, call.Paths)}
+		r.Scope = call.scopeIn(w.root)
 		coverage, err := w.begin(ctx, r)
 		if err != nil {
 			s.failing.Store(true)

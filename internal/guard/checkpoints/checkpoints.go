@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,7 +47,7 @@ type Limits struct {
 type Options struct {
 	// Dir is the store's own folder. It is made at first use.
 	Dir string
-	// Private is never held or written. It is the patchbay home, and has Dir in it.
+	// Private is never held or written, but for a workspace in it. It is the patchbay home, and has Dir in it.
 	Private string
 	// UserHome, like each folder above it, is never held whole.
 	UserHome string
@@ -70,6 +71,7 @@ type Store struct {
 	working sync.WaitGroup
 
 	failing   atomic.Bool // the last checkpoint could not be written
+	tooLarge  sync.Map    // the workspaces that were last found too large to hold whole
 	cleaning  sync.Mutex
 	overgrown atomic.Bool // a clean-up has been started for the store's size
 
@@ -89,7 +91,7 @@ type Store struct {
 
 // New returns a store. It opens nothing yet, so a damaged one stops nobody from starting.
 func New(o Options) *Store {
-	o.Private, o.UserHome = resolve(o.Private), resolve(o.UserHome)
+	o.Dir, o.Private, o.UserHome = resolve(o.Dir), resolve(o.Private), resolve(o.UserHome)
 	s := &Store{options: o, limits: o.Limits, workspaces: map[string]*workspace{}, fileTime: time.Now, reached: func() {}}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.cleanLater()
@@ -109,6 +111,20 @@ func (s *Store) Close() error {
 		return nil
 	}
 	return s.vault.Close()
+}
+
+// IsFailing reports whether the last checkpoint could not be stored.
+func (s *Store) IsFailing() bool { return s.failing.Load() }
+
+// BytesIn is the size on the disk of the store in dir, which need not be open, or there.
+func BytesIn(dir string) (bytes int64) {
+	entries, _ := os.ReadDir(dir) // there is none before the first checkpoint
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			bytes += info.Size()
+		}
+	}
+	return bytes
 }
 
 // inBackground does nothing once the store is closed.

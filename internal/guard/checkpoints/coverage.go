@@ -78,12 +78,22 @@ func (c Coverage) worthNaming() []Lack {
 	return lacks
 }
 
-// WouldHold reports whether a checkpoint that named path would hold all of it. It reads no
-// file and waits for nothing. It is false if ctx ends first, or if the last checkpoint could not be
+// IsWhole reports whether it is of all the workspace, and not only of what a call named.
+func (c Coverage) IsWhole() bool { return c.whole }
+
+// Foresee returns what a call's checkpoint would hold of the paths that it names. It reads no
+// file and waits for nothing. That is nothing if ctx ends first, or if the last checkpoint could not be
 // stored. Whether the next will be in time it cannot know: the Coverage from Before has the last word.
-func (s *Store) WouldHold(ctx context.Context, root, path string) bool {
+func (s *Store) Foresee(ctx context.Context, root string, call Call) Coverage {
 	root = resolve(root)
-	scope := tree.Scope{Paths: []string{locate(root, path)}}
+	scope := call.scopeIn(root)
+	scope.Whole = false
 	found, err := tree.New(root).Scan(ctx, s.scanOptions(scope))
-	return err == nil && !s.failing.Load() && newCoverage(root, scope, found.Lacks).Holds(path)
+	if err != nil || s.failing.Load() {
+		return Coverage{}
+	}
+	coverage := newCoverage(root, scope, found.Lacks)
+	_, isTooLarge := s.tooLarge.Load(root)
+	coverage.whole = call.Opaque && !isTooLarge && !tree.Within(s.options.UserHome, root)
+	return coverage
 }

@@ -21,36 +21,46 @@ type FileDiff struct {
 	Unified string
 }
 
-// Diff returns what a checkpoint changed, by path.
-func (s *Store) Diff(ctx context.Context, root string, id int64) ([]FileDiff, error) {
-	return ask(ctx, s, root, func(w *workspace) (diffs []FileDiff, err error) {
+// Diff returns a checkpoint, and what it changed, by path.
+func (s *Store) Diff(ctx context.Context, root string, id int64) (Checkpoint, []FileDiff, error) {
+	type answer struct {
+		checkpoint Checkpoint
+		diffs      []FileDiff
+	}
+	found, err := ask(ctx, s, root, func(w *workspace) (answer, error) {
 		h, err := w.history()
 		if err != nil {
-			return nil, err
+			return answer{}, err
 		}
 		at, err := h.find(id)
 		if err != nil {
-			return nil, err
+			return answer{}, err
 		}
-		room := s.limits.DiffBytes
-		for _, c := range netChanges(h.records[at]) {
-			if ctx.Err() != nil {
-				return nil, ctx.Err()
-			}
-			d := FileDiff{Path: shown(w.root, c.Path), Before: c.Before, After: c.After, Notes: notesOn(c)}
-			unified, whyNot := w.compare(d, room)
-			room -= int64(len(unified))
-			if room < 0 && unified != "" {
-				unified, whyNot = "", pastTheDiff
-			}
-			if whyNot != "" {
-				d.Notes = append(d.Notes, whyNot)
-			}
-			d.Unified = unified
-			diffs = append(diffs, d)
-		}
-		return diffs, nil
+		diffs, err := w.diff(ctx, h.records[at])
+		return answer{h.describe(w.root, h.records[at]), diffs}, err
 	})
+	return found.checkpoint, found.diffs, err
+}
+
+func (w *workspace) diff(ctx context.Context, r *vault.Record) (diffs []FileDiff, err error) {
+	room := w.store.limits.DiffBytes
+	for _, c := range netChanges(r) {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		d := FileDiff{Path: shown(w.root, c.Path), Before: c.Before, After: c.After, Notes: notesOn(c)}
+		unified, whyNot := w.compare(d, room)
+		room -= int64(len(unified))
+		if room < 0 && unified != "" {
+			unified, whyNot = "", pastTheDiff
+		}
+		if whyNot != "" {
+			d.Notes = append(d.Notes, whyNot)
+		}
+		d.Unified = unified
+		diffs = append(diffs, d)
+	}
+	return diffs, nil
 }
 
 const pastTheDiff = "not shown: the diff is too long"

@@ -154,6 +154,12 @@ func (s *Store) List(ctx context.Context, root string) ([]Checkpoint, error) {
 	})
 }
 
+// Knows reports whether a session has worked in a workspace lately.
+func (s *Store) Knows(ctx context.Context, root string) bool {
+	known, _ := ask(ctx, s, root, func(w *workspace) (bool, error) { return w.id != 0, nil }) // what follows reports a failure
+	return known
+}
+
 // State is what is at a path: its Kind, Mode and Size, and its Lack if it is not held. The Content of a link is its target.
 type State = tree.State
 

@@ -80,7 +80,7 @@ func TestNamedPathsAreHeldWhereverTheyLie(t *testing.T) {
 	r.write("node_modules/x/index.js", "patched", "../notes", "outside")
 	want := r.picture()
 	r.equal(r.call(func() {}).Holds("node_modules/x"), false)
-	r.equal(r.WouldHold(t.Context(), r.root, "node_modules"), true)
+	r.equal(r.wouldHold("node_modules"), true)
 	held := r.call(func() { r.remove("node_modules", "../notes") }, "node_modules", "../notes")
 	r.equal([]bool{held.Holds("node_modules/x"), held.Holds("../notes"), held.Holds("other")}, []bool{true, true, false})
 	r.undo(Request{})
@@ -151,7 +151,7 @@ func TestWhatIsNotHeldIsNamed(t *testing.T) {
 	r.check(os.Truncate(r.at("huge"), 5<<30))
 	r.check(syscall.Mkfifo(r.at("pipe"), 0o600))
 	want := r.read("chunks")
-	r.equal(r.WouldHold(t.Context(), r.root, "."), false)
+	r.equal(r.wouldHold("."), false)
 	r.call(func() { r.remove("huge", "node_modules", "pipe", "chunks") })
 	lacks := []Lack{{Path: "huge", Cause: TooLarge}, {Path: "pipe", Cause: Special}, {Path: "node_modules", Cause: Ignored}}
 	r.equal(r.list()[0].Lacks, lacks)
@@ -183,7 +183,7 @@ func TestAFullDiskIsMarkedAndLosesNothing(t *testing.T) {
 	r.check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}))
 	_, err := r.Before(t.Context(), r.root, Call{Session: "s", Summary: "make", Opaque: true})
 	r.check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
-	r.equal([]bool{err != nil, r.WouldHold(t.Context(), r.root, "a")}, []bool{true, false})
+	r.equal([]bool{err != nil, r.wouldHold("a")}, []bool{true, false})
 	r.equal(r.list()[0].Lacks, []Lack{{Path: ".", Cause: NotStored}})
 	r.equal(r.plan(Request{}).Lacks, []Lack{{Path: ".", Cause: "a later call was missed: make"}})
 	r.undo(Request{})
@@ -226,4 +226,14 @@ func TestTheOldestGoesFirst(t *testing.T) {
 	r.clock.Advance(15 * 24 * time.Hour)
 	r.check(r.Clean(t.Context()))
 	r.equal([]int{len(r.workspaces), len(r.list())}, []int{0, 0})
+}
+
+func TestAWorkspaceInThePrivateFolderIsHeldAlone(t *testing.T) {
+	r := newRig(t)
+	r.root = filepath.Join(r.home, ".patchbay", "workspace")
+	r.write("a", "work", "../secrets.json", "{}")
+	held := r.call(func() { r.remove("a") })
+	r.equal([]bool{held.Holds("a"), r.wouldHold("../secrets.json"), r.wouldHold("../checkpoints")}, []bool{true, false, false})
+	r.undo(Request{})
+	r.equal(r.read("a"), "work")
 }

@@ -122,6 +122,10 @@ func (r *rig) call(do func(), paths ...string) Coverage {
 	return held
 }
 
+func (r *rig) wouldHold(path string) bool {
+	return r.Foresee(r.Context(), r.root, Call{Paths: []string{path}}).Holds(path)
+}
+
 func (r *rig) list() []Checkpoint {
 	r.Helper()
 	list, err := r.List(r.Context(), r.root)

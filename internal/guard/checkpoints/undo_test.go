@@ -133,7 +133,7 @@ func TestDiff(t *testing.T) {
 		r.check(os.Chmod(r.at("run"), 0o755))
 		r.check(os.Symlink("text", r.at("link")))
 	})
-	diffs, err := r.Diff(t.Context(), r.root, r.list()[0].ID)
+	_, diffs, err := r.Diff(t.Context(), r.root, r.list()[0].ID)
 	r.check(err)
 	got := map[string]string{}
 	for _, d := range diffs {
@@ -143,7 +143,7 @@ func TestDiff(t *testing.T) {
 		"text": "--- a/text\n+++ b/text\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n", "run": "mode 644 became 755",
 		"binary": "new file; binary", "long": "new file; too large to compare", "link": `new link; it leads to "text"`,
 	})
-	_, err = r.Diff(t.Context(), r.home, r.list()[0].ID)
+	_, _, err = r.Diff(t.Context(), r.home, r.list()[0].ID)
 	r.equal(errors.Is(err, ErrNotFound), true)
 }
 

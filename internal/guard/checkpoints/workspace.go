@@ -119,14 +119,16 @@ func (w *workspace) whyNotWhole() (Cause, error) {
 		w.fits, w.measured = !found.Full, now
 	}
 	if !w.fits {
+		s.tooLarge.Store(w.root, true)
 		return TooMuch, nil
 	}
+	s.tooLarge.Delete(w.root)
 	return "", nil
 }
 
 func (s *Store) scanOptions(scopes ...tree.Scope) tree.Options {
 	return tree.Options{
-		Scopes: scopes, Private: s.options.Private, Began: s.fileTime(),
+		Scopes: scopes, Private: s.options.Private, Store: s.options.Dir, Began: s.fileTime(),
 		FileBytes: s.limits.FileBytes, IgnoredFileBytes: s.limits.IgnoredFileBytes,
 		Files: s.limits.WorkspaceFiles, Bytes: s.limits.WorkspaceBytes,
 	}

@@ -26,6 +26,7 @@ const (
 	Host         = "host"
 	HostSecrets  = "hostSecrets"
 	Logins       = "logins"
+	Checkpoints  = "checkpoints"
 )
 
 // noteProtected ignores letter case, as macOS does.
@@ -43,7 +44,8 @@ func (w *walker) noteProtected() {
 			for i := range w.effects {
 				e := &w.effects[i]
 				isOwnWork := holdsWorkspace && e.Place == inWorkspace
-				if !isOwnWork && e.mayNewlyTouch(p.Role) && folded.isTouchedBy(e, exists) {
+				isSweptUp := p.Role == Checkpoints && exists && w.sweepsUp(e, real)
+				if !isOwnWork && e.mayNewlyTouch(p.Role) && (isSweptUp || folded.isTouchedBy(e, exists)) {
 					e.Touches = append(e.Touches, p.Role)
 				}
 			}
@@ -54,6 +56,12 @@ func (w *walker) noteProtected() {
 			e.Touches = append(e.Touches, HookSettings)
 		}
 	}
+}
+
+// sweepsUp reports whether a copy or a search of a folder above takes in a path. To search the
+// workspace, or a folder above that, is ordinary work.
+func (w *walker) sweepsUp(e *effect, name string) bool {
+	return e.Recursive && disk.Within(name, e.Path) && (e.To != "" || e.Do == programs.Read && !disk.Within(w.Workspace, e.Path))
 }
 
 // mayNewlyTouch lets settings be formatted, and given a mode with which they are still read.

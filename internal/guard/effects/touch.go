@@ -96,6 +96,9 @@ func (w *walker) effectOf(a programs.Access, s scope) effect {
 		e.followsWrite = e.destroys && w.isAltered(programs.Written, at.path)
 		e.Recursive = e.Recursive && (kind != disk.File && kind != disk.Link || a.CopyOf != "")
 	}
+	if a.LosesStaged && valueOr(a.Unsaved, true) {
+		e.Undoable = new(false)
+	}
 	if at.written != at.path {
 		e.Via = at.written
 	}

@@ -19,6 +19,15 @@ var (
 	urlKey = compiled(`(?:/|[?&](?:key|sig|code)=)([\w%-]{20,})`)
 )
 
+// ValuesOf returns the secrets in some text of a file, if that is one whose values a [Vault] would read.
+func (p Places) ValuesOf(file, content string) []Value {
+	name := path.Base(file)
+	if isVariablesFile(name) && !exampleFile().MatchString(name) || slices.Contains(p.credentialFiles(), file) {
+		return valuesIn(file, settingsIn(file, content))
+	}
+	return nil
+}
+
 // valuesIn returns the secrets among a file's settings.
 func valuesIn(file string, settings []setting) (values []Value) {
 	// A local database's password is often its name too, or the project's, and that is all over the code.

@@ -71,6 +71,7 @@ var changes = map[string]func(input) string{
 	"boards.closePairing": say("closed pairing"),
 	"boards.forget":       say("forgot board %s", "deviceId"),
 	"boards.openPairing":  say("opened pairing"),
+	"checkpoints.undo":    undoWords,
 	"console.link":        say("made a link to the console"),
 	"host.stop":           say("stopped the host"),
 	"jobs.cancelWaiting":  say("cancelled every job that waited for confirmation"),
@@ -124,6 +125,13 @@ func say(format string, keys ...string) func(input) string {
 		}
 		return fmt.Sprintf(format, values...)
 	}
+}
+
+func undoWords(in input) string {
+	delete(in, "digest") // it only makes sure of the plan
+	what := cmp.Or(optional("everything since checkpoint %s", in.text("since")), in.choose("turn", "the last turn", ""), "the last call")
+	return fmt.Sprintf("undid %s in “%s”%s%s", what, in.text("folder"),
+		optional(", only for %s", series(in.list("paths")...)), in.choose("force", ", even what had been changed since", ""))
 }
 
 func shellWords(in input) string {

@@ -32,6 +32,14 @@ func (f *File) check() error {
 	const leastMiB, mostMiB = 16, 1 << 20
 	memory := f.Plugins.MemoryMiB
 	require(memory == 0 || leastMiB <= memory && memory <= mostMiB, "plugins.memory_mib: %d is out of range; choose %d to %d", memory, leastMiB, mostMiB)
+	requireBound := func(key string, value, most int) {
+		require(0 <= value && value <= most, "checkpoints.%s: %d is out of range; choose 1 to %d", key, value, most)
+	}
+	requireBound("days", f.Checkpoints.Days, 3650)
+	requireBound("store_mib", f.Checkpoints.StoreMiB, mostMiB)
+	requireBound("file_mib", f.Checkpoints.FileMiB, mostMiB)
+	requireBound("workspace_mib", f.Checkpoints.WorkspaceMiB, mostMiB)
+	requireBound("workspace_files", f.Checkpoints.WorkspaceFiles, 10_000_000)
 	for _, p := range f.Projects {
 		requireID("projects", p.ID)
 		require(p.Path != "", "projects: %q has no path; add its folder", p.ID)

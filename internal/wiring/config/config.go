@@ -37,6 +37,7 @@ type File struct {
 	NotifyApprovals *bool       `toml:"notify_approvals"`
 	Plugins         Plugins     `toml:"plugins"`
 	Shell           Shell       `toml:"shell"`
+	Checkpoints     Checkpoints `toml:"checkpoints"`
 	Listen          Listen      `toml:"listen"`
 	Boards          Boards      `toml:"boards"`
 	Projects        []Project   `toml:"projects"`
@@ -55,6 +56,20 @@ type Shell struct {
 	// Variables names those of the host's that they get, besides the usual ones.
 	Variables []string `toml:"variables"`
 }
+
+// Checkpoints bounds what undo keeps. Zero means the catalogue's limit.
+type Checkpoints struct {
+	// Enabled is nil unless the owner chose, and then they are on.
+	Enabled        *bool `toml:"enabled"`
+	Days           int   `toml:"days"`
+	StoreMiB       int   `toml:"store_mib"`
+	FileMiB        int   `toml:"file_mib"`
+	WorkspaceMiB   int   `toml:"workspace_mib"`
+	WorkspaceFiles int   `toml:"workspace_files"`
+}
+
+// AreOff reports whether the owner has turned them off.
+func (c Checkpoints) AreOff() bool { return c.Enabled != nil && !*c.Enabled }
 
 // Listen is where the host listens. Console is always set, and on loopback.
 // The others are empty unless the owner chose: see [File.BoardAddresses].
@@ -206,6 +221,7 @@ func expectation(key []string) string {
 	name := strings.Join(key[:known], ".")
 	form := map[reflect.Type]string{
 		reflect.TypeFor[bool]():              "true or false, without quotes",
+		reflect.TypeFor[*bool]():             "true or false, without quotes",
 		reflect.TypeFor[int]():               "a whole number, without quotes",
 		reflect.TypeFor[string]():            "text in quotes",
 		reflect.TypeFor[[]string]():          `a list of texts, such as ["one", "two"]`,

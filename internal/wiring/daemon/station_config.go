@@ -55,6 +55,7 @@ func stationConfig(options Options, file config.File, log *journal.Journal) (sta
 		TotalMemoryMiB: file.Plugins.MemoryMiB,
 		Online:         true, // a real shell and network, which a rehearsal has not
 		ShellVariables: file.Shell.Variables,
+		Checkpoints:    &file.Checkpoints,
 		Notify:         notify.OnDesktop,
 		Service: station.ServiceConfig{
 			Version: program.Version(), Program: self, Journal: log, Stop: options.Stop, Detached: options.Detached,

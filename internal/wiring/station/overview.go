@@ -76,6 +76,7 @@ func (s *Station) status() any {
 	}
 	status := s.hostFacts()
 	status["plugins"], status["approvals"] = plugins, len(s.Approvals.List())
+	s.addCheckpoints(status)
 	s.addTroubles(status)
 	return status
 }

@@ -56,6 +56,7 @@ func (s *Station) hostFiles() []effects.Protected {
 		// These two may be links, to a folder of dotfiles.
 		{Path: filepath.Join(home, config.FileName), Role: effects.Host, Alone: true},
 		{Path: filepath.Join(home, "rules.toml"), Role: effects.Host, Alone: true},
+		{Path: CheckpointsDir(home), Role: effects.Checkpoints, IsFolder: true},
 		{Path: filepath.Join(home, secretsFileName), Role: effects.HostSecrets, Alone: true},
 		{Path: filepath.Join(home, config.VariablesFileName), Role: effects.HostSecrets, Alone: true},
 	}

@@ -57,6 +57,8 @@ type Config struct {
 	Machine *effects.Machine
 	// Variables, if set, say where things are on Machine, in place of this process's. They have HOME and PATCHBAY_HOME.
 	Variables map[string]string
+	// Checkpoints, if set, has a station with a Home take them, unless they are off.
+	Checkpoints *Checkpoints
 	// TakesRoots lets a caller say where a session began, as a scenario does.
 	TakesRoots bool
 	// HTTP, if set, answers plugins' requests in the network's place.
@@ -89,6 +91,7 @@ type Station struct {
 	guard     *guard.Service
 	vault     *secrets.Vault
 	homeParts
+	checkpointParts
 	serviceParts
 	boardParts
 	deviceParts
@@ -108,6 +111,30 @@ type Station struct {
 
 // Open starts a host with no plugins.
 func Open(ctx context.Context, config Config) (*Station, error) {
+	s := newStation(config)
+	return s.open(ctx,
+		s.openHome,
+		s.openJournal,
+		s.openHost,
+		s.beginHeadStart,
+		s.openStore,
+		s.openAudit,
+		s.connectHost,
+		s.provideServices,
+		s.provideProjects,
+		s.openSchedules,
+		s.openCheckpoints,
+		s.openGuard,
+		s.openJobs,
+		s.openBoards,
+		s.openDevices,
+		s.openService,
+		s.provideConsole,
+		s.beginMaskingOldRecords,
+	)
+}
+
+func newStation(config Config) *Station {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	if config.Clock == nil {
 		config.Clock = clock.Real{}
@@ -133,26 +160,11 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		}
 		return errors.Join(s.failure, err)
 	})
-	// Each part may use those before it.
-	parts := []func(context.Context) error{
-		s.openHome,
-		s.openJournal,
-		s.openHost,
-		s.beginHeadStart,
-		s.openStore,
-		s.openAudit,
-		s.connectHost,
-		s.provideServices,
-		s.provideProjects,
-		s.openSchedules,
-		s.openGuard,
-		s.openJobs,
-		s.openBoards,
-		s.openDevices,
-		s.openService,
-		s.provideConsole,
-		s.beginMaskingOldRecords,
-	}
+	return s
+}
+
+// open opens parts in turn. Each may use those before it.
+func (s *Station) open(ctx context.Context, parts ...func(context.Context) error) (*Station, error) {
 	for _, open := range parts {
 		if err := open(ctx); err != nil {
 			return nil, errors.Join(err, s.Close())

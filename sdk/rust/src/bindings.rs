@@ -689,9 +689,12 @@ pub struct Effect {
     /// Whether it is there before the call. Absent if that is not known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exists: Option<bool>,
-    /// Whether it would destroy uncommitted work or a repository. Absent if it destroys nothing, or Git does not say.
+    /// Whether it would destroy uncommitted work or a repository. Absent if it destroys nothing, or Git does not say. Then it is true of a deletion in the workspace that is not undoable.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unsaved: Option<bool>,
+    /// Whether a checkpoint holds all that it destroys. Absent if no work is at stake, or the host cannot tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undoable: Option<bool>,
     /// Whether a write leaves nothing of a file that is there before the call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaces: Option<bool>,
@@ -769,6 +772,8 @@ pub enum EffectTouchesItem {
     HostSecrets,
     #[serde(rename = "logins")]
     Logins,
+    #[serde(rename = "checkpoints")]
+    Checkpoints,
     /// Any other, such as one that a later host has added.
     #[default]
     #[serde(other, rename = "unknown")]

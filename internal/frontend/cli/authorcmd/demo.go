@@ -41,7 +41,7 @@ type demo struct {
 func Demo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Watch a guard deny a command, and a click become a job that four plugins work on",
+		Short: "Watch a guard deny a command, an undo, and a click become a job that four plugins work on",
 		Args:  cobra.NoArgs,
 	}
 	examplesDir := cmd.Flags().String("examples", "", "take the four plugins from this `DIR`, such as examples/demo, and not the built-in scripts")
@@ -78,6 +78,9 @@ func runDemo(cmd *cobra.Command, examplesDir string, withConsole bool) error {
 	if err := d.playGuard(ctx); err != nil {
 		return err
 	}
+	if err := d.playUndo(ctx); err != nil {
+		return err
+	}
 	if err := d.playClick(ctx); err != nil {
 		return err
 	}
@@ -100,8 +103,9 @@ func runDemo(cmd *cobra.Command, examplesDir string, withConsole bool) error {
 	return cmdio.PrintJSON(cmd.OutOrStdout(), report)
 }
 
-// playClick is the second scene: a click becomes a job.
+// playClick is the scene in which a click becomes a job.
 func (d *demo) playClick(ctx context.Context) error {
+	fmt.Fprint(d.narration, "\nNext, a click becomes a job.\n\n")
 	if err := d.loadDemoPlugins(ctx); err != nil {
 		return err
 	}

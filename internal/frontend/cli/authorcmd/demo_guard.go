@@ -25,6 +25,5 @@ func (d *demo) playGuard(ctx context.Context) error {
 		verdict := report.Verdicts[len(report.Verdicts)-1]
 		fmt.Fprintf(d.out, "$ %s\n  %s\n", line, cmdio.Indented(describeVerdict(verdict), "  "))
 	}
-	fmt.Fprint(d.narration, "\nNext, a click becomes a job.\n\n")
 	return nil
 }

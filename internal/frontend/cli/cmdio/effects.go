@@ -18,6 +18,7 @@ const mostEffects = 40
 var touchedFiles = map[string]string{
 	"hookSettings": "touches an assistant's hook settings",
 	"host":         "touches patchbay's own files",
+	"checkpoints":  "touches the store of checkpoints",
 	"hostSecrets":  "touches patchbay's secrets",
 	"logins":       "touches an assistant's login",
 }
@@ -67,6 +68,8 @@ func remarksOn(effect client.Effect, workspace string) (remarks []string) {
 	remark(isAbsent && effect.Do == "write", "new")
 	remark(isAbsent && effect.Do != "write", "not there now")
 	remark(effect.Unsaved != nil && *effect.Unsaved, "loses work that Git could not bring back")
+	remark(effect.Undoable != nil && *effect.Undoable, "undo could take it back")
+	remark(effect.Undoable != nil && !*effect.Undoable, "undo could not take it back")
 	remark(effect.Checkout != "", "has the checkout "+ShortPath(effect.Checkout, workspace)+", whose work may be nowhere else")
 	remark(len(effect.Ignored) > 0, "loses what Git ignores")
 	remark(effect.DropsCommits != nil && *effect.DropsCommits, "leaves commits on no branch")

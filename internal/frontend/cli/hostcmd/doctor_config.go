@@ -36,6 +36,7 @@ func diagnoseConfig(ctx context.Context, home string) []finding {
 	findings := []finding{{"config", "ok", filepath.Join(home, config.FileName), ""}}
 	host := viewHost(ctx, home)
 	findings = append(findings, diagnoseVariables(home, file, stored, host.status))
+	findings = append(findings, diagnoseCheckpoints(home, file.Checkpoints, host.status))
 	findings = append(findings, diagnoseAssistants(ctx, assistants, host.agents)...)
 	findings = append(findings, diagnoseProjects(home, file.Projects)...)
 	findings = append(findings, diagnoseNetwork(file))

@@ -9,7 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/wiring/config"
+	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/sdk/client"
 	"golang.org/x/sys/unix"
 )
 
@@ -42,4 +45,20 @@ func diagnoseDatabase(ctx context.Context, home string) finding {
 		return finding{"database", "problem", detail, next}
 	}
 	return finding{"database", "ok", "no damage found", ""}
+}
+
+// diagnoseCheckpoints goes by the running host, if there is one.
+func diagnoseCheckpoints(home string, chosen config.Checkpoints, host *client.HostStatusOutput) finding {
+	status := station.CheckpointStatus(home, chosen, program.Catalogue().Bounds())
+	if host != nil && host.Checkpoints.State != "" {
+		status = host.Checkpoints
+	}
+	switch detail := describeCheckpoints(status); status.State {
+	case station.CheckpointsFailing:
+		return finding{"checkpoints", "problem", detail + ", since the last could not be stored", "free some space, or see patchbay logs"}
+	case station.CheckpointsOff:
+		return finding{"checkpoints", "note", detail, "for patchbay undo, set enabled = true under [checkpoints] in " + config.FileName}
+	default:
+		return finding{"checkpoints", "ok", detail, ""}
+	}
 }

@@ -35,6 +35,11 @@ func printFacts(w io.Writer, answer json.RawMessage) {
 	for _, key := range []string{"plugins", "cannotStore", "warnings"} {
 		delete(facts, key)
 	}
+	var status client.HostStatusOutput
+	_ = json.Unmarshal(answer, &status)
+	if c := status.Checkpoints; c.State != "" {
+		facts["checkpoints"], _ = json.Marshal(describeCheckpoints(c)) // it is a string
+	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, key := range slices.Sorted(maps.Keys(facts)) {
 		value := string(facts[key])
@@ -42,6 +47,10 @@ func printFacts(w io.Writer, answer json.RawMessage) {
 		fmt.Fprintf(table, "%s\t%s\n", key, text.Line(value))
 	}
 	_ = table.Flush()
+}
+
+func describeCheckpoints(c client.HostStatusOutputCheckpoints) string {
+	return fmt.Sprintf("%s, with %s stored of at most %s", c.State, text.Size(c.Bytes), text.Size(c.MostBytes))
 }
 
 func printPlugins(w io.Writer, answer json.RawMessage) {

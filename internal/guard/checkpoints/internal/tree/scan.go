@@ -15,8 +15,8 @@ import (
 // Options say what a scan looks at and holds.
 type Options struct {
 	Scopes []Scope
-	// Private is a folder that is never entered.
-	Private string
+	// Private and Store are folders that are never entered, but for a workspace that lies in Private.
+	Private, Store string
 	// FileBytes bounds a file, and IgnoredFileBytes one that is ignored and not named.
 	FileBytes, IgnoredFileBytes int64
 	// Past Files or Bytes in all, nothing new is taken in.

@@ -95,10 +95,18 @@ func (s *scan) barred(name, path string) Cause {
 	switch {
 	case strings.EqualFold(name, ".git"):
 		return Repository
-	case path == s.Private:
+	case path == s.Store, s.isPrivate(path):
 		return Private
 	}
 	return ""
+}
+
+// isPrivate lets a scan through to a workspace in that folder, as the default project is.
+func (s *scan) isPrivate(path string) bool {
+	if s.workspace == s.Private || !Within(s.workspace, s.Private) {
+		return path == s.Private
+	}
+	return Within(path, s.Private) && !Within(path, s.workspace) && !Within(s.workspace, path)
 }
 
 func (s *scan) visitFolder(n *node, in *place, mode uint32, now stamp) {

@@ -163,3 +163,7 @@ func (s selection) unsaved() *bool {
 	}
 	return new(len(s.changes) > 0)
 }
+
+func (s selection) mayHaveOnlyStaged() bool {
+	return !s.known || slices.ContainsFunc(s.changes, func(change gitstate.Change) bool { return change.InIndexOnly })
+}

@@ -75,11 +75,13 @@ func (r repository) overwrite(pathspecs []string, counts func(gitstate.Change) b
 // overwriteFrom takes the files from a commit, or from the index if that is "".
 func (r repository) overwriteFrom(commit string, pathspecs []string, counts func(gitstate.Change) bool) {
 	r.writesHistory()
+	replacesIndex := counts(gitstate.Change{Status: gitstate.Modified}) // a change that is only staged
 	for _, s := range r.withChanges(r.selected(pathspecs, r.top), counts) {
 		if commit != "" {
 			r.riskUntracked(&s, commit)
 		}
-		r.Touch(Access{Do: Write, Path: s.path, Recursive: true, OnLink: true, Unsaved: s.unsaved(), FromHistory: true})
+		losesStaged := replacesIndex && s.mayHaveOnlyStaged()
+		r.Touch(Access{Do: Write, Path: s.path, Recursive: true, OnLink: true, Unsaved: s.unsaved(), LosesStaged: losesStaged, FromHistory: true})
 		r.touchChanges(Write, s)
 	}
 }
@@ -276,7 +278,7 @@ func (r repository) remove() {
 		if kind == disk.Folder { // what is not tracked stays
 			name = r.someBelow(name)
 		}
-		r.Touch(Access{Do: Delete, Path: name, Recursive: r.Has("-r"), Unsaved: unsaved})
+		r.Touch(Access{Do: Delete, Path: name, Recursive: r.Has("-r"), Unsaved: unsaved, LosesStaged: r.Has("--force") && s.mayHaveOnlyStaged()})
 	}
 }
 

@@ -111,6 +111,8 @@ type Access struct {
 	OnLink bool
 	// Unsaved is set where the program knows better than the disk what it destroys.
 	Unsaved *bool
+	// LosesStaged means that it may also destroy what only Git's index has, which no checkpoint holds.
+	LosesStaged bool
 	// MovedTo is where a delete puts it instead.
 	MovedTo string
 

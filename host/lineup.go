@@ -25,7 +25,8 @@ type lineup struct {
 // participant is a plugin that a pipeline asks, or would ask if it were running.
 type participant struct {
 	pipeline.Expected
-	plugin   *plugin // nil if it does not run
+	plugin   *plugin        // nil if it does not run
+	rules    pipeline.Rules // if set, these answer, and no guest does
 	reporter *reporter
 }
 
@@ -91,7 +92,11 @@ func (h *Host) setPlugins(running []*plugin) {
 			e.Required = p.required
 		}
 		e.ID = p.id
-		next.participants = append(next.participants, participant{Expected: e, plugin: p, reporter: p.reporter})
+		s := participant{Expected: e, plugin: p, reporter: p.reporter}
+		if p.rules != nil {
+			s.rules = p.rules
+		}
+		next.participants = append(next.participants, s)
 	}
 	if before := h.lineup.Swap(next); before != nil {
 		close(before.replaced)

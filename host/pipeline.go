@@ -69,7 +69,7 @@ func runPipeline[Input topics.Input](ctx context.Context, h *Host, input Input, 
 		r.rewrite(lineup.participants)
 	case manifests.Verdict:
 		shared := r // its goroutines put it on the heap, which a rewrite is spared
-		shared.collectVerdicts(lineup.participants)
+		shared.collectVerdicts(h.withRules(question.Rules, lineup.participants))
 		r = shared
 	default:
 		panic("the replies to " + r.hook.Name + " do not combine in a pipeline")

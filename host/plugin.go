@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/guard/rules"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -16,6 +17,7 @@ type plugin struct {
 	id          string
 	manifest    *manifests.Manifest
 	made        bool
+	rules       *rules.Set // if set, it never has an instance
 	principal   *registry.Principal
 	hooks       map[string]bool // declared, and not withheld
 	needsScopes bool
@@ -56,6 +58,7 @@ func (h *Host) newPlugin(pkg *Package, options Options) (*plugin, error) {
 		id:           m.ID,
 		manifest:     m,
 		made:         pkg.Made,
+		rules:        pkg.Rules,
 		principal:    registry.NewPlugin(m.ID, options.Source, h.registry.Catalogue.Capabilities(m), options.Withheld),
 		hooks:        map[string]bool{},
 		messageBytes: min(m.Limits.MemoryMiB<<20/h.limits.MessagesPerMemory, h.limits.MessageBytes),
@@ -111,7 +114,9 @@ func (p *plugin) stop() {
 		p.runner.halt()
 		p.mailbox.close()
 		p.tasks.wait()
-		p.runner.program.Close()
+		if p.rules == nil {
+			p.runner.program.Close()
+		}
 	})
 }
 

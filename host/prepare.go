@@ -7,6 +7,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/host/sandbox"
+	"github.com/patchbay-host/patchbay/internal/guard/rules"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -19,7 +20,9 @@ type Package struct {
 	// Warnings are faults that do not stop it from loading.
 	Warnings []string
 	// Made says that it is in the made format, so that no file holds its manifest.
-	Made    bool
+	Made bool
+	// Rules is nil unless it is a plugin of rules, which has no program.
+	Rules   *rules.Set
 	program sandbox.Program
 
 	mu sync.Mutex
@@ -36,7 +39,7 @@ func (p *Package) Close() {
 	if p.starting != nil {
 		p.starting.interrupt()
 	}
-	if !p.taken {
+	if !p.taken && p.program != nil {
 		p.program.Close()
 	}
 	p.taken = true
@@ -81,7 +84,7 @@ func (h *Host) Prepare(ctx context.Context, folder fs.FS) ([]*Package, error) {
 		for _, warning := range pkg.Warnings {
 			h.newReporter(pkg.Manifest.ID).log("warn", warning)
 		}
-		packages = append(packages, &Package{Manifest: pkg.Manifest, Files: pkg.Files, Warnings: pkg.Warnings, Made: pkg.Made, program: pkg.Program})
+		packages = append(packages, &Package{Manifest: pkg.Manifest, Files: pkg.Files, Warnings: pkg.Warnings, Made: pkg.Made, Rules: pkg.Rules, program: pkg.Program})
 	}
 	return packages, nil
 }

@@ -122,6 +122,9 @@ func (r *round) askOnce(c *call, s *participant, now time.Time, later int) outco
 		c.origin = origin{session, r.hook.Name, weightOf(c.message.Size())}
 		c.allowance, c.derivedBytes = allowance, len(r.input)-r.sentInputBytes()
 	}
+	if s.rules != nil {
+		return r.askRules(s, min(allowance, c.budget))
+	}
 	if allowance >= c.budget {
 		return s.plugin.ask(r.ctx, c, nil)
 	}
@@ -143,7 +146,7 @@ func (r *round) reasonToSkip(s *participant) *abi.Error {
 	switch {
 	case r.denied():
 		return abi.Errorf(abi.Cancelled, "%s had denied it already", r.answer.Plugin)
-	case s.plugin == nil:
+	case s.plugin == nil && s.rules == nil:
 		return errUnavailable(s.ID, s.absence())
 	case limit > 0 && size > limit:
 		return abi.Errorf(abi.InvalidInput, "it has %d bytes, and plugins are shown at most %d (guardBytes); send it, or ask for it, in smaller parts", size, limit)

@@ -60,6 +60,9 @@ func (h *Host) warmUp(p *plugin, options Options) error {
 	if err := p.configure(options.Settings, kept); err != nil {
 		return err
 	}
+	if p.rules != nil {
+		return nil
+	}
 	if err := p.runner.start(); err != nil {
 		return loader.EntryProblem(p.manifest, err)
 	}

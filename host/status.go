@@ -1,6 +1,7 @@
 package host
 
 import (
+	"github.com/patchbay-host/patchbay/internal/guard/rules"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -38,6 +39,8 @@ type Status struct {
 
 	Manifest  *manifests.Manifest `json:"-"`
 	Principal *registry.Principal `json:"-"`
+	// Rules is nil unless it is a plugin of rules.
+	Rules *rules.Set `json:"-"`
 	// Settings has the defaults filled in, and a secret as its placeholder.
 	// Treat it as read-only.
 	Settings map[string]string `json:"-"`
@@ -57,7 +60,7 @@ func (h *Host) Plugins() []Status {
 }
 
 func (p *plugin) status() Status {
-	s := Status{ID: p.id, Version: p.manifest.Version, Manifest: p.manifest, Principal: p.principal, Settings: *p.settings.Load()}
+	s := Status{ID: p.id, Version: p.manifest.Version, Manifest: p.manifest, Principal: p.principal, Rules: p.rules, Settings: *p.settings.Load()}
 	p.health.describe(&s)
 	s.Reason = p.host.registry.EvidentSecrets.Mask(p.reporter.mask(s.Reason))
 	p.usage.describe(&s)

@@ -102,7 +102,7 @@ func (r *round) askGroup(group []*verdictState, later int) []*response {
 		}
 	}
 	var others sync.WaitGroup
-	for range min(len(group), cores.Count) - 1 {
+	for range min(countGuests(group), cores.Count) - 1 {
 		others.Go(work)
 	}
 	work()
@@ -195,7 +195,7 @@ func (r *round) applyChange(state *verdictState) (bool, *abi.Error) {
 	}
 	state.changed = true
 	apply()
-	r.input = revised.AppendJSON(nil)
+	r.question.Input, r.input = revised, revised.AppendJSON(nil)
 	return true, nil
 }
 

@@ -2,6 +2,7 @@ package manifests
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
@@ -10,7 +11,7 @@ import (
 // Problem is one fault in a plugin's files.
 type Problem struct {
 	File string `json:"file"`
-	// Place is a JSON path, or a line and column. It may be empty.
+	// Place is a JSON path, or a line and column, or a line's bare number. It may be empty.
 	Place string `json:"place,omitempty"`
 	// Message says what is wrong and, after a semicolon, how to fix it.
 	Message string `json:"message"`
@@ -19,6 +20,9 @@ type Problem struct {
 func (p Problem) String() string {
 	if p.Place == "" {
 		return p.File + ": " + p.Message
+	}
+	if _, err := strconv.Atoi(p.Place); err == nil {
+		return p.File + ":" + p.Place + ": " + p.Message
 	}
 	return p.File + ": " + p.Place + ": " + p.Message
 }

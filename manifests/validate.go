@@ -35,7 +35,7 @@ var (
 
 var effects = []string{"read", "plan", "write", "cancel"}
 
-var entryTypes = []string{".wasm", ".js", ".mjs", ".ts"}
+var entryTypes = []string{".wasm", ".js", ".mjs", ".ts", ".toml"}
 
 // Lengths of the text that the owner reads, in bytes.
 const (
@@ -56,6 +56,7 @@ func (c *Catalogue) validate(ctx context.Context, m *Manifest) error {
 	v := validator{c, &report{file: FileName}}
 	v.identity(m)
 	v.declarations(m)
+	v.rules(m)
 	v.operations(m.Operations)
 	v.schemas(ctx, m.Operations)
 	v.settings(m)

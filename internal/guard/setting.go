@@ -30,6 +30,15 @@ func (s *Service) settingOf(c caller) effects.Setting {
 	}
 }
 
+// realHome is "" for a user who has none.
+func (s *Service) realHome(c caller) string {
+	home := cmp.Or(c.variables["HOME"], s.config.Variables["HOME"])
+	if !filepath.IsAbs(home) {
+		return ""
+	}
+	return s.config.Machine.RealPath(home)
+}
+
 // rooted makes a folder absolute that a careless caller has left relative or empty.
 func rooted(folder string) string { return filepath.Join("/", folder) }
 

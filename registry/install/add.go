@@ -144,7 +144,8 @@ func (c *candidate) refuse(caller *registry.Principal, rs records, replacement *
 			return err
 		}
 	}
-	return cmp.Or(c.refuseRestoring(rs), c.refuseReplacing(caller, rs))
+	isKnown := func(id string) bool { return c.predecessor(rs, id) != nil || c.trashedAs(id) != nil }
+	return cmp.Or(refuseReservedIDs(c.packages, isKnown), c.refuseRestoring(rs), c.refuseReplacing(caller, rs))
 }
 
 func (m *Manager) fetch(ctx context.Context, from Source, report func(Step) error) (*candidate, error) {

@@ -166,6 +166,13 @@ func (s *session) reload(ctx context.Context, first bool) error {
 	if err != nil {
 		return s.fail(ctx, err)
 	}
+	isInstalled := func(id string) bool {
+		return slices.ContainsFunc(s.current(), func(r record) bool { return !r.Development && strings.EqualFold(r.ID, id) })
+	}
+	if err := refuseReservedIDs(packages, isInstalled); err != nil {
+		closeAll(packages)
+		return s.fail(ctx, err)
+	}
 	q := approval.Request{Kind: approval.Install, Facts: []approval.Fact{{Label: "Source", Value: s.dir}}}
 	for _, pkg := range packages {
 		if first {

@@ -35,6 +35,8 @@ func (m *Manager) readPackage(ctx context.Context, path string) (*snapshot, erro
 		return nil, errors.New("this is neither a folder nor a file")
 	case info.Size() > limit:
 		return nil, fmt.Errorf("the file is larger than the limit of %d bytes", limit)
+	case manifests.IsRulesFile(path):
+		return nil, errors.New("a file of rules is no plugin by itself; name its plugin's folder, or save it as rules.toml in patchbay's home")
 	case !made.Is(path):
 		return unzip(m.catalogue, path)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/secret"
 	"github.com/patchbay-host/patchbay/internal/base/store"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
+	"github.com/patchbay-host/patchbay/internal/guard/rules"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
@@ -39,6 +40,8 @@ type Loader interface {
 // interrupts that; closing it afterwards does nothing.
 type Package struct {
 	Manifest *manifests.Manifest
+	// Rules is nil unless it is a plugin of rules.
+	Rules *rules.Set
 	// Start takes the place of a running plugin with the same id, which stays if it fails.
 	Start func(source string, withheld []string, settings map[string]string) error
 	Close func()
@@ -48,6 +51,7 @@ type Package struct {
 type Running struct {
 	Manifest                          *manifests.Manifest
 	Principal                         *registry.Principal
+	Rules                             *rules.Set
 	Settings                          map[string]string
 	State, Reason                     string
 	Overruns, Restarts, DroppedEvents int

@@ -38,6 +38,7 @@ func (m *Manager) question(c *candidate, caller *registry.Principal) approval.Re
 		titles, plugins = append(titles, title), append(plugins, map[string]string{"id": p.ID, "name": p.Name, "version": p.Version})
 		fact("Plugin", strings.TrimSuffix(p.Name+": "+p.Description, ": "))
 		fact("Offers", strings.Join(operationIDs(p), ", "))
+		q.Facts = append(q.Facts, m.ruleFacts(pkg)...)
 		if t := c.trashedAs(p.ID); t != nil && t.Disabled {
 			fact("Stays disabled", p.ID)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/patchbay-host/patchbay/internal/guard/rules"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -17,29 +18,30 @@ const (
 
 // Plugin is the catalogue's Plugin.
 type Plugin struct {
-	ID              string    `json:"id"`
-	Name            string    `json:"name"`
-	Version         string    `json:"version"`
-	Description     string    `json:"description"`
-	State           string    `json:"state"`
-	Reason          string    `json:"reason,omitempty"`
-	Enabled         bool      `json:"enabled"`
-	Required        bool      `json:"required,omitempty"`
-	GuardsNothing   bool      `json:"guardsNothing,omitempty"`
-	Unstored        string    `json:"unstored,omitempty"`
-	Development     bool      `json:"development"`
-	Source          string    `json:"source"`
-	Tag             string    `json:"tag,omitempty"`
-	Digest          string    `json:"digest,omitempty"`
-	InstalledAt     string    `json:"installedAt,omitempty"`
-	Since           string    `json:"since,omitempty"`
-	PreviousVersion string    `json:"previousVersion,omitempty"`
-	Grants          []Grant   `json:"grants"`
-	Settings        []Setting `json:"settings"`
-	Operations      []string  `json:"operations"`
-	Overruns        int       `json:"overruns"`
-	Restarts        int       `json:"restarts"`
-	DroppedEvents   int       `json:"droppedEvents"`
+	ID              string            `json:"id"`
+	Name            string            `json:"name"`
+	Version         string            `json:"version"`
+	Description     string            `json:"description"`
+	State           string            `json:"state"`
+	Reason          string            `json:"reason,omitempty"`
+	Enabled         bool              `json:"enabled"`
+	Required        bool              `json:"required,omitempty"`
+	GuardsNothing   bool              `json:"guardsNothing,omitempty"`
+	Unstored        string            `json:"unstored,omitempty"`
+	Development     bool              `json:"development"`
+	Source          string            `json:"source"`
+	Tag             string            `json:"tag,omitempty"`
+	Digest          string            `json:"digest,omitempty"`
+	InstalledAt     string            `json:"installedAt,omitempty"`
+	Since           string            `json:"since,omitempty"`
+	PreviousVersion string            `json:"previousVersion,omitempty"`
+	Rules           []rules.Objection `json:"rules,omitempty"`
+	Grants          []Grant           `json:"grants"`
+	Settings        []Setting         `json:"settings"`
+	Operations      []string          `json:"operations"`
+	Overruns        int               `json:"overruns"`
+	Restarts        int               `json:"restarts"`
+	DroppedEvents   int               `json:"droppedEvents"`
 }
 
 // Grant is something that a plugin asks for.
@@ -82,7 +84,7 @@ func (m *Manager) describe(r *record) Plugin {
 		ID: r.ID, Name: v.Manifest.Name, Version: v.Manifest.Version, Description: v.Manifest.Description,
 		State: health.State, Reason: health.Reason, Enabled: r.Enabled, Required: r.isRequired(), Development: r.Development,
 		Source: v.Origin, Tag: v.Tag, Digest: v.Digest, InstalledAt: v.InstalledAt, Since: v.Since,
-		Grants: []Grant{}, Settings: []Setting{}, Operations: operationIDs(v.Manifest),
+		Grants: []Grant{}, Settings: []Setting{}, Operations: operationIDs(v.Manifest), Rules: health.Rules.All(),
 		Overruns: health.Overruns, Restarts: health.Restarts, DroppedEvents: health.DroppedEvents,
 	}
 	p.GuardsNothing = p.Required && !m.canGuard(r)

@@ -1232,7 +1232,9 @@ type GuardExplainInput struct {
 type GuardExplainOutput struct {
 	Session AssistantSession `json:"session"`
 	Tool    Tool             `json:"tool"`
-	Verdict Verdict          `json:"verdict"`
+	// Why some rules are not those that their file now has.
+	Warnings []string `json:"warnings,omitzero"`
+	Verdict  Verdict  `json:"verdict"`
 	// Each guard's own answer.
 	Runs []HookRun `json:"runs"`
 }
@@ -1450,13 +1452,15 @@ type InstalledPlugin struct {
 	// When its first version was installed. Older history under its id is a namesake's.
 	Since string `json:"since,omitzero"`
 	// What a rollback would restore.
-	PreviousVersion string          `json:"previousVersion,omitzero"`
-	Grants          []Grant         `json:"grants"`
-	Settings        []PluginSetting `json:"settings"`
-	Operations      []string        `json:"operations"`
-	Overruns        int64           `json:"overruns"`
-	Restarts        int64           `json:"restarts"`
-	DroppedEvents   int64           `json:"droppedEvents"`
+	PreviousVersion string `json:"previousVersion,omitzero"`
+	// What each rule would say, if it is a running plugin of rules.
+	Rules         []Objection     `json:"rules,omitzero"`
+	Grants        []Grant         `json:"grants"`
+	Settings      []PluginSetting `json:"settings"`
+	Operations    []string        `json:"operations"`
+	Overruns      int64           `json:"overruns"`
+	Restarts      int64           `json:"restarts"`
+	DroppedEvents int64           `json:"droppedEvents"`
 }
 
 // Job: One turn of a session.
@@ -1672,6 +1676,14 @@ type MediaDevice struct {
 	Present bool `json:"present,omitzero"`
 	// Why it could not be claimed, and what to do.
 	Problem string `json:"problem,omitzero"`
+}
+
+// Objection: What one of a plugin's rules has against a call.
+type Objection struct {
+	// One of ["ask" "deny"].
+	Decision string `json:"decision"`
+	Reason   string `json:"reason"`
+	Rule     string `json:"rule"`
 }
 
 // OperationCancelInput: see the function that uses it.

@@ -32,7 +32,7 @@ func (l *Loader) Needs(ctx context.Context, folder fs.FS) ([]string, error) {
 }
 
 func (l *Loader) codeOf(ctx context.Context, folder fs.FS, entry string) ([]string, error) {
-	if strings.EqualFold(path.Ext(entry), ".wasm") {
+	if strings.EqualFold(path.Ext(entry), ".wasm") || manifests.IsRulesFile(entry) {
 		_, err := manifests.ReadFile(folder, entry, l.catalogue.Bounds().ModuleBytes) // for its advice
 		return []string{entry}, err
 	}

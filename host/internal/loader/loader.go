@@ -1,6 +1,6 @@
 // Package loader turns a plugin's folder into code that is ready to start. It
-// knows the three kinds of package: WebAssembly, a script with a manifest, and
-// a script in the made format. Nothing that it runs has any grant.
+// knows the four kinds of package: WebAssembly, a script with a manifest, a script
+// in the made format, and rules. Nothing that it runs has any grant.
 package loader
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/patchbay-host/patchbay/host/js"
 	"github.com/patchbay-host/patchbay/host/sandbox"
 	"github.com/patchbay-host/patchbay/internal/base/fair"
+	"github.com/patchbay-host/patchbay/internal/guard/rules"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -62,7 +63,9 @@ type Package struct {
 	Files    []string
 	Warnings []string
 	Made     bool
-	Program  sandbox.Program
+	// It has one of these.
+	Program sandbox.Program
+	Rules   *rules.Set
 }
 
 // Load reads and compiles the plugins in folder. A fault in its files is
@@ -72,6 +75,8 @@ func (l *Loader) Load(ctx context.Context, folder fs.FS) ([]*Package, error) {
 	switch {
 	case err != nil:
 		return l.loadWithoutManifest(ctx, folder, err)
+	case manifests.IsRulesFile(manifest.Entry):
+		return l.loadRules(ctx, folder, manifest)
 	case strings.EqualFold(path.Ext(manifest.Entry), ".wasm"):
 		return l.loadModule(ctx, folder, manifest)
 	}

@@ -268,6 +268,8 @@ type Limits struct {
 	OperationNameBytes int
 	// The timeoutMs of an operation that states none.
 	OperationTimeout time.Duration
+	// The most objections that rules list in a reply's also, which is all that its schema takes. The last then stands for the rest.
+	OtherObjections int
 	// The overruns in a row that suspend a plugin. Those in a session's hooks do so only for that session.
 	OverrunsToSuspend int
 	// The events that an embedder declares. A board announces at most 32, with the built-in ones.
@@ -386,6 +388,8 @@ type Limits struct {
 	ShellRuns int
 	// The shell commands that one caller may have running or waiting for the owner.
 	ShellRunsPerCaller int
+	// How many of a plugin's rules its install approval shows.
+	ShownRules int
 	// How long a guest runs before it lets others have the core, and a script's stream before it lets other calls in.
 	Slice time.Duration
 	// What may wait for one connection to read it. Past this its streams fail, and its requests wait.
@@ -595,6 +599,7 @@ func Read(value func(name string) int64) *Limits {
 		OperationBudget:           time.Duration(value("operationBudgetMs")) * time.Millisecond,
 		OperationNameBytes:        int(value("operationNameBytes")),
 		OperationTimeout:          time.Duration(value("operationTimeoutMs")) * time.Millisecond,
+		OtherObjections:           int(value("otherObjections")),
 		OverrunsToSuspend:         int(value("overrunsToSuspend")),
 		OwnEvents:                 int(value("ownEvents")),
 		PackageBytes:              int(value("packageBytes")),
@@ -654,6 +659,7 @@ func Read(value func(name string) int64) *Limits {
 		ShellRun:                  time.Duration(value("shellRunMs")) * time.Millisecond,
 		ShellRuns:                 int(value("shellRuns")),
 		ShellRunsPerCaller:        int(value("shellRunsPerCaller")),
+		ShownRules:                int(value("shownRules")),
 		Slice:                     time.Duration(value("sliceMs")) * time.Millisecond,
 		SocketBacklogBytes:        int(value("socketBacklogBytes")),
 		SocketClients:             int(value("socketClients")),

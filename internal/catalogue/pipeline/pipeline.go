@@ -28,6 +28,10 @@ type Question struct {
 	// Session, if set, is whose question it is. Sessions take turns at each plugin,
 	// wait for each other outside a hook's budget, and have their overruns counted apart.
 	Session string
+	// Rules are asked about a tool call before any plugin is.
+	Rules []NamedRules
+	// Home returns the real path of the user's home. A tool call needs it.
+	Home func() string
 	// Depth counts the jobs and plugin calls that led to the question.
 	Depth int
 	// LoadWait is how long to wait for plugins that are still loading. Zero

@@ -51,8 +51,10 @@ func callOf(ctx context.Context, r *rule, example string, bounds *limits.Limits)
 		}
 		return call, ""
 	}
+	effectLimits := effects.LimitsOf(bounds)
+	effectLimits.Disk = bounds.Compile // or a busy machine could fail a good example
 	result := effects.Of(ctx, effects.Call{Line: example}, effects.Setting{
-		Limits: effects.LimitsOf(bounds), Cwd: exampleWorkspace, Workspace: exampleWorkspace, Variables: map[string]string{"HOME": exampleHome},
+		Limits: effectLimits, Cwd: exampleWorkspace, Workspace: exampleWorkspace, Variables: map[string]string{"HOME": exampleHome},
 	})
 	call.Tool = topics.Tool{Commands: result.Commands, Effects: result.Effects, Edits: result.Edits}
 	if len(result.Commands) > 0 && result.Commands[len(result.Commands)-1].Unreadable {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
+	"github.com/patchbay-host/patchbay/manifests"
 )
 
 // Mistake is what is wrong with a file of rules.
@@ -28,6 +30,19 @@ func (m *Mistake) Error() string {
 		return m.Message
 	}
 	return fmt.Sprintf("line %d: %s", m.Line, m.Message)
+}
+
+// InFile turns a [*Mistake] into the problem of a named file, and leaves any other error as it is.
+func InFile(name string, err error) error {
+	m, isMistake := errors.AsType[*Mistake](err)
+	if !isMistake {
+		return err
+	}
+	problem := manifests.Problem{File: name, Message: m.Message}
+	if m.Line > 0 {
+		problem.Place = strconv.Itoa(m.Line)
+	}
+	return manifests.Problems{problem}
 }
 
 func mistake(line int, format string, args ...any) *Mistake {
@@ -53,7 +68,9 @@ func Parse(ctx context.Context, file []byte, bounds *limits.Limits) (*Set, error
 			return nil, err
 		}
 	}
-	return newSet(all), nil
+	set := newSet(all)
+	set.mostOthers = bounds.OtherObjections
+	return set, nil
 }
 
 // table is one [[rule]] as it is written. Its keys are in lower case.

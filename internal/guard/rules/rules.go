@@ -20,6 +20,10 @@ type Set struct {
 	byProgram map[string][]*rule
 	// anyProgram has those whose program is a pattern, and noProgram those with no command.
 	anyProgram, noProgram []*rule
+	// namesHome says that some path begins there.
+	namesHome bool
+	// mostOthers is how many objections a reply can list after its first.
+	mostOthers int
 }
 
 // Objection is what one rule has against a call. Its JSON is the catalogue's.
@@ -38,6 +42,7 @@ type Call struct {
 func newSet(all []*rule) *Set {
 	s := &Set{all: all, byProgram: map[string][]*rule{}}
 	for _, r := range all {
+		s.namesHome = s.namesHome || slices.ContainsFunc(r.paths, func(p pathPattern) bool { return p.from == fromHome })
 		programs := r.command.programs()
 		switch {
 		case len(programs) == 0:
@@ -53,8 +58,27 @@ func newSet(all []*rule) *Set {
 	return s
 }
 
-// All returns what each rule would say, in the file's order.
+// Len counts the rules. A nil set has none.
+func (s *Set) Len() int {
+	if s == nil {
+		return 0
+	}
+	return len(s.all)
+}
+
+// Examples counts those that [Parse] has checked.
+func (s *Set) Examples() (count int) {
+	for _, r := range s.all {
+		count += len(r.stops) + len(r.passes)
+	}
+	return count
+}
+
+// All returns what each rule would say, in the file's order. A nil set has none.
 func (s *Set) All() []Objection {
+	if s == nil {
+		return nil
+	}
 	all := make([]Objection, len(s.all))
 	for i, r := range s.all {
 		all[i] = r.Objection

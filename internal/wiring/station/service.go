@@ -111,6 +111,7 @@ func (l loader) Prepare(ctx context.Context, folder fs.FS) ([]install.Package, e
 	for i, pkg := range prepared {
 		packages[i] = install.Package{
 			Manifest: pkg.Manifest,
+			Rules:    pkg.Rules,
 			Start: func(source string, withheld []string, settings map[string]string) error {
 				return markSlow(l.Start(pkg, host.Options{Source: source, Withheld: withheld, Settings: settings, Stored: true, Replace: true}))
 			},
@@ -132,7 +133,7 @@ func markSlow(err error) error {
 func (l loader) Running() (running []install.Running) {
 	for _, p := range l.Plugins() {
 		running = append(running, install.Running{
-			Manifest: p.Manifest, Principal: p.Principal, Settings: p.Settings, State: string(p.State), Reason: p.Reason,
+			Manifest: p.Manifest, Principal: p.Principal, Rules: p.Rules, Settings: p.Settings, State: string(p.State), Reason: p.Reason,
 			Overruns: p.Overruns, Restarts: p.Restarts, DroppedEvents: p.DroppedEvents,
 		})
 	}

@@ -35,6 +35,8 @@ type Verdict struct {
 	Decision string
 	// Plugin decided, or else was the last to change something.
 	Plugin, Reason string
+	// Rule is the deciding plugin's, if it named one.
+	Rule string
 	// Context is what to give the model beside a prompt.
 	Context string
 	// Input, unless it is nil, must replace a tool call's. Decision is for this one.
@@ -113,7 +115,7 @@ func (c ToolCall) wire() (client.ToolRequest, error) {
 }
 
 func verdictOf(v client.Verdict) Verdict {
-	shown := Verdict{Decision: v.Decision, Plugin: v.Plugin, Reason: v.Reason, Context: v.Context, Input: v.Input}
+	shown := Verdict{Decision: v.Decision, Plugin: v.Plugin, Reason: v.Reason, Rule: v.Rule, Context: v.Context, Input: v.Input}
 	for _, run := range v.Skipped {
 		shown.Skipped = append(shown.Skipped, HookRun{
 			Plugin: run.Plugin, Hook: run.Hook, Outcome: run.Outcome, Took: duration(run.Ms), Error: run.Error, Decision: run.Decision, Reason: run.Reason,

@@ -12,10 +12,11 @@ import (
 )
 
 type explanation struct {
-	Session topics.AssistantSession `json:"session"`
-	Tool    topics.Tool             `json:"tool"`
-	Verdict client.Verdict          `json:"verdict"`
-	Runs    []client.HookRun        `json:"runs"`
+	Session  topics.AssistantSession `json:"session"`
+	Warnings []string                `json:"warnings,omitempty"`
+	Tool     topics.Tool             `json:"tool"`
+	Verdict  client.Verdict          `json:"verdict"`
+	Runs     []client.HookRun        `json:"runs"`
 }
 
 // explain judges a line in a session of its own, which the host does not follow.
@@ -29,6 +30,7 @@ func (s *Service) explain(ctx context.Context, _ *registry.Call, in client.Guard
 	checked := s.checkCall(ctx, c, request, changesWhole)
 
 	out := explanation{Session: c.AssistantSession, Tool: checked.tool.Tool, Verdict: s.callVerdict(checked), Runs: []client.HookRun{}}
+	out.Warnings = s.ruleWarnings()
 	for _, run := range checked.Runs {
 		out.Runs = append(out.Runs, s.shownRun(run))
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
+	"github.com/patchbay-host/patchbay/internal/guard/rules/rulefile"
 	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
@@ -27,6 +28,8 @@ type Config struct {
 	Approvals *approval.Queue
 	Plugins   pipeline.Asker
 	Projects  []Project
+	// OwnerRules is nil for a host without a home.
+	OwnerRules *rulefile.File
 	// Machine is the disk that calls are worked out against.
 	Machine effects.Machine
 	// Variables are the host's own, which stand in for those that a caller does not send.

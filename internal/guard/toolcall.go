@@ -86,6 +86,7 @@ func (s *Service) checkCall(ctx context.Context, c caller, request client.ToolRe
 	checked.timedAnswer = s.ask(ctx, session, pipeline.Question{
 		Input:     topics.OnToolCall{Session: session, Tool: original.Tool},
 		Subject:   sub,
+		Rules:     s.namedRules(),
 		Home:      func() string { return s.realHome(c) },
 		SentBytes: len(original.Input),
 		Together:  true,

@@ -46,11 +46,18 @@ func Flags(c *extension.Catalogue) string {
 }
 
 // Templates are the plugins that Scaffold can write, the default first.
-var Templates = []string{"board", "guard"}
+var Templates = []string{"board", "guard", RulesTemplate}
+
+// RulesTemplate has no code, and so no language.
+const RulesTemplate = "rules"
 
 // Scaffold returns one of the Templates, working, in one of the Languages. The
 // id must be valid.
 func Scaffold(c *extension.Catalogue, id, lang, name string) (Files, error) {
+	if name == RulesTemplate {
+		values := map[string]string{"ID": id, "Description": "Keeps assistants from publishing, and asks before what is hard to take back."}
+		return Files{}.render(values, "templates/rules")
+	}
 	files, err := Generated(c)
 	if err != nil {
 		return nil, err
@@ -72,23 +79,28 @@ func Scaffold(c *extension.Catalogue, id, lang, name string) (Files, error) {
 		}
 		maps.Copy(files, carried)
 	}
-	render := func(name string, content []byte) error {
+	return files.render(values, folders...)
+}
+
+// render adds the files of some templates, a later one's in place of an earlier one's.
+func (f Files) render(values map[string]string, folders ...string) (Files, error) {
+	add := func(name string, content []byte) error {
 		name, isTemplate := strings.CutSuffix(name, ".tmpl")
-		files[name] = content
+		f[name] = content
 		if !isTemplate {
 			return nil
 		}
 		var rendered bytes.Buffer
 		err := template.Must(template.New(name).Parse(string(content))).Execute(&rendered, values)
-		files[name] = rendered.Bytes()
+		f[name] = rendered.Bytes()
 		return err
 	}
 	for _, folder := range folders {
-		if err := eachFile(sdk.Sources, folder, render); err != nil {
+		if err := eachFile(sdk.Sources, folder, add); err != nil {
 			return nil, err
 		}
 	}
-	return files, nil
+	return f, nil
 }
 
 // crateName is in snake case, and starts with a letter, whatever the id.

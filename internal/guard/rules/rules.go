@@ -66,8 +66,11 @@ func (s *Set) Len() int {
 	return len(s.all)
 }
 
-// Examples counts those that [Parse] has checked.
+// Examples counts those that [Parse] has checked. A nil set has none.
 func (s *Set) Examples() (count int) {
+	if s == nil {
+		return 0
+	}
 	for _, r := range s.all {
 		count += len(r.stops) + len(r.passes)
 	}

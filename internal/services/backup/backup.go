@@ -31,7 +31,7 @@ const (
 
 // What a backup has of a home, besides the database and the plugins that it names.
 var (
-	plainParts  = []string{"config.toml", "agent/required", "themes", "trash"}
+	plainParts  = []string{"config.toml", "rules.toml", "rules.last-good.toml", "agent/required", "themes", "trash"}
 	secretParts = []string{"secrets.json", "host.env"}
 )
 

@@ -11,6 +11,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/disk"
 	"github.com/patchbay-host/patchbay/internal/base/socket"
 	"github.com/patchbay-host/patchbay/internal/frontend/control"
+	"github.com/patchbay-host/patchbay/internal/guard/rules/rulefile"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 )
 
@@ -23,6 +24,7 @@ const (
 
 // mender puts back what hooks need of the home, whenever that is deleted or
 // replaced: the sockets, the mark of a required plugin, the script that masks, and the lock.
+// As it watches the home, it also has a save of the owner's rules checked at once.
 type mender struct {
 	station   *station.Station
 	listeners map[string]*socket.Listener // by path
@@ -56,6 +58,7 @@ func (m *mender) run(ctx context.Context) error {
 			watchErr = m.watch()
 			err = m.mend()
 		}
+		m.station.RefreshOwnerRules()
 		m.warn("watch", "the home cannot be watched, so it is checked every second: ", watchErr)
 		m.warn("mend", "the home cannot be mended: ", disk.Explain(err, m.station.Config.Home))
 		m.awaitChange(ctx, err != nil || watchErr != nil || m.usesSpare())
@@ -122,7 +125,7 @@ func (m *mender) awaitChange(ctx context.Context, retry bool) {
 	for settling := false; ; {
 		select {
 		case event := <-events:
-			if !settling && event.Op != fsnotify.Write {
+			if !settling && (event.Op != fsnotify.Write || filepath.Base(event.Name) == rulefile.Name) {
 				settling, due = true, time.After(settlePause)
 			}
 		case err := <-overflows:

@@ -21,7 +21,7 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 	config := guard.Config{
 		Store: s.Store, Approvals: s.Approvals, Plugins: s.Host, TakesRoots: s.Config.TakesRoots,
 		Machine: s.machine(), Variables: assistants.PlaceVariables(s.getenv), Home: s.hostHome(), HostFiles: s.hostFiles(),
-		Vault: s.vault, KeepsRecords: s.Config.Home != "",
+		Vault: s.vault, KeepsRecords: s.Config.Home != "", OwnerRules: s.ownerRules,
 		Alert: notify.Alerts(s.Registry, s.Config.Notify),
 	}
 	for _, project := range s.Config.Projects {
@@ -51,6 +51,7 @@ func (s *Station) guardStatus(ctx context.Context, _ *registry.Call, _ registry.
 	for _, name := range slices.Sorted(maps.Keys(calls)) {
 		status.Assistants = append(status.Assistants, client.GuardStatusOutputAssistantsItem{Assistant: name, LastCalledAt: calls[name]})
 	}
+	status.Guards = append(status.Guards, s.ownerRulesStatus()...)
 	for _, p := range s.plugins.Plugins() {
 		if p.Enabled && slices.ContainsFunc(p.Grants, isGuarding) {
 			status.Guards = append(status.Guards, statusOf(p))

@@ -33,6 +33,7 @@ type homeParts struct {
 	// The file's works on NFS too, and is the only one that an older patchbay takes.
 	folderLock, fileLock *flock.Flock
 	someRequired         bool
+	ownerHasRules        bool
 	masksOutput          bool
 	backedUp             bool // whether the database has the backup that a migration needs
 }
@@ -104,7 +105,7 @@ func (s *Station) MendHome() error {
 	if err := s.checkHome(); err != nil {
 		return err
 	}
-	return errors.Join(s.mendLock(), required.Set(client.Socket(s.Config.Home), s.someRequired), s.keepMaskScript())
+	return errors.Join(s.mendLock(), required.Set(client.Socket(s.Config.Home), s.someRequired || s.ownerHasRules), s.keepMaskScript())
 }
 
 func (s *Station) mendLock() error {
@@ -119,14 +120,29 @@ func (s *Station) mendLock() error {
 	return s.lock(s.fileLock)
 }
 
-// markRequired does nothing for a host without a home, which no hook can reach,
-// nor in a home that has become another's.
 func (s *Station) markRequired(some bool) error {
 	s.homeMu.Lock()
 	defer s.homeMu.Unlock()
 	s.someRequired = some
+	return s.writeRequiredMark()
+}
+
+// markOwnerRules writes only a change, since the installer may have yet to say its part.
+func (s *Station) markOwnerRules(some bool) error {
+	s.homeMu.Lock()
+	defer s.homeMu.Unlock()
+	if some == s.ownerHasRules {
+		return nil
+	}
+	s.ownerHasRules = some
+	return s.writeRequiredMark()
+}
+
+// writeRequiredMark does nothing for a host without a home, which no hook can reach,
+// nor in a home that has become another's. The caller holds s.homeMu.
+func (s *Station) writeRequiredMark() error {
 	if s.Config.Home == "" || s.checkHome() != nil {
 		return nil
 	}
-	return disk.Explain(required.Set(client.Socket(s.Config.Home), some), s.Config.Home)
+	return disk.Explain(required.Set(client.Socket(s.Config.Home), s.someRequired || s.ownerHasRules), s.Config.Home)
 }

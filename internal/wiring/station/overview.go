@@ -67,7 +67,7 @@ func (s *Station) status() any {
 	for _, p := range s.Host.Plugins() {
 		running[p.ID] = p
 	}
-	plugins := []client.PluginStatus{}
+	plugins := append([]client.PluginStatus{}, s.ownerRulesStatus()...)
 	for _, p := range s.plugins.Plugins() {
 		status, usage := statusOf(p), running[p.ID]
 		status.CPUMs, status.CPUPercent, status.Throttled = usage.CPUMs, int64(usage.CPUPercent), usage.Throttled

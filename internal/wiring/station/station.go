@@ -20,6 +20,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
+	"github.com/patchbay-host/patchbay/internal/guard/rules/rulefile"
 	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/internal/jobs"
 	"github.com/patchbay-host/patchbay/internal/jobs/assistant"
@@ -80,14 +81,15 @@ type Config struct {
 
 // Station is a running host.
 type Station struct {
-	Config    Config
-	Registry  *registry.Registry
-	Store     *store.Store
-	Approvals *approval.Queue
-	Host      *host.Host
-	Jobs      *jobs.Service
-	guard     *guard.Service
-	vault     *secrets.Vault
+	Config     Config
+	Registry   *registry.Registry
+	Store      *store.Store
+	Approvals  *approval.Queue
+	Host       *host.Host
+	Jobs       *jobs.Service
+	guard      *guard.Service
+	vault      *secrets.Vault
+	ownerRules *rulefile.File // nil without a home
 	homeParts
 	serviceParts
 	boardParts
@@ -145,6 +147,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		s.provideServices,
 		s.provideProjects,
 		s.openSchedules,
+		s.openOwnerRules,
 		s.openGuard,
 		s.openJobs,
 		s.openBoards,

@@ -22,9 +22,10 @@ func (s *Station) addTroubles(status map[string]any) {
 	if err := s.Store.Fault(); err != nil {
 		status["cannotStore"] = err.Error()
 	}
+	ofRules := s.ownerRules.Current().Warning()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	warnings := slices.DeleteFunc(slices.Sorted(maps.Values(s.warnings)), func(text string) bool { return text == "" })
+	warnings := slices.DeleteFunc(append(slices.Sorted(maps.Values(s.warnings)), ofRules), func(text string) bool { return text == "" })
 	if len(warnings) > 0 {
 		status["warnings"] = warnings
 	}

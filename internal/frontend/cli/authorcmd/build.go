@@ -69,7 +69,9 @@ func build(cmd *cobra.Command, path string) (_ *host.Package, written []string, 
 		return nil, nil, err
 	}
 	written = append(written, compiled...)
-	err = update(project.Generated(c))
+	if pkg.Rules == nil { // they describe the host to code
+		err = update(project.Generated(c))
+	}
 	return pkg, written, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/manifests"
+	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
 
@@ -24,6 +25,7 @@ type checkedPlugin struct {
 	ID           string                 `json:"id"`
 	Version      string                 `json:"version"`
 	Capabilities []manifests.Capability `json:"capabilities"`
+	Rules        []client.Objection     `json:"rules,omitempty"`
 	Warnings     []string               `json:"warnings"`
 }
 
@@ -32,6 +34,7 @@ func Check() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Check that a plugin loads, and show what it asks for",
+		Long:  "Check that a plugin loads, and show what it asks for. DIR may also be a file of rules, such as the home's rules.toml.",
 		Args:  cobra.MaximumNArgs(1),
 	}
 	addCatalogueFlag(cmd)
@@ -72,7 +75,14 @@ func check(ctx context.Context, c *manifests.Catalogue, path string) ([]checkedP
 	}
 	for i, status := range r.Host.Plugins() {
 		capabilities := append([]manifests.Capability{}, c.Capabilities(status.Manifest)...)
-		plugins = append(plugins, checkedPlugin{status.ID, status.Version, capabilities, append(warnings(status), packages[i].Warnings...)})
+		p := checkedPlugin{ID: status.ID, Version: status.Version, Capabilities: capabilities, Warnings: append(warnings(status), packages[i].Warnings...)}
+		for _, rule := range status.Rules.All() {
+			p.Rules = append(p.Rules, client.Objection{Rule: rule.Rule, Decision: rule.Decision, Reason: rule.Reason})
+		}
+		if manifests.IsReservedID(p.ID) && !isLoneRules(path) {
+			p.Warnings = append(p.Warnings, `its id is reserved, so it cannot be newly installed; change "id" in plugin.json`)
+		}
+		plugins = append(plugins, p)
 	}
 	return plugins, nil
 }
@@ -100,6 +110,7 @@ func (p checkedPlugin) print(out, diagnostics io.Writer) {
 		fmt.Fprintf(table, "  %s\t%s\t%s\n", c.Risk, c.Grant, c.Description)
 	}
 	table.Flush()
+	cmdio.PrintRules(out, p.Rules)
 	for _, warning := range p.Warnings {
 		fmt.Fprintf(diagnostics, "warning: %s: %s\n", p.ID, text.Line(warning))
 	}

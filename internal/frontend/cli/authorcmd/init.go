@@ -18,12 +18,12 @@ func Init() *cobra.Command {
 		Use:     "init NAME",
 		Short:   "Write a working plugin, with a test, into a new folder",
 		Long:    "Write a working plugin into the folder NAME, whose last part becomes its id. No file is ever overwritten.",
-		Example: "  patchbay init my-plugin --kind control\n  patchbay init my-plugin --lang rust\n  patchbay init my-guard --template guard",
+		Example: "  patchbay init my-plugin --kind control\n  patchbay init my-plugin --lang rust\n  patchbay init my-guard --template guard\n  patchbay init my-rules --template rules",
 		Args:    cobra.ExactArgs(1),
 	}
 	kind := cmd.Flags().String("kind", "control", "the `KIND` of plugin")
 	lang := cmd.Flags().String("lang", project.Languages[0], "its `LANGUAGE`: "+strings.Join(project.Languages, ", "))
-	template := cmd.Flags().String("template", project.Templates[0], "what to start from: `NAME` is "+strings.Join(project.Templates, " or "))
+	template := cmd.Flags().String("template", project.Templates[0], "what to start from: `NAME` is one of "+strings.Join(project.Templates, ", "))
 	addCatalogueFlag(cmd)
 	asJSON := cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -42,8 +42,11 @@ func Init() *cobra.Command {
 			return cmdio.Usagef("--lang %s is unknown; choose from %s", lang, strings.Join(project.Languages, ", "))
 		case !slices.Contains(project.Templates, template):
 			return cmdio.Usagef("--template %s is unknown; choose from %s", template, strings.Join(project.Templates, ", "))
-		case !manifests.ValidID(id) || strings.EqualFold(id, manifests.HostID):
-			return cmdio.Usagef("%q cannot be a plugin's id; choose a name of ASCII letters, digits, dots, dashes and underscores, other than %s", id, manifests.HostID)
+		case template == project.RulesTemplate && cmd.Flags().Changed("lang"):
+			return cmdio.Usagef("--lang has no use with --template rules, which has no code; leave it out")
+		case !manifests.ValidID(id) || manifests.IsReservedID(id):
+			return cmdio.Usagef("%q cannot be a plugin's id; choose a name of ASCII letters, digits, dots, dashes and underscores, other than %s, %s and %s",
+				id, manifests.HostID, manifests.OwnerID, manifests.PolicyID)
 		}
 		c, err := catalogueOf(cmd)
 		if err != nil {
@@ -67,7 +70,7 @@ func Init() *cobra.Command {
 
 func nextSteps(template, flags string) string {
 	steps := fmt.Sprintf("  patchbay test%s   runs its scenario\n", flags)
-	if template == "guard" {
+	if template == "guard" || template == project.RulesTemplate {
 		return steps + fmt.Sprintf("  patchbay dev%s    reloads it at each save; type /shell npm publish there for its verdict\n", flags)
 	}
 	return steps + fmt.Sprintf("  patchbay dev%s    runs it on a virtual board, and reloads it at each save\n", flags)

@@ -28,6 +28,9 @@ its dependencies' licences, capabilities.json and contracts.d.ts. The same files
 	asJSON := cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		path := dirArgument(args)
+		if isLoneRules(path) {
+			return fmt.Errorf("%s is no plugin by itself; write one for it with patchbay init NAME --template rules", path)
+		}
 		c, err := catalogueFor(cmd, path)
 		if err != nil {
 			return err
@@ -80,6 +83,9 @@ func packageFiles(ctx context.Context, c *extension.Catalogue, path string, pkg 
 	files, err := project.Collect(c.Catalogue, folder, pkg.Files)
 	if err != nil {
 		return nil, locate(path, err)
+	}
+	if pkg.Rules != nil {
+		return files, nil
 	}
 	generated, err := project.Generated(c)
 	maps.Copy(files, generated)

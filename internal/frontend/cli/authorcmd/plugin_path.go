@@ -40,7 +40,7 @@ func prepare(ctx context.Context, h *host.Host, path string) ([]*host.Package, e
 	return packages, locate(path, err)
 }
 
-// openPlugin opens a plugin's folder, its ZIP, a file in the made format, or builtin:NAME.
+// openPlugin opens a plugin's folder, its ZIP, a file in the made format, a file of rules, or builtin:NAME.
 func openPlugin(ctx context.Context, path string) (_ fs.FS, closeFolder func(), _ error) {
 	if name, isBuiltin := strings.CutPrefix(path, plugins.Prefix); isBuiltin {
 		folder, err := plugins.Open(name)
@@ -48,6 +48,9 @@ func openPlugin(ctx context.Context, path string) (_ fs.FS, closeFolder func(), 
 	}
 	dir := pluginDir(path)
 	switch {
+	case isLoneRules(path):
+		folder, err := openLoneRules(path)
+		return folder, func() {}, err
 	case dir == path && isFile(path) && made.Is(path):
 		folder, err := made.Open(ctx, path, program.Catalogue(), loneScripts())
 		return folder, func() {}, locate(path, err)
@@ -81,21 +84,21 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// pluginDir lets a folder's plugin.json, or the script that is its usual entry, stand for it.
+// pluginDir lets a folder's plugin.json, its rules, or the script that is its usual entry, stand for it.
 func pluginDir(path string) string {
 	name := filepath.Base(path)
 	isEntry := slices.Contains(made.Entries, name) || name == "plugin.ts"
-	if strings.EqualFold(name, manifests.FileName) || isEntry && isFile(path) {
+	if strings.EqualFold(name, manifests.FileName) || isEntry && isFile(path) || isRulesEntry(path) {
 		return filepath.Dir(path)
 	}
 	return path
 }
 
-// sourceDir is where the files of the plugin at path lie: beside a lone script,
+// sourceDir is where the files of the plugin at path lie: beside a lone file,
 // and otherwise in it.
 func sourceDir(path string) string {
 	ending := strings.ToLower(filepath.Ext(path))
-	if isFile(path) && (ending == ".mjs" || ending == ".js") {
+	if isFile(path) && (ending == ".mjs" || ending == ".js" || manifests.IsRulesFile(path)) {
 		return filepath.Dir(path)
 	}
 	return pluginDir(path)

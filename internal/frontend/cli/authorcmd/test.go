@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/author/scenario"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
@@ -15,6 +16,13 @@ import (
 	"github.com/patchbay-host/patchbay/plugins"
 	"github.com/spf13/cobra"
 )
+
+type testReport struct {
+	OK bool `json:"ok"`
+	// Examples are those of a plugin's rules, which hold or it would not load.
+	Examples  int              `json:"examples,omitempty"`
+	Scenarios []scenarioResult `json:"scenarios"`
+}
 
 type scenarioResult struct {
 	File    string            `json:"file"`
@@ -30,7 +38,8 @@ func Test() *cobra.Command {
 		Use:   "test [DIR]",
 		Short: "Run a plugin's scenario files",
 		Long: `Run each *` + scenario.Suffix + ` in the plugin's folder and beneath it, each on a throwaway host
-with a virtual board, the echo assistant and a virtual clock. DIR may also be one such file.`,
+with a virtual board, the echo assistant and a virtual clock. DIR may also be one such file.
+For rules, their examples are checked first, and are enough by themselves.`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	only := cmd.Flags().StringArray("scenario", nil, "run only this `FILE`, wherever it is; may be repeated")
@@ -47,19 +56,21 @@ with a virtual board, the echo assistant and a virtual clock. DIR may also be on
 		if err != nil {
 			return err
 		}
-		if _, _, err := buildAndCheck(cmd, c, path); err != nil {
+		pkg, _, err := buildAndCheck(cmd, c, path)
+		if err != nil {
 			return err
 		}
-		if len(files) == 0 {
+		if len(files) == 0 && !isLoneRules(path) {
 			files = findScenarios(path)
 		}
-		if len(files) == 0 && strings.HasPrefix(path, plugins.Prefix) {
-			return fmt.Errorf("%s is no folder; name the scenarios to run on it with --scenario FILE", path)
+		examples := pkg.Rules.Examples()
+		if len(files)+examples == 0 {
+			return errNothingToTest(path, pkg)
 		}
-		if len(files) == 0 {
-			return fmt.Errorf("%s has no scenarios; write one as tests/NAME%s", path, scenario.Suffix)
+		if examples > 0 && !*asJSON {
+			fmt.Fprintf(cmd.OutOrStdout(), "ok    %s: examples checked: %d\n", text.Line(pkg.Manifest.Entry), examples)
 		}
-		var results []scenarioResult
+		results := []scenarioResult{}
 		failed := 0
 		for _, file := range files {
 			result := runScenario(cmd.Context(), c, path, file)
@@ -75,8 +86,8 @@ with a virtual board, the echo assistant and a virtual clock. DIR may also be on
 			}
 		}
 		if *asJSON {
-			err = cmdio.PrintJSON(cmd.OutOrStdout(), map[string]any{"ok": failed == 0, "scenarios": results})
-		} else {
+			err = cmdio.PrintJSON(cmd.OutOrStdout(), testReport{OK: failed == 0, Examples: examples, Scenarios: results})
+		} else if len(results) > 0 {
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%d passed, %d failed\n", len(results)-failed, failed)
 		}
 		if failed > 0 {
@@ -85,6 +96,16 @@ with a virtual board, the echo assistant and a virtual clock. DIR may also be on
 		return err
 	}
 	return cmd
+}
+
+func errNothingToTest(path string, pkg *host.Package) error {
+	switch {
+	case strings.HasPrefix(path, plugins.Prefix):
+		return fmt.Errorf("%s is no folder; name the scenarios to run on it with --scenario FILE", path)
+	case pkg.Rules != nil:
+		return fmt.Errorf("%s has no examples and no scenarios; give its rules stops and passes", path)
+	}
+	return fmt.Errorf("%s has no scenarios; write one as tests/NAME%s", path, scenario.Suffix)
 }
 
 func runScenario(ctx context.Context, c *extension.Catalogue, path, file string) scenarioResult {

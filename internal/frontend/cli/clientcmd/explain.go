@@ -58,6 +58,9 @@ Exits 0 whatever the verdict.`,
 			return cmdio.PrintJSON(cmd.OutOrStdout(), e)
 		}
 		e.print(cmd.OutOrStdout())
+		for _, warning := range e.Warnings {
+			fmt.Fprintln(cmd.OutOrStdout(), "Warning: "+text.Line(warning))
+		}
 		return nil
 	}
 	return cmd

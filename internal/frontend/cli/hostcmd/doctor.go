@@ -55,6 +55,7 @@ func diagnose(ctx context.Context, home string) []finding {
 	findings = append(findings, diagnoseGitHub())
 	findings = append(findings, diagnoseHost(ctx, home)...)
 	findings = append(findings, diagnoseGuards(ctx)...)
+	findings = append(findings, diagnoseRules(home)...)
 	findings = append(findings, diagnoseScriptEngine())
 	findings = append(findings, diagnoseConfig(ctx, home)...)
 	findings = append(findings, diagnoseUSB()...)

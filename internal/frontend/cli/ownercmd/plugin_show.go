@@ -10,6 +10,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
@@ -37,6 +38,9 @@ func findPlugin(cmd *cobra.Command, c *client.Client, id string) (client.Install
 		return client.InstalledPlugin{}, err
 	}
 	at := slices.IndexFunc(list.Plugins, func(p client.InstalledPlugin) bool { return strings.EqualFold(p.ID, id) })
+	if at < 0 && strings.EqualFold(id, manifests.OwnerID) {
+		return client.InstalledPlugin{}, registry.NotFound("installed plugin", id).Next("that is the name of rules.toml in the home; edit it, or list its rules with patchbay check FILE")
+	}
 	if at < 0 {
 		return client.InstalledPlugin{}, registry.NotFound("installed plugin", id).Next("patchbay status lists them")
 	}
@@ -64,6 +68,7 @@ func printInstalledPlugin(w io.Writer, p client.InstalledPlugin) {
 		}
 		return fmt.Sprintf("%s\t%s\t%s risk\t%s", text.Visible(g.Grant), state, g.Risk, text.Visible(g.Description))
 	})
+	cmdio.PrintRules(w, p.Rules)
 	cmdio.PrintSection(w, "Settings", p.Settings, describeSetting)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/dev/served"
+	"github.com/patchbay-host/patchbay/internal/guard/required"
 	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -57,5 +58,16 @@ func TestBrokenRulesAlertOnceOverRestarts(t *testing.T) {
 	}
 	if len(notices) != 1 {
 		t.Errorf("%d notices, want 1", len(notices))
+	}
+}
+
+func TestHooksFailClosedWhileTheOwnerHasRules(t *testing.T) {
+	h := served.Start(t, nil, station.Config{})
+	for _, content := range []string{noPublishing, "# none", noPublishing} {
+		h.Check(os.WriteFile(h.Path("rules.toml"), []byte(content), 0o600))
+		h.Restart()
+		if got := required.Any(h.Socket); got != (content == noPublishing) {
+			t.Errorf("with %q, the mark is %v", content, got)
+		}
 	}
 }

@@ -154,6 +154,8 @@ func syntaxMistake(err error, file []byte) *Mistake {
 	case m.Line < 1 || m.Line > len(lines):
 	case strings.ContainsAny(lines[m.Line-1], "“”‘’"):
 		m.Message += "; the line has curly quotes, where TOML needs straight ones"
+	case strings.Contains(lines[m.Line-1], "\u00a0"):
+		m.Message += "; the line has a no-break space, where TOML needs a plain one"
 	case strings.Contains(m.Message, "escape"):
 		m.Message += "; put a text that has a backslash in 'single quotes'"
 	}

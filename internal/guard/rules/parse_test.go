@@ -45,6 +45,7 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		second + "text = '(?!x)'":                           "line 14: text is no RE2 pattern",
 		second + `text = "\s"`:                              "in 'single quotes'",
 		second + "text = “x”":                               "curly quotes",
+		second + "text\u00a0= 1":                            "no-break space",
 		second + "mcp = 'delete_repo'":                      "line 14: mcp has \"delete_repo\": write SERVER/TOOL",
 		second + "mcp = 'a/b'\ncommand = 'ls'":              "line 11: b could never hold",
 		second + "mcp = 'a/b'\nstops = ['ls']":              "line 15: b has the example \"ls\", which is not SERVER/TOOL",

@@ -8,7 +8,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/dev/served"
-	"github.com/patchbay-host/patchbay/internal/guard/required"
+	mark "github.com/patchbay-host/patchbay/internal/guard/required"
 	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -66,7 +66,7 @@ func TestHooksFailClosedWhileTheOwnerHasRules(t *testing.T) {
 	for _, content := range []string{noPublishing, "# none", noPublishing} {
 		h.Check(os.WriteFile(h.Path("rules.toml"), []byte(content), 0o600))
 		h.Restart()
-		if got := required.Any(h.Socket); got != (content == noPublishing) {
+		if got := mark.Any(h.Socket); got != (content == noPublishing) {
 			t.Errorf("with %q, the mark is %v", content, got)
 		}
 	}

@@ -142,7 +142,7 @@ func (s *Station) markOwnerRules(some bool) error {
 // nor in a home that has become another's. The caller holds s.homeMu.
 func (s *Station) writeRequiredMark() error {
 	if s.Config.Home == "" || s.checkHome() != nil {
-		return nil
+		return nil //nolint:nilerr // the mender reports a lost home
 	}
 	return disk.Explain(required.Set(client.Socket(s.Config.Home), s.someRequired || s.ownerHasRules), s.Config.Home)
 }

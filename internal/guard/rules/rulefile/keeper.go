@@ -80,8 +80,8 @@ func (k *keeper) storeLastGood(s State) error {
 	case s.Rules.Len() > 0:
 		atomicfile.RemoveDrafts(path)
 		return atomicfile.Write(path, s.source, 0o600)
-	case s.Mistake != nil, errors.Is(err, os.ErrNotExist):
-		return nil
+	case s.Mistake == nil && !errors.Is(err, os.ErrNotExist):
+		return os.Remove(path)
 	}
-	return os.Remove(path)
+	return nil
 }

@@ -7,10 +7,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"testing/fstest"
 
 	"github.com/patchbay-host/patchbay/bench/hosts"
 	"github.com/patchbay-host/patchbay/bench/must"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/plugins"
 	"mvdan.cc/sh/v3/shell"
 )
 
@@ -22,8 +24,38 @@ const guardScript = `export default {
   },
 };`
 
+// fiveReads is the commonest kind of line, and one that no guard stops.
+const fiveReads = "git status --short && cat README.md | grep -n TODO | head -20; ls -la src"
+
 // guardCommand times what Claude Code would run before a tool call.
 func guardCommand() {
+	defaultGuards()
+	tenScripts()
+}
+
+// defaultGuards has what setup installs, in a repository.
+func defaultGuards() {
+	host := must.Get(hosts.New(*binary))
+	defer host.Remove()
+	must.Do(host.Start())
+	for _, name := range plugins.DefaultGuards() {
+		must.Do(host.InstallFrom(plugins.Prefix + name))
+	}
+	user := must.Get(os.MkdirTemp(host.Home, "user"))
+	project := must.Get(os.MkdirTemp("", "project"))
+	defer os.RemoveAll(project)
+	must.Do(os.CopyFS(project, fstest.MapFS{"README.md": {Data: []byte("TODO\n")}, "src/main.go": {Data: []byte("package main\n")}}))
+	must.Do(exec.Command("git", "init", "--quiet", project).Run())
+	hook := installedHook(host, user)
+
+	// Silence alone could also mean that the hook reached no host.
+	if denies := hookProcess(shellEvent(project, "git reset --hard; rm -rf ~"), user, hook...); denies() != "true" {
+		panic("the default guards let a harmful line through")
+	}
+	compareHook("Hook, default guards, five reads, p50", "false", shellEvent(project, fiveReads), user, hook)
+}
+
+func tenScripts() {
 	host := must.Get(hosts.New(*binary))
 	defer host.Remove()
 	must.Do(host.Start())
@@ -32,27 +64,30 @@ func guardCommand() {
 		must.Do(host.Install(guests.Script(fmt.Sprint("guard-", n), fmt.Sprintf(guardScript, word), guests.Keys{"hooks": []string{"onToolCall"}})))
 	}
 	user := must.Get(os.MkdirTemp(host.Home, "user"))
-	event := string(must.Get(json.Marshal(map[string]any{
-		"session_id": "bench", "cwd": user, "hook_event_name": "PreToolUse",
-		"tool_name": "Bash", "tool_input": map[string]string{"command": "git reset --hard"},
+	compareHook("Hook, ten scripts, one denies, p50", "true", shellEvent(user, "git reset --hard"), user, installedHook(host, user))
+}
+
+func shellEvent(cwd, line string) string {
+	return string(must.Get(json.Marshal(map[string]any{
+		"session_id": "bench", "cwd": cwd, "hook_event_name": "PreToolUse",
+		"tool_name": "Bash", "tool_input": map[string]string{"command": line},
 	})))
-	// Each process reports whether it denied.
-	process := func(env []string, argv ...string) side {
-		return func() string {
-			cmd := exec.Command(argv[0], argv[1:]...)
-			cmd.Env, cmd.Stdin = env, strings.NewReader(event)
-			return fmt.Sprint(strings.Contains(string(must.Get(cmd.Output())), `"permissionDecision":"deny"`))
-		}
+}
+
+// hookProcess reports whether it stopped the call. Without HOME, the peer would keep its log in the real one.
+func hookProcess(event, user string, argv ...string) side {
+	return func() string {
+		cmd := exec.Command(argv[0], argv[1:]...)
+		cmd.Env, cmd.Stdin = []string{"HOME=" + user}, strings.NewReader(event)
+		return fmt.Sprint(strings.Contains(string(must.Get(cmd.Output())), `"permissionDecision":`))
 	}
-	ours := process([]string{}, installedHook(host, user)...)
+}
 
-	empty := process([]string{}, emptyProgram(host.Home))
-	latency("true", 20, ours, func() string { return fmt.Sprint(empty() == "false") }).
-		ReportCost("Hook, ten scripts, whole process, p50", "empty Go program", 2.5)
-
-	// Without HOME it would keep its log in the real one.
-	peer := process([]string{"HOME=" + user}, must.Get(exec.LookPath("node")), "peers/node_modules/.bin/cc-safety-net", "hook", "--claude-code")
-	latency("true", 3, ours, peer).ReportSpeed("  the same", "cc-safety-net", 20)
+func compareHook(name, stops, event, user string, hook []string) {
+	ours, empty := hookProcess(event, user, hook...), hookProcess(event, user, emptyProgram(user))
+	latency(stops, 20, ours, func() string { empty(); return stops }).ReportCost(name, "empty Go program", 2.5)
+	peer := hookProcess(event, user, must.Get(exec.LookPath("node")), "peers/node_modules/.bin/cc-safety-net", "hook", "--claude-code")
+	latency(stops, 3, ours, peer).ReportSpeed("  the same", "cc-safety-net", 20)
 }
 
 // installedHook installs the hooks for a user, and returns the words that one has the

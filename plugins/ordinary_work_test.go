@@ -12,11 +12,9 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
+	"github.com/patchbay-host/patchbay/plugins"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
-
-// defaultGuards are those that setup installs.
-var defaultGuards = []string{"safe-shell", "secret-guard"}
 
 // knownStops has the scripts that are stopped if an assistant types them out, with the rule that does it.
 var knownStops = map[string]string{
@@ -37,7 +35,7 @@ func TestOrdinaryWorkIsNotStopped(t *testing.T) {
 		mkdir -p bin/builtin dist .tools frontend scripts/rust scripts/assistant-rig && touch bin/patchbay dist/a.deb`)
 	// With these given, the test's own program is not taken for the host's.
 	variables := map[string]string{"HOME": os.Getenv("HOME"), "TMPDIR": os.Getenv("TMPDIR"), "PATCHBAY_HOME": os.Getenv("PATCHBAY_HOME")}
-	for _, guard := range defaultGuards {
+	for _, guard := range plugins.DefaultGuards() {
 		host := rehearse(t, guard, station.Config{Variables: variables})
 		for _, line := range lines {
 			v := must(host.CheckToolCall(t.Context(), in, rehearsal.Shell(line)))

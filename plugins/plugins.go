@@ -18,6 +18,9 @@ const Prefix = "builtin:"
 //go:embed */*
 var files embed.FS
 
+// DefaultGuards lists those that setup installs.
+func DefaultGuards() []string { return []string{"safe-shell", "secret-guard", "safe-ops"} }
+
 // Names lists the built-in plugins.
 func Names() []string {
 	var names []string

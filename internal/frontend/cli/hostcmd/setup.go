@@ -17,6 +17,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/wiring/config"
 	"github.com/patchbay-host/patchbay/internal/wiring/launch"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
+	"github.com/patchbay-host/patchbay/plugins"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
@@ -68,7 +69,7 @@ type setupReport struct {
 }
 
 func (s *setup) run(ctx context.Context) error {
-	s.done = setupReport{Home: s.home, Guards: defaultGuards, Assistants: []hooksettings.Change{}}
+	s.done = setupReport{Home: s.home, Guards: plugins.DefaultGuards(), Assistants: []hooksettings.Change{}}
 	isNew := launch.IsNew(s.home)
 	s.mayApprove = cmdio.IsTerminal(s.cmd.InOrStdin()) || s.yes && isNew
 	if isNew && !s.mayApprove {

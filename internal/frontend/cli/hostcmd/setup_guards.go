@@ -19,16 +19,13 @@ import (
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
-// defaultGuards are the built-in plugins that setup installs.
-var defaultGuards = []string{"safe-shell", "secret-guard"}
-
 // installGuards leaves alone those that are there, whatever the owner has made of them.
 func (s *setup) installGuards(ctx context.Context, owner *client.Client) error {
 	status, err := owner.HostStatus(ctx)
 	if err != nil {
 		return err
 	}
-	missing := slices.DeleteFunc(slices.Clone(defaultGuards), func(name string) bool {
+	missing := slices.DeleteFunc(plugins.DefaultGuards(), func(name string) bool {
 		at := slices.IndexFunc(status.Plugins, func(p client.PluginStatus) bool { return strings.EqualFold(p.ID, name) })
 		if at >= 0 {
 			fmt.Fprintf(s.out, "%s: already installed%s\n", name, cmp.Or(unlessWorking(status.Plugins[at]), unlessCurrent(name, status.Plugins[at])))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
@@ -72,7 +73,11 @@ func checkpointsDiff() *cobra.Command {
 // currentFolder takes the shell's word for one that is gone, since a call may have deleted it.
 func currentFolder() string {
 	folder, _ := os.Getwd()
-	return cmp.Or(folder, os.Getenv("PWD"))
+	if folder == "" {
+		return os.Getenv("PWD")
+	}
+	withoutLinks, _ := filepath.EvalSymlinks(folder)
+	return cmp.Or(withoutLinks, folder)
 }
 
 // askOfCheckpoints asks the host, or else opens its home for just this question.

@@ -28,11 +28,11 @@ func Undo() *cobra.Command {
 			request.Since = args[0]
 		}
 		if len(args) > 0 && args[0] == "" { // as from an unset variable, which must not mean the last call
-			return errors.New("the ID is empty; patchbay checkpoints lists them")
+			return cmdio.Usagef("the ID is empty; patchbay checkpoints lists them")
 		}
 		for _, path := range *paths {
 			if path == "" {
-				return errors.New("--path is empty; name a file or a folder")
+				return cmdio.Usagef("--path is empty; name a file or a folder")
 			}
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(request.Folder, path)

@@ -1,3 +1,4 @@
+import { objectionsToCheckpoints } from "./checkpoints";
 import type { Plugin } from "./contracts";
 import { objectionToPrompt } from "./prompts";
 import { objectionsToReads } from "./reads";
@@ -10,7 +11,7 @@ export default {
   },
 
   onToolCall({ tool, bridge }) {
-    const all = objectionsToReads(tool);
+    const all = [...objectionsToReads(tool), ...objectionsToCheckpoints(tool)];
     if (mayStore(tool)) all.push(...objectionsToWrite(tool, bridge.call("secrets.find").found));
     const [first, ...also] = all;
     return first && { ...first, also };

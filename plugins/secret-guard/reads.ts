@@ -10,16 +10,12 @@ const READABLE_NAME = /\.(?:txt|md|log|json)$|^\/dev\//;
 const SEARCHES = /^(?:[efz]?grep|rg|ag|ack)$/;
 const ANY_NAME = /\/\*(?:\.\*)?$/;
 
-const CHECKPOINTS =
-  "patchbay's checkpoints hold copies of .env files and of other projects. Ask the user to look with patchbay checkpoints.";
-
 /** For each rule, the first secret file whose content a call would show, or put under a name that is not guarded. */
 export function objectionsToReads(tool: Tool): Objection[] {
   const { effects } = tool;
   const shown = new Set(effects.filter((effect) => effect.shown).map(({ path }) => path));
   const byRule = new Map<Rule, Objection>();
   for (const effect of effects) {
-    if (exposesCheckpoints(effect, tool)) byRule.set("read-checkpoints", objection("read-checkpoints", CHECKPOINTS));
     if (!effect.shown && effect.to === undefined) continue;
     const program = effect.command == null ? "" : (tool.commands?.[effect.command].program ?? "");
     const file = secretFileOf(effect, program);
@@ -29,11 +25,6 @@ export function objectionsToReads(tool: Tool): Objection[] {
     }
   }
   return [...byRule.values()];
-}
-
-/** No copy of the store is guarded, whatever its name, and nobody knows what an unknown program shows of it. */
-function exposesCheckpoints({ touches = [], shown, to }: Effect, { opaque }: Tool): boolean {
-  return touches.includes("checkpoints") && (shown || to !== undefined || opaque);
 }
 
 function secretFileOf({ path, via, pattern, touches }: Effect, program: string): SecretFile | undefined {

@@ -14,7 +14,7 @@ import (
 func Undo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "undo [ID]",
-		Short: "Take back an assistant's last change in this workspace, its turn, or everything since a checkpoint (owner)",
+		Short: "Take back an assistant's last call or turn, or all since a checkpoint (owner)",
 		Args:  cobra.MaximumNArgs(1),
 	}
 	turn := cmd.Flags().Bool("turn", false, "take back all of the last turn, and not only its last call")

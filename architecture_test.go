@@ -136,7 +136,7 @@ func TestEveryLimitIsRead(t *testing.T) {
 		return err
 	}))
 	read := map[string]bool{}
-	for _, match := range regexp.MustCompile(`(?:[lL]imits|Bounds\(\))\.(\w+)\b(?:[^(]|$)`).FindAllStringSubmatch(source.String(), -1) {
+	for _, match := range regexp.MustCompile(`(?:[lL]imits|bounds|Bounds\(\))\.(\w+)\b(?:[^(]|$)`).FindAllStringSubmatch(source.String(), -1) {
 		read[match[1]] = true
 	}
 	for field := range reflect.TypeFor[limits.Limits]().Fields() {

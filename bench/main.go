@@ -32,6 +32,7 @@ var comparisons = []struct {
 	{"cold", firstVerdict},
 	{"try", try},
 	{"growth", growth},
+	{"wanted", wantedCalls},
 	{"start", start},
 	{"overrun", overruns},
 }

@@ -17,7 +17,8 @@ type plugin struct {
 	id          string
 	manifest    *manifests.Manifest
 	made        bool
-	rules       *rules.Set // if set, it never has an instance
+	rules       *rules.Set    // if set, it never has an instance
+	wanted      *rules.Filter // if set, the only tool calls that wake it
 	principal   *registry.Principal
 	hooks       map[string]bool // declared, and not withheld
 	needsScopes bool
@@ -59,6 +60,7 @@ func (h *Host) newPlugin(pkg *Package, options Options) (*plugin, error) {
 		manifest:     m,
 		made:         pkg.Made,
 		rules:        pkg.Rules,
+		wanted:       pkg.calls,
 		principal:    registry.NewPlugin(m.ID, options.Source, h.registry.Catalogue.Capabilities(m), options.Withheld),
 		hooks:        map[string]bool{},
 		messageBytes: min(m.Limits.MemoryMiB<<20/h.limits.MessagesPerMemory, h.limits.MessageBytes),

@@ -23,6 +23,7 @@ type Package struct {
 	Made bool
 	// Rules is nil unless it is a plugin of rules, which has no program.
 	Rules   *rules.Set
+	calls   *rules.Filter
 	program sandbox.Program
 
 	mu sync.Mutex
@@ -84,7 +85,7 @@ func (h *Host) Prepare(ctx context.Context, folder fs.FS) ([]*Package, error) {
 		for _, warning := range pkg.Warnings {
 			h.newReporter(pkg.Manifest.ID).log("warn", warning)
 		}
-		packages = append(packages, &Package{Manifest: pkg.Manifest, Files: pkg.Files, Warnings: pkg.Warnings, Made: pkg.Made, Rules: pkg.Rules, program: pkg.Program})
+		packages = append(packages, &Package{Manifest: pkg.Manifest, Files: pkg.Files, Warnings: pkg.Warnings, Made: pkg.Made, Rules: pkg.Rules, calls: pkg.Calls, program: pkg.Program})
 	}
 	return packages, nil
 }

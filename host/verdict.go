@@ -73,6 +73,7 @@ func (r *round) collectVerdicts(participants []participant) {
 
 // nextGroup returns the plugins to ask at once, and how many are due after them.
 func (r *round) nextGroup(states []*verdictState) (group []*verdictState, later int) {
+	r.passByUnwanted(states)
 	due := slices.DeleteFunc(slices.Clone(states), func(state *verdictState) bool { return !state.due })
 	if r.question.Together || len(due) == 0 {
 		return due, 0

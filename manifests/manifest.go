@@ -37,6 +37,8 @@ type Manifest struct {
 	Operations []Operation `json:"operations,omitempty"`
 	Settings   []Setting   `json:"settings,omitempty"`
 	Limits     Limits      `json:"limits,omitzero"`
+	// Calls is nil for a plugin that wants all.
+	Calls *Calls `json:"calls,omitempty"`
 }
 
 // Operation is something that a plugin offers to callers.

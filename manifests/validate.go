@@ -62,6 +62,7 @@ func (c *Catalogue) validate(ctx context.Context, m *Manifest) error {
 	v.settings(m)
 	v.files(m)
 	v.schedules(m)
+	v.calls(m)
 	if limit := c.Bounds().MaxMemoryMiB; m.Limits.MemoryMiB < 0 || m.Limits.MemoryMiB > limit {
 		v.addf("$.limits.memoryMiB", "%d is out of range; ask for 1 to %d", m.Limits.MemoryMiB, limit)
 	}

@@ -1,12 +1,19 @@
 package plugins_test
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/internal/guard/rules"
+	"github.com/patchbay-host/patchbay/plugins"
 )
 
 // mistakes are the labelled lines that safe-shell gets wrong. They keep their labels.
@@ -86,6 +93,22 @@ func TestSafeShellInUnusualPlaces(t *testing.T) {
 	} {
 		if got := decide(c.root, c.line); got != c.want {
 			t.Errorf("in %s, %s: %s, want %s", c.root, c.line, got, c.want)
+		}
+	}
+}
+
+// A subcommand that is checked, and does not wake the guard, would pass whenever it writes no file.
+func TestSafeShellWantsEachGitSubcommandThatItChecks(t *testing.T) {
+	folder := must(plugins.Open("safe-shell"))
+	filter := must(rules.FilterOf(must(guests.Catalogue(t, nil).Read(folder))))
+	checked := regexp.MustCompile(`(?m)^  \["([a-z-]+)", `).FindAllSubmatch(must(fs.ReadFile(folder, "git.ts")), -1)
+	if len(checked) == 0 {
+		t.Fatal("git.ts lists no subcommand")
+	}
+	for _, match := range checked {
+		tool := topics.Tool{Commands: []topics.ShellCommand{{Program: "git", Operands: []string{string(match[1])}}}}
+		if !rules.NewMatcher(topics.OnToolCall{Tool: tool}, nil).IsWantedBy(filter) {
+			t.Errorf("plugin.json does not want git %s", match[1])
 		}
 	}
 }

@@ -63,6 +63,7 @@ type Package struct {
 	Files    []string
 	Warnings []string
 	Made     bool
+	Calls    *rules.Filter
 	// It has one of these.
 	Program sandbox.Program
 	Rules   *rules.Set
@@ -72,9 +73,22 @@ type Package struct {
 // reported as [manifests.Problems].
 func (l *Loader) Load(ctx context.Context, folder fs.FS) ([]*Package, error) {
 	manifest, err := l.catalogue.ReadContext(ctx, folder)
-	switch {
-	case err != nil:
+	if err != nil {
 		return l.loadWithoutManifest(ctx, folder, err)
+	}
+	calls, err := rules.FilterOf(manifest)
+	if err != nil {
+		return nil, err
+	}
+	packages, err := l.loadEntry(ctx, folder, manifest)
+	for _, pkg := range packages {
+		pkg.Calls = calls
+	}
+	return packages, err
+}
+
+func (l *Loader) loadEntry(ctx context.Context, folder fs.FS, manifest *manifests.Manifest) ([]*Package, error) {
+	switch {
 	case manifests.IsRulesFile(manifest.Entry):
 		return l.loadRules(ctx, folder, manifest)
 	case strings.EqualFold(path.Ext(manifest.Entry), ".wasm"):

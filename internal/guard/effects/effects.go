@@ -58,11 +58,11 @@ type Limits struct {
 }
 
 // LimitsOf returns the catalogue's.
-func LimitsOf(l *limits.Limits) Limits {
+func LimitsOf(limits *limits.Limits) Limits {
 	return Limits{
-		LineBytes: l.ShellLineBytes, Depth: l.ShellDepth, Commands: l.ShellCommands, Effects: l.Effects,
-		Matches: l.PatternMatches, DiskEntries: l.DiskEntries, EditBytes: l.EditBytes, Disk: l.Disk,
-		LiteralBytes: l.GuardBytes,
+		LineBytes: limits.ShellLineBytes, Depth: limits.ShellDepth, Commands: limits.ShellCommands, Effects: limits.Effects,
+		Matches: limits.PatternMatches, DiskEntries: limits.DiskEntries, EditBytes: limits.EditBytes, Disk: limits.Disk,
+		LiteralBytes: limits.GuardBytes,
 	}
 }
 

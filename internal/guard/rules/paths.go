@@ -63,6 +63,14 @@ type effect struct {
 	spellings []spelling
 }
 
+func effectsOf(call Call) []effect {
+	all := make([]effect, len(call.Tool.Effects))
+	for i, e := range call.Tool.Effects {
+		all[i] = effect{Effect: e, spellings: spellingsOf(e, call)}
+	}
+	return all
+}
+
 // spelling is an effect's path from one origin.
 type spelling struct {
 	from  origin

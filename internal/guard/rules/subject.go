@@ -17,11 +17,7 @@ type subject struct {
 }
 
 func newSubject(ctx context.Context, call Call) *subject {
-	c := &subject{Call: call, ctx: ctx, effects: make([]effect, len(call.Tool.Effects))}
-	for i, e := range call.Tool.Effects {
-		c.effects[i] = effect{Effect: e, spellings: spellingsOf(e, call)}
-	}
-	return c
+	return &subject{Call: call, ctx: ctx, effects: effectsOf(call)}
 }
 
 func (c *subject) says(pattern *regexp.Regexp, texts ...string) bool {

@@ -56,7 +56,7 @@ demo: build examples
 # TEST gives go test more flags, such as -run, and PACKAGES fewer packages. The tests
 # that build a program take the same flags from PATCHBAY_TEST_BUILD, so that nothing is compiled twice.
 test: engine $(NPM_TOOLS) $(MCP_CLIENT)/node_modules $(SCRIPT_LIBRARIES)/node_modules
-	scripts/need cc chromium dbus zsh ps
+	scripts/need cc chromium dbus zsh ps ssh
 	PATCHBAY_TEST_ALL=1 PATCHBAY_TEST_BUILD="-tags=$(TAGS) $(RACE)" CGO_ENABLED=1 GORACE='$(QUICK_RACE)' \
 		scripts/empty-home go test -tags '$(TAGS)' $(RACE) -vet=off -p 3 -skip '^TestSoak' -timeout 30m $(TEST) $(PACKAGES)
 

@@ -27,7 +27,7 @@ import (
 var layers = [][]string{
 	{"abi", "internal/base", "internal/catalogue/shape", "internal/catalogue/limits", "internal/wiring/autostart", "internal/assistants"},
 	{"manifests", "sdk", "internal/wiring/config"},
-	{"examples", "plugins", "internal/assistants/translate", "internal/wiring/launch", "internal/script", "internal/catalogue/extension", "internal/catalogue/scriptapi", "internal/catalogue/settings"},
+	{"examples", "plugins", "internal/assistants/translate", "internal/wiring/launch", "internal/script", "internal/signing", "internal/catalogue/extension", "internal/catalogue/scriptapi", "internal/catalogue/settings"},
 	{"registry", "internal/catalogue/bindings", "internal/dev/guests"},
 	{"internal/catalogue/topics"},
 	{"internal/catalogue/pipeline", "internal/guard/effects"},

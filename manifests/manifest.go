@@ -24,6 +24,10 @@ type Manifest struct {
 	Name        string `json:"name,omitempty"`
 	Description string `json:"description,omitempty"`
 	Kind        string `json:"kind,omitempty"`
+	// Author, License and Homepage are the plugin's own claims, which nothing verifies.
+	Author   string `json:"author,omitempty"`
+	License  string `json:"license,omitempty"`
+	Homepage string `json:"homepage,omitempty"`
 	// Required proposes that the plugin fail closed. The owner decides.
 	Required bool `json:"required,omitempty"`
 	// Hooks, Events and Commands are nil if the file leaves them out.

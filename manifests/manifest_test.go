@@ -57,6 +57,11 @@ func TestProblemsGiveTheFileThePlaceAndTheFix(t *testing.T) {
 		with(`"operations": [{"id": "a"}]`):    `$.operations[0].kind: this is required; write "once" or "stream"`,
 		with(`"settings": [{"key": "1st"}]`):   `$.settings[0].key: "1st" is not allowed; write up to 32 letters, digits and underscores, starting with a letter`,
 
+		with(`"homepage": "javascript:alert(1)"`):            `$.homepage: "javascript:alert(1)" is not allowed; ` + homepageAdvice,
+		with(`"homepage": "https://a.example@b.example"`):    `$.homepage: "https://a.example@b.example" is not allowed; ` + homepageAdvice,
+		with(`"homepage": "https://a.example/\u202e"`):       `$.homepage: "https://a.example/\u202e" is not allowed; ` + homepageAdvice,
+		with(`"author": "` + strings.Repeat("a", 201) + `"`): `$.author: this has 201 bytes; shorten it to 200`,
+
 		with(`"operations": [{"id": "a", "kind": "stream", "binding": {"name": "jobs.list"}}]`): `$.operations[0].kind: "jobs.list" is not of this kind; write "once"`,
 		with(`"operations": [{"id": "a", "kind": "once", "binding": {"name": "call.start"}}]`):  `$.operations[0].binding.name: "call.start" cannot be bound; remove the binding and answer in the plugin`,
 
@@ -81,12 +86,15 @@ plugin.json: $.entry: "../x.wasm" lies outside the plugin's folder; write a path
 	}
 }
 
+const homepageAdvice = `write an http or https address such as "https://example.com/notes", without spaces or a user name`
+
 const full = `{
   "$schema": "anything",
   "apiVersion": 1, "id": "com.example.standup", "version": "1.0.0", "entry": ".\\bin\\Plugin.WASM",
   "name": "Стендап", "hooks": ["onEvent", "onTurnInput"], "events": ["boot.click"], "commands": ["action.*", "ui.tap"],
   "uses": ["log", "jobs.create", "other.plugin/op"], "hosts": ["API.example.com"],
   "operations": [{"id": "jobs", "kind": "once", "binding": {"name": "jobs.list", "version": 1}}, {"id": "feed", "kind": "stream", "timeoutMs": 0}],
+  "author": "Ада <ada@example.com>", "license": "MIT OR Apache-2.0", "homepage": "HTTPS://пример.example/@ada?a=1",
   "settings": [{"key": "hour", "default": "9"}]
 }
 `

@@ -31,6 +31,8 @@ var (
 	commandForm = newForm(`[A-Za-z0-9_.]{1,50}|[a-z.]+\.\*`, `a name such as "action.A1"`)
 	hostForm    = newForm(`((\*\.)?[A-Za-z0-9]([A-Za-z0-9.-]{0,251}[A-Za-z0-9])?|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*`,
 		`a host name such as "api.example.com", without a scheme or a path`)
+	// A name before an @ could pose as the host.
+	homepageForm = newForm(`(?i:https?)://[^/?#@\\\pZ\pC]+([/?#][^\pZ\pC]*)?`, `an http or https address such as "https://example.com/notes", without spaces or a user name`)
 )
 
 var effects = []string{"read", "plan", "write", "cancel"}
@@ -113,6 +115,12 @@ func (v validator) identity(m *Manifest) {
 	v.entry(m)
 	v.short("$.name", m.Name, nameBytes)
 	v.short("$.description", m.Description, descriptionBytes)
+	v.short("$.author", m.Author, nameBytes)
+	v.short("$.license", m.License, nameBytes)
+	v.short("$.homepage", m.Homepage, nameBytes)
+	if m.Homepage != "" {
+		v.match("$.homepage", m.Homepage, homepageForm)
+	}
 	if m.Kind != "" && m.Kind != "control" {
 		v.unknown("$.kind", "kind", m.Kind, []string{"control"})
 	}

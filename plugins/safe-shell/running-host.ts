@@ -20,7 +20,7 @@ const OWNERS_COMMANDS: [Rule, string, string[]][] = [
   [
     "patchbay-weaken",
     "switches a guard off, or changes one",
-    ["plugin disable", "plugin grant", "plugin order", "plugin rollback", "plugin set"],
+    ["plugin accept", "plugin disable", "plugin grant", "plugin order", "plugin rollback", "plugin set"],
   ],
   ["patchbay-weaken", "trusts another board", ["board add", "board pair", "board trust"]],
   ["patchbay-weaken", "widens what may be done unasked", ["shell allow", "shell level", "access allow", "access on", "access unattended"]],

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/signing"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/plugins"
 	"github.com/patchbay-host/patchbay/registry"
@@ -42,6 +43,7 @@ type candidate struct {
 	// origin is where it was found, and source is who it counts as.
 	origin, source, tag string
 	digest              string
+	signer              string // the fingerprint of its key, if it is signed
 	packages            []Package
 	facts               []approval.Fact
 	warnings            []string
@@ -87,6 +89,10 @@ func (m *Manager) install(ctx context.Context, caller *registry.Principal, from 
 	if err := report(Step{Step: "checking"}); err != nil {
 		return result, err
 	}
+	c.signer, err = signing.Verify(m.catalogue, c.files.MapFS)
+	if err != nil {
+		return result, invalid(fmt.Errorf("%s: %w", c.origin, err))
+	}
 	c.packages, err = m.config.Loader.Prepare(ctx, c.files.MapFS)
 	if err != nil {
 		return result, invalid(fmt.Errorf("%s: %w", c.origin, err))
@@ -101,6 +107,9 @@ func (m *Manager) install(ctx context.Context, caller *registry.Principal, from 
 	}
 	defer m.replacing.leave(replacement)
 	if err := c.refuse(caller, m.current(), replacement); err != nil {
+		return result, err
+	}
+	if err := m.refuseSigner(ctx, c.signer, idsOf(c.packages)...); err != nil {
 		return result, err
 	}
 	stillWithheld := c.stillWithheld(m.current())
@@ -177,6 +186,8 @@ func (m *Manager) fetchBuiltin(name string) (*candidate, error) {
 	files, err := capture(m.catalogue, folder)
 	return &candidate{files: files, origin: plugins.Prefix + name}, err
 }
+
+func (c *candidate) isBuiltin() bool { return strings.HasPrefix(c.origin, plugins.Prefix) }
 
 // realPath resolves links, so that a source has one name. A plugin.json stands
 // for its folder.

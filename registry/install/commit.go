@@ -34,7 +34,7 @@ func (m *Manager) enter(next records, c *candidate, folder string, withheld []st
 		}
 		proposedBefore := earlier.proposesRequired() // so the owner has had their say
 		r.ID, r.Current = id, &version{
-			Origin: c.origin, Tag: c.tag, Folder: folder, Digest: c.digest, InstalledAt: c.approvedAt, Since: since,
+			Origin: c.origin, Tag: c.tag, Folder: folder, Digest: c.digest, Signer: c.signer, InstalledAt: c.approvedAt, Since: since,
 			Manifest: pkg.Manifest, Granted: without(m.asks(pkg.Manifest), withheld), Withheld: withheld,
 		}
 		r.Required = r.Required || r.Current.proposesRequired() && !proposedBefore
@@ -73,6 +73,7 @@ func (m *Manager) commit(ctx context.Context, c *candidate, withheld []string, i
 		return client.Installed{}, err
 	}
 	m.leaveTrash(c.restored)
+	m.forgetAcceptedSigners(u.starting...)
 
 	for _, r := range before {
 		for _, old := range r.folders() {

@@ -13,6 +13,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/pluginfiles"
 	"github.com/patchbay-host/patchbay/internal/script/made"
+	"github.com/patchbay-host/patchbay/internal/signing"
 	"github.com/patchbay-host/patchbay/manifests"
 )
 
@@ -46,13 +47,17 @@ func (m *Manager) readPackage(ctx context.Context, path string) (*snapshot, erro
 }
 
 // readSource takes from an author's folder what patchbay pack would, and leaves
-// its tools, tests and private files.
+// its tools, tests and private files. A signed folder is a package that has been
+// unpacked, and is taken whole, so that an added file is seen.
 func (m *Manager) readSource(ctx context.Context, dir string) (*snapshot, error) {
 	root, err := os.OpenRoot(dir) // links may not lead out of the folder
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
+	if signing.IsSigned(root.FS()) {
+		return capture(m.catalogue, root.FS())
+	}
 	needed, err := m.config.Loader.Needs(ctx, root.FS())
 	if err != nil {
 		return nil, err

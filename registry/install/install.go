@@ -101,6 +101,10 @@ type Manager struct {
 	compilers chan struct{} // a slot for each background start that compiles
 	installs  atomic.Int64  // those under way that the owner did not ask for
 
+	// acceptedSigners has, by lower-case id, the signer that the owner allows a plugin's next
+	// version. It is not stored, so that one which is never used does not stay open for ever.
+	acceptedSigners sync.Map
+
 	mu      sync.Mutex
 	records records // replaced, never changed, and only by the holder of changing
 }
@@ -131,6 +135,7 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Manager, e
 		"plugins.order":        registry.Typed(m.order),
 		"plugins.set":          registry.Typed(m.set),
 		"plugins.rollback":     registry.Typed(m.rollback),
+		"plugins.acceptSigner": registry.Typed(m.acceptSigner),
 		"plugins.grant":        registry.Typed(m.grant),
 		"plugins.outdated":     registry.Typed(m.outdated),
 		"plugins.storage":      registry.Typed(m.showStorage),

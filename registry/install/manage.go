@@ -144,9 +144,16 @@ func (m *Manager) rollback(ctx context.Context, _ *registry.Call, in struct{ ID,
 		case in.Digest != "" && in.Digest != r.Current.Digest: // a second rollback would undo the first
 			return abi.Errorf(abi.InvalidInput, "plugin %s has changed meanwhile, and is now %s, so it was not rolled back", r.ID, r.Current.Manifest.Version)
 		}
-		return m.launch(ctx, r, func(r *record) {
+		if err := m.refuseSigner(ctx, r.Previous.Signer, r.ID); err != nil {
+			return err
+		}
+		err := m.launch(ctx, r, func(r *record) {
 			r.Current, r.Previous = r.Previous.withholding(r.Current.Withheld), r.Current
 		})
+		if err == nil {
+			m.forgetAcceptedSigners(r.ID)
+		}
+		return err
 	})
 }
 

@@ -14,7 +14,7 @@ import (
 // question is all that the owner needs to know to approve a candidate.
 func (m *Manager) question(c *candidate, caller *registry.Principal) approval.Request {
 	installed := m.current()
-	q := approval.Request{Kind: approval.Install, Warnings: slices.Concat(c.warnings, m.absentUses(c.packages))}
+	q := approval.Request{Kind: approval.Install, Warnings: slices.Concat(m.signerChanges(c), c.warnings, m.absentUses(c.packages))}
 	fact := func(label, value string) {
 		if value != "" {
 			q.Facts = append(q.Facts, approval.Fact{Label: label, Value: value})
@@ -24,6 +24,7 @@ func (m *Manager) question(c *candidate, caller *registry.Principal) approval.Re
 	fact("Release", c.tag)
 	q.Facts = append(q.Facts, c.facts...)
 	fact("Content", fmt.Sprintf("%d files, %d bytes, digest %s", len(c.files.MapFS), c.files.bytes, c.digest))
+	fact("Signer", c.describeSigner(installed))
 	fact("Asked by", caller.String())
 
 	verb, withheld := "Install", c.stillWithheld(installed)
@@ -37,6 +38,9 @@ func (m *Manager) question(c *candidate, caller *registry.Principal) approval.Re
 		}
 		titles, plugins = append(titles, title), append(plugins, map[string]string{"id": p.ID, "name": p.Name, "version": p.Version})
 		fact("Plugin", strings.TrimSuffix(p.Name+": "+p.Description, ": "))
+		fact("Claimed author", p.Author)
+		fact("Claimed licence", p.License)
+		fact("Claimed homepage", p.Homepage)
 		fact("Offers", strings.Join(operationIDs(p), ", "))
 		if t := c.trashedAs(p.ID); t != nil && t.Disabled {
 			fact("Stays disabled", p.ID)
@@ -68,7 +72,7 @@ func (m *Manager) question(c *candidate, caller *registry.Principal) approval.Re
 		q.Warnings = append(q.Warnings, "You can choose to keep the stored data instead. The new plugin can then read all of it.")
 	}
 	q.Summary = fmt.Sprintf("%s %s from %s", verb, strings.Join(titles, ", "), c.origin)
-	q.Details = registry.MustEncode(map[string]any{"source": c.origin, "tag": c.tag, "digest": c.digest, "plugins": plugins})
+	q.Details = registry.MustEncode(map[string]any{"source": c.origin, "tag": c.tag, "digest": c.digest, "signer": c.signer, "plugins": plugins})
 	return q
 }
 

@@ -34,6 +34,8 @@ type version struct {
 	Folder      string `json:"folder"`
 	Digest      string `json:"digest"`
 	InstalledAt string `json:"installedAt"`
+	// Signer is the fingerprint of the key that signed its files, if one did.
+	Signer string `json:"signer,omitempty"`
 	// Since is when its first version was installed. Whatever is older under its id is a namesake's.
 	Since    string              `json:"since,omitempty"`
 	Manifest *manifests.Manifest `json:"manifest"`

@@ -21,6 +21,9 @@ type Plugin struct {
 	Name            string    `json:"name"`
 	Version         string    `json:"version"`
 	Description     string    `json:"description"`
+	Author          string    `json:"author,omitempty"`
+	License         string    `json:"license,omitempty"`
+	Homepage        string    `json:"homepage,omitempty"`
 	State           string    `json:"state"`
 	Reason          string    `json:"reason,omitempty"`
 	Enabled         bool      `json:"enabled"`
@@ -31,6 +34,8 @@ type Plugin struct {
 	Source          string    `json:"source"`
 	Tag             string    `json:"tag,omitempty"`
 	Digest          string    `json:"digest,omitempty"`
+	Signer          string    `json:"signer,omitempty"`
+	AcceptedSigner  string    `json:"acceptedSigner,omitempty"`
 	InstalledAt     string    `json:"installedAt,omitempty"`
 	Since           string    `json:"since,omitempty"`
 	PreviousVersion string    `json:"previousVersion,omitempty"`
@@ -80,6 +85,8 @@ func (m *Manager) describe(r *record) Plugin {
 	}
 	p := Plugin{
 		ID: r.ID, Name: v.Manifest.Name, Version: v.Manifest.Version, Description: v.Manifest.Description,
+		Author: v.Manifest.Author, License: v.Manifest.License, Homepage: v.Manifest.Homepage,
+		Signer: v.Signer, AcceptedSigner: m.acceptedSigner(r.ID),
 		State: health.State, Reason: health.Reason, Enabled: r.Enabled, Required: r.isRequired(), Development: r.Development,
 		Source: v.Origin, Tag: v.Tag, Digest: v.Digest, InstalledAt: v.InstalledAt, Since: v.Since,
 		Grants: []Grant{}, Settings: []Setting{}, Operations: operationIDs(v.Manifest),

@@ -399,6 +399,13 @@ func (c *Client) PluginsRollback(ctx context.Context, input PluginsRollbackInput
 	return askHost[InstalledPlugin](ctx, c, "plugins.rollback", input, nil)
 }
 
+// PluginsAcceptSigner calls plugins.acceptSigner. Let the next version of a signed plugin, installed or in the trash, have another signer or none. This lasts until that version is installed, or the host stops. Naming the present signer takes it back.
+// Only the owner's socket answers it.
+func (c *Client) PluginsAcceptSigner(ctx context.Context, input PluginsAcceptSignerInput) error {
+	_, err := askHost[struct{}](ctx, c, "plugins.acceptSigner", input, nil)
+	return err
+}
+
 // PluginsDevelop calls plugins.develop. Run a folder with the grants that it asks for now, and reload it on change, until the stream is cancelled. A save that asks for more waits for approval.
 // Only the owner's socket answers it.
 func (c *Client) PluginsDevelop(ctx context.Context, input PluginsDevelopInput, each func(PluginsDevelopOutput) error) error {
@@ -1435,6 +1442,10 @@ type InstalledPlugin struct {
 	Name        string `json:"name"`
 	Version     string `json:"version"`
 	Description string `json:"description"`
+	// Its manifest's own claim, as are license and homepage.
+	Author   string `json:"author,omitzero"`
+	License  string `json:"license,omitzero"`
+	Homepage string `json:"homepage,omitzero"`
 	// One of ["loading" "active" "unavailable" "suspended" "disabled" "failed"].
 	State string `json:"state"`
 	// Why it is not active.
@@ -1453,8 +1464,12 @@ type InstalledPlugin struct {
 	// The release that it came from.
 	Tag string `json:"tag,omitzero"`
 	// The SHA-256 of the approved files.
-	Digest      string `json:"digest,omitzero"`
-	InstalledAt string `json:"installedAt,omitzero"`
+	Digest string `json:"digest,omitzero"`
+	// The fingerprint of the SSH key that signed them, if one did.
+	Signer string `json:"signer,omitzero"`
+	// What plugins.acceptSigner allows its next version.
+	AcceptedSigner string `json:"acceptedSigner,omitzero"`
+	InstalledAt    string `json:"installedAt,omitzero"`
 	// When its first version was installed. Older history under its id is a namesake's.
 	Since string `json:"since,omitzero"`
 	// What a rollback would restore.
@@ -1790,6 +1805,14 @@ type PluginStatus struct {
 	Throttled bool `json:"throttled,omitzero"`
 	// What its guest's memory has grown to.
 	MemoryBytes int64 `json:"memoryBytes,omitzero"`
+}
+
+// PluginsAcceptSignerInput: see the function that uses it.
+type PluginsAcceptSignerInput struct {
+	// The plugin.
+	ID string `json:"id"`
+	// A key's fingerprint, as ssh-keygen -l prints it, or the word unsigned.
+	Signer string `json:"signer"`
 }
 
 // PluginsDeleteInput: see the function that uses it.

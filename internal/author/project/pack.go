@@ -4,8 +4,10 @@ import (
 	"archive/zip"
 	"bytes"
 	"io/fs"
+	"strings"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/author/sshkey"
 	"github.com/patchbay-host/patchbay/internal/base/pluginfiles"
 	"github.com/patchbay-host/patchbay/manifests"
 )
@@ -24,6 +26,10 @@ func Collect(c *manifests.Catalogue, folder fs.FS, code []string) (Files, error)
 		files[name], err = manifests.ReadFile(folder, name, c.Bounds().ModuleBytes)
 		if err != nil {
 			return nil, err
+		}
+		// A dependency's key, as for its tests, is public already.
+		if !strings.Contains("/"+name, "/node_modules/") && sshkey.HasPrivateKey(files[name]) {
+			return nil, manifests.Problems{{File: name, Message: "this holds a private key, which the package would publish; move the key out of it"}}
 		}
 	}
 	return files, nil

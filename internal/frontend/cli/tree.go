@@ -134,6 +134,7 @@ func plugin() *cobra.Command {
 		ownercmd.PluginOutdated(),
 		ownercmd.PluginUpdate(),
 		ownercmd.PluginRollback(),
+		ownercmd.PluginAccept(),
 		ownercmd.PluginRestore(),
 	)
 	return cmd

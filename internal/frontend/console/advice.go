@@ -2,11 +2,13 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/mtp/transfer"
+	"github.com/patchbay-host/patchbay/registry/install"
 )
 
 // The host's errors advise someone at a terminal, or an agent. These are for someone at this page.
@@ -32,6 +34,9 @@ func advise(err error) *abi.Error {
 	next := failure.NextAction
 	if elsewhere.MatchString(next) || next == transfer.NextActions[failure.Code] {
 		next = ""
+	}
+	if errors.Is(err, install.ErrSignerChanged) {
+		next = "if that change is expected, accept it on the plugin's page, after restoring the plugin if it is in the trash"
 	}
 	message := schemaPreamble.ReplaceAllString(plainly(failure.Message), "")
 	return &abi.Error{Code: failure.Code, Message: message, NextAction: cmp.Or(next, advice[failure.Code])}

@@ -111,7 +111,7 @@ func (c *Console) follow(source string, request registry.Request, waits func()) 
 	switch code := abi.CodeOf(err); {
 	case err == nil || errors.Is(context.Cause(ctx), errInstallCancelled):
 		return nil
-	case answered && code != abi.PermissionDenied && code != abi.Cancelled:
+	case answered && errors.Is(err, install.ErrSignerChanged), answered && code != abi.PermissionDenied && code != abi.Cancelled:
 		c.notify(source+" was not installed: "+explain(err), "")
 	}
 	return err

@@ -93,6 +93,9 @@ var changes = map[string]func(input) string{
 	"host.backup": func(in input) string {
 		return fmt.Sprintf("wrote a backup to “%s”%s", in.text("path"), in.choose("secrets", ", with the secrets", ""))
 	},
+	"plugins.acceptSigner": func(in input) string {
+		return fmt.Sprintf("accepted “%s” as the signer of the next version of plugin %s", in.text("signer"), in.text("id"))
+	},
 	"plugins.grant": func(in input) string {
 		return fmt.Sprintf("granted %s to plugin %s", series(in.list("grants")...), in.text("id"))
 	},

@@ -32,6 +32,7 @@ var exampleChanges = []struct{ operation, input, sentence string }{
 	{"jobs.cancelWaiting", `{}`, "You cancelled every job that waited for confirmation."},
 	{"jobs.confirm", `{"id": "j"}`, "You confirmed job j."},
 	{"jobs.delete", `{"id": "j"}`, "You deleted job j."},
+	{"plugins.acceptSigner", `{"id": "p", "signer": "SHA256:abc"}`, "You accepted “SHA256:abc” as the signer of the next version of plugin p."},
 	{"plugins.delete", `{"id": "p"}`, "You moved plugin p to the trash."},
 	{"plugins.develop", `{"path": "/p"}`, "You ran the folder “/p” as a plugin under development."},
 	{"plugins.disable", `{"id": "p"}`, "You disabled plugin p."},

@@ -17,6 +17,7 @@ import (
 type checkReport struct {
 	OK       bool               `json:"ok"`
 	Plugins  []checkedPlugin    `json:"plugins"`
+	Signer   string             `json:"signer,omitempty"`
 	Problems manifests.Problems `json:"problems"`
 }
 
@@ -43,14 +44,19 @@ func Check() *cobra.Command {
 			return err
 		}
 		plugins, err := check(cmd.Context(), c.Catalogue, path)
+		var signer string
+		if err == nil {
+			signer, err = signerOf(cmd.Context(), c.Catalogue, path)
+		}
 		problems, inPlugin := errors.AsType[manifests.Problems](err)
 		if *asJSON && (inPlugin || err == nil) {
-			report := checkReport{OK: err == nil, Plugins: plugins, Problems: append(manifests.Problems{}, problems...)}
+			report := checkReport{OK: err == nil, Plugins: plugins, Signer: signer, Problems: append(manifests.Problems{}, problems...)}
 			return errors.Join(err, cmdio.PrintJSON(cmd.OutOrStdout(), report))
 		}
 		for _, p := range plugins {
 			p.print(cmd.OutOrStdout(), cmd.ErrOrStderr())
 		}
+		printSigner(cmd.OutOrStdout(), signer)
 		return err
 	}
 	return cmd

@@ -14,19 +14,34 @@ import (
 	"github.com/spf13/cobra"
 )
 
+type packReport struct {
+	Bytes  int      `json:"bytes"`
+	File   string   `json:"file"`
+	Files  []string `json:"files"`
+	SHA256 string   `json:"sha256"`
+	Signer string   `json:"signer,omitempty"`
+}
+
 // Pack is patchbay pack.
 func Pack() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pack [DIR]",
 		Short: "Write a plugin as a ZIP to install",
 		Long: `Build and check the plugin. Then write a ZIP of its manifest, its code, its README and licence,
-its dependencies' licences, capabilities.json and contracts.d.ts. The same files always give the same bytes.`,
+its dependencies' licences, capabilities.json and contracts.d.ts. The same files always give the same bytes.
+
+With --sign, the ZIP also has a list of its files, and an SSH signature of that list. Whoever installs
+it sees the key's fingerprint, and their host then refuses an update by another key.`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	output := cmd.Flags().StringP("output", "o", "", "write this `FILE`, and not DIR/dist/ID-VERSION.zip")
+	keyFile := cmd.Flags().String("sign", "", "sign with this `SSH_KEY`: a private key's file, or the .pub file of one in ssh-agent")
 	addCatalogueFlag(cmd)
 	asJSON := cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed("sign") && *keyFile == "" { // as from a variable that is not set
+			return cmdio.Usagef("--sign needs a key's file")
+		}
 		path := dirArgument(args)
 		c, err := catalogueFor(cmd, path)
 		if err != nil {
@@ -40,6 +55,13 @@ its dependencies' licences, capabilities.json and contracts.d.ts. The same files
 		if err != nil {
 			return err
 		}
+		var signer string
+		if *keyFile != "" {
+			signer, err = sign(cmd, files, *keyFile)
+			if err != nil {
+				return err
+			}
+		}
 		archive, err := files.Zip()
 		if err != nil {
 			return err
@@ -51,9 +73,10 @@ its dependencies' licences, capabilities.json and contracts.d.ts. The same files
 		file := filepath.Join(dir, name)
 		sum := fmt.Sprintf("%x", sha256.Sum256(archive))
 		if *asJSON {
-			return cmdio.PrintJSON(cmd.OutOrStdout(), map[string]any{"file": file, "bytes": len(archive), "sha256": sum, "files": files.Names()})
+			return cmdio.PrintJSON(cmd.OutOrStdout(), packReport{len(archive), file, files.Names(), sum, signer})
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %d files, %d bytes\nSHA-256 %s\n", file, len(files), len(archive), sum)
+		printSigner(cmd.OutOrStdout(), signer)
 		return err
 	}
 	return cmd

@@ -53,6 +53,22 @@ func PluginRollback() *cobra.Command {
 	})
 }
 
+// PluginAccept is patchbay plugin accept.
+func PluginAccept() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "accept PLUGIN FINGERPRINT|unsigned", Short: "Let a plugin's next version have another signer, or none", Args: cobra.ExactArgs(2),
+		Long: `Let a plugin's next version have another signer, or none. Ask its author first: a stranger's copy looks the same.
+This lasts until that version is installed, or the host stops. Naming the present signer takes it back.`,
+		ValidArgsFunction: hostconn.CompletePlugins,
+	}
+	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		input := client.PluginsAcceptSignerInput{ID: args[0], Signer: args[1]}
+		return hostconn.ShowAnswer(cmd, c, "plugins.acceptSigner", input, func(struct{}) {
+			fmt.Fprintf(cmd.OutOrStdout(), "Accepted for the next version of %s: %s. Now install it, or roll back to it.\n", text.Line(input.ID), text.Line(input.Signer))
+		})
+	})
+}
+
 // PluginGrant is patchbay plugin grant.
 func PluginGrant() *cobra.Command {
 	cmd := &cobra.Command{Use: "grant PLUGIN GRANT...", Short: "Give a plugin what was withheld from it", Args: cobra.MinimumNArgs(2), ValidArgsFunction: hostconn.CompletePlugins}

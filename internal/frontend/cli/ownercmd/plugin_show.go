@@ -1,6 +1,7 @@
 package ownercmd
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -54,8 +55,13 @@ func printInstalledPlugin(w io.Writer, p client.InstalledPlugin) {
 	fact("Source", p.Source)
 	fact("Release", p.Tag)
 	fact("Digest", p.Digest)
+	fact("Signer", cmp.Or(p.Signer, "unsigned"))
+	fact("Next signer", p.AcceptedSigner)
 	fact("Installed", p.InstalledAt)
 	fact("Previous", p.PreviousVersion)
+	fact("Claimed author", p.Author)
+	fact("Claimed licence", p.License)
+	fact("Claimed homepage", p.Homepage)
 	_ = table.Flush()
 	cmdio.PrintSection(w, "Grants", p.Grants, func(g client.Grant) string {
 		state := "held"

@@ -106,7 +106,7 @@ func TestEachRuleThatObjectsIsNamed(t *testing.T) {
 		"hook-settings-install":                      {"patchbay hooks install"},
 		"patchbay-files-unknown-path":                {`echo > "$X/hostdata/rules.toml"`},
 		"patchbay-stop":                              {"pkill patchbay", "patchbay stop"},
-		"patchbay-weaken":                            {"patchbay plugin disable safe-shell", "patchbay plugin require safe-shell --off"},
+		"patchbay-weaken":                            {"patchbay plugin disable safe-shell", "patchbay plugin require safe-shell --off", "patchbay plugin accept notes unsigned"},
 		"patchbay-at-terminal hook-settings-install": {"script -qc 'patchbay setup --yes' /dev/null"},
 		"patchbay-emit":                              {"patchbay emit deck key.press"},
 		"patchbay-dev":                               {"patchbay serve --dev x"},

@@ -43,10 +43,10 @@ func Check() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		plugins, err := check(cmd.Context(), c.Catalogue, path)
-		var signer string
+		plugins := []checkedPlugin{}
+		signer, err := signerOf(cmd.Context(), c.Catalogue, path) // first, since a changed file may also fail to load
 		if err == nil {
-			signer, err = signerOf(cmd.Context(), c.Catalogue, path)
+			plugins, err = check(cmd.Context(), c.Catalogue, path)
 		}
 		problems, inPlugin := errors.AsType[manifests.Problems](err)
 		if *asJSON && (inPlugin || err == nil) {

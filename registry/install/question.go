@@ -42,6 +42,7 @@ func (m *Manager) question(c *candidate, caller *registry.Principal) approval.Re
 		fact("Claimed licence", p.License)
 		fact("Claimed homepage", p.Homepage)
 		fact("Offers", strings.Join(operationIDs(p), ", "))
+		q.Facts = append(q.Facts, m.ruleFacts(pkg)...)
 		if t := c.trashedAs(p.ID); t != nil && t.Disabled {
 			fact("Stays disabled", p.ID)
 		}

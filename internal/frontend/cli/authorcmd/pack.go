@@ -43,6 +43,9 @@ it sees the key's fingerprint, and their host then refuses an update by another 
 			return cmdio.Usagef("--sign needs a key's file")
 		}
 		path := dirArgument(args)
+		if isLoneRules(path) {
+			return fmt.Errorf("%s is no plugin by itself; write one for it with patchbay init NAME --template rules", path)
+		}
 		c, err := catalogueFor(cmd, path)
 		if err != nil {
 			return err
@@ -103,6 +106,9 @@ func packageFiles(ctx context.Context, c *extension.Catalogue, path string, pkg 
 	files, err := project.Collect(c.Catalogue, folder, pkg.Files)
 	if err != nil {
 		return nil, locate(path, err)
+	}
+	if pkg.Rules != nil {
+		return files, nil
 	}
 	generated, err := project.Generated(c)
 	maps.Copy(files, generated)

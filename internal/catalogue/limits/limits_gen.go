@@ -464,6 +464,8 @@ type Limits struct {
 	VoiceExchange time.Duration
 	// The shortest recording.
 	VoiceMin time.Duration
+	// The entries of a manifest's calls.
+	WantedCalls int
 }
 
 // Read fills each field from the value of the limit with that name.
@@ -697,5 +699,6 @@ func Read(value func(name string) int64) *Limits {
 		VoiceBytes:                int(value("voiceBytes")),
 		VoiceExchange:             time.Duration(value("voiceExchangeMs")) * time.Millisecond,
 		VoiceMin:                  time.Duration(value("voiceMinMs")) * time.Millisecond,
+		WantedCalls:               int(value("wantedCalls")),
 	}
 }

@@ -33,6 +33,7 @@ var comparisons = []struct {
 	{"checkpoint", checkpoint},
 	{"try", try},
 	{"growth", growth},
+	{"wanted", wantedCalls},
 	{"start", start},
 	{"overrun", overruns},
 }

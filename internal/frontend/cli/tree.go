@@ -136,6 +136,7 @@ func plugin() *cobra.Command {
 		ownercmd.PluginOutdated(),
 		ownercmd.PluginUpdate(),
 		ownercmd.PluginRollback(),
+		ownercmd.PluginAccept(),
 		ownercmd.PluginRestore(),
 	)
 	return cmd

@@ -3,6 +3,8 @@ package guard_test
 import (
 	"context"
 	"encoding/json"
+	"encoding/pem"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -214,13 +216,18 @@ func TestCheckpointsShowNoSecret(t *testing.T) {
 	r := newUndoRig(t, nil, station.Checkpoints{})
 	value, key := "plum"+"7velvet4orchard", "ghp_"+"aB3dE5gH7jK9mN1pQ3sT5vX7zA9cE1gI3kM5"
 	r.sh("echo SESSION_SECRET=" + value + " > .env; echo it was " + value + " >> draft; echo " + key + " >> edited")
+	lastLine := "g9V4ja8nR6tH"
+	body := make([]byte, 96)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(body)
+	private := strings.TrimSpace(string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: body})))
+	r.sh("echo '" + strings.Replace(private, "-----END", lastLine+"\n-----END", 1) + "' > server.pem")
 	r.before("./script " + key)
-	r.sh("rm .env draft edited")
+	r.sh("rm .env draft edited server.pem")
 	r.after("./script " + key)
 	diff, err := r.Owner.CheckpointsDiff(t.Context(), client.CheckpointsDiffInput{Folder: r.session.Cwd, ID: r.list()[0].ID})
 	r.Check(err)
 	shown, _ := json.Marshal(diff)
-	if text := string(shown); strings.Contains(text, value) || strings.Contains(text, key) || !strings.Contains(text, "-it was ") {
+	if text := string(shown); strings.Contains(text, value) || strings.Contains(text, key) || strings.Contains(text, lastLine) || !strings.Contains(text, "-it was ") {
 		t.Errorf("the diff is %s", shown)
 	}
 

@@ -3,8 +3,10 @@ package undo
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/base/redact"
 	"github.com/patchbay-host/patchbay/internal/guard/checkpoints"
 	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/registry"
@@ -22,11 +24,16 @@ func (s *service) diff(ctx context.Context, _ *registry.Call, in client.Checkpoi
 	}
 	s.LearnSecrets(workspace)
 	former := s.valuesIn(workspace, files)
+	formerSecrets := func(text string) []redact.Span { return secrets.Spans(secrets.Find(text, former)) }
 	most := s.registry.Limits.CheckpointPathsListed
 	out.Checkpoint = s.shownCheckpoint(checkpoint, most)
 	out.Files, out.MoreFiles = first(most, files, func(file checkpoints.FileDiff) client.FileDiff {
-		masked := s.registry.AllSecrets.Mask(secrets.Mask(file.Unified, former))
-		return client.FileDiff{Path: shownPath(file.Path), Notes: file.Notes, Diff: masked}
+		lines := slices.Collect(strings.Lines(file.Unified))
+		for _, find := range []redact.Finder{formerSecrets, s.registry.AllSecrets} {
+			maskSide(lines, '-', find)
+			maskSide(lines, '+', find)
+		}
+		return client.FileDiff{Path: shownPath(file.Path), Notes: file.Notes, Diff: strings.Join(lines, "")}
 	})
 	return out, nil
 }
@@ -40,19 +47,45 @@ func (s *service) valuesIn(workspace string, files []checkpoints.FileDiff) *secr
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(workspace, path)
 		}
-		values = append(values, places.ValuesOf(path, sideOf(file.Unified, '-'))...)
-		values = append(values, places.ValuesOf(path, sideOf(file.Unified, '+'))...)
+		lines := slices.Collect(strings.Lines(file.Unified))
+		values = append(values, places.ValuesOf(path, sideOf(lines, '-'))...)
+		values = append(values, places.ValuesOf(path, sideOf(lines, '+'))...)
 	}
 	return secrets.NewValues(values)
 }
 
+func isOnSide(line string, sign byte) bool { return line[0] == sign || line[0] == ' ' }
+
 // sideOf is the old or the new text, as far as a diff shows it.
-func sideOf(unified string, sign byte) string {
+func sideOf(lines []string, sign byte) string {
 	var side strings.Builder
-	for line := range strings.Lines(unified) {
-		if line[0] == sign || line[0] == ' ' {
+	for _, line := range lines {
+		if isOnSide(line, sign) {
 			side.WriteString(line[1:])
 		}
 	}
 	return side.String()
+}
+
+// maskSide searches the text as its file has it, since the signs would break up a key of several lines.
+func maskSide(lines []string, sign byte, find redact.Finder) {
+	spans, start := find(sideOf(lines, sign)), 0
+	for i, line := range lines {
+		if !isOnSide(line, sign) {
+			continue
+		}
+		length := len(strings.TrimSuffix(line[1:], "\n"))
+		for len(spans) > 0 && spans[0].End <= start {
+			spans = spans[1:]
+		}
+		var inLine []redact.Span
+		for _, span := range spans {
+			if span.Start >= start+length {
+				break
+			}
+			inLine = append(inLine, redact.Span{Start: max(span.Start-start, 0), End: min(span.End-start, length), Mask: span.Mask})
+		}
+		lines[i] = line[:1] + redact.Replace(line[1:], inLine)
+		start += len(line[1:])
+	}
 }

@@ -50,6 +50,7 @@ func (h *Hub) watchApprovals(approvals *approval.Queue) (stop func()) {
 	h.mu.Lock()
 	h.approvals = approvals
 	h.mu.Unlock()
+	approvals.Attend(h.hasDesk) // for as long as the hub lasts
 	return h.registry.Listen(func(event registry.Event) {
 		if event.Topic != approval.Changed {
 			return

@@ -76,3 +76,15 @@ func (h *Hub) trusts(id string) bool {
 	defer h.mu.Unlock()
 	return h.desks[id] != nil
 }
+
+// hasDesk reports whether a trusted board is connected. A source needs no connection.
+func (h *Hub) hasDesk(context.Context) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for id := range h.desks {
+		if h.boards[id] != nil || h.paired[id].source {
+			return true
+		}
+	}
+	return false
+}

@@ -157,16 +157,24 @@ func (r *round) denied() bool { return r.answer.Decision == pipeline.Deny }
 
 // failClosed makes a failed run a denial, if its plugin is required.
 func (r *round) failClosed(s *participant, run *registry.HookRun) {
-	if s.Required && !r.denied() {
-		cause, _, _ := strings.Cut(run.Error, "\n") // the rest is a stack trace
-		r.deny(run, fmt.Sprintf("the required plugin %s could not check this: %s", s.ID, cause))
+	if s.Required && !r.denied() && !r.isPaused(s) {
+		r.deny(run, failureReason(run))
 	}
+}
+
+func failureReason(run *registry.HookRun) string {
+	cause, _, _ := strings.Cut(run.Error, "\n") // the rest is a stack trace
+	return fmt.Sprintf("the required plugin %s could not check this: %s", run.Plugin, cause)
+}
+
+func (r *round) isPaused(s *participant) bool {
+	return r.question.Paused != nil && r.question.Paused(s.ID)
 }
 
 // deny ends the round: the remaining plugins are skipped.
 func (r *round) deny(run *registry.HookRun, reason string) {
 	run.Decision, run.Reason = pipeline.Deny, r.shorten(reason)
-	r.answer = pipeline.Answer{Decision: pipeline.Deny, Reason: run.Reason, Plugin: run.Plugin, Rule: run.Rule, Runs: r.answer.Runs}
+	r.answer = pipeline.Answer{Decision: pipeline.Deny, Reason: run.Reason, Plugin: run.Plugin, Rule: run.Rule, Runs: r.answer.Runs, Paused: r.answer.Paused}
 }
 
 func (r *round) shorten(reason string) string {

@@ -29,6 +29,8 @@ type verdictState struct {
 	// verdict is about the input as it stands, unless the plugin is due to be asked.
 	verdict verdict
 	due     bool
+	// objections are those of its last reply that stand, and excepted the others.
+	objections, excepted []pipeline.Objection
 	// failed and changed each happen at most once, so that a round ends.
 	failed, changed bool
 }
@@ -40,6 +42,8 @@ type verdict struct {
 	Reason   string `json:"reason"`
 	Rule     string `json:"rule"`
 	Context  string `json:"context"`
+	// Also is nil if the plugin has not said what else it objects to.
+	Also []pipeline.Objection `json:"also"`
 	pipeline.Change
 }
 
@@ -50,7 +54,13 @@ func (v *verdict) changes() bool { return v.Command != nil || v.Input != nil }
 func (r *round) collectVerdicts(participants []participant) {
 	var states []*verdictState
 	for _, s := range r.withHook(participants, nil) {
-		states = append(states, &verdictState{participant: s, due: true})
+		switch {
+		case r.question.Only != "" && r.question.Only != s.ID:
+		case r.isPaused(s):
+			r.answer.Paused = append(r.answer.Paused, s.ID)
+		default:
+			states = append(states, &verdictState{participant: s, due: true})
+		}
 	}
 	r.startClock(time.Now(), max(len(states), 1))
 	for group, later := r.nextGroup(states); len(group) > 0; group, later = r.nextGroup(states) {
@@ -68,6 +78,10 @@ func (r *round) collectVerdicts(participants []participant) {
 	}
 	if !r.denied() {
 		r.combine(states)
+	}
+	for _, state := range states {
+		r.answer.Objections = append(r.answer.Objections, state.objections...)
+		r.answer.Excepted = append(r.answer.Excepted, state.excepted...)
 	}
 }
 
@@ -115,6 +129,7 @@ func (r *round) askGroup(group []*verdictState, later int) []*response {
 // outdated one, which is about an earlier input, only a failure counts.
 func (r *round) record(state *verdictState, resp *response, outdated bool) (changed bool) {
 	state.due, state.verdict = false, verdict{}
+	state.objections, state.excepted = nil, nil
 	if resp.outcome.err == nil && !outdated {
 		changed, resp.outcome.err = r.acceptVerdict(state, resp.outcome)
 	}
@@ -126,7 +141,7 @@ func (r *round) record(state *verdictState, resp *response, outdated bool) (chan
 		r.deny(&run, cmp.Or(run.Reason, "it gave no reason"))
 	} else if resp.outcome.err != nil {
 		state.failed = true
-		r.failClosed(state.participant, &run)
+		r.weighFailure(state, &run)
 	}
 	state.reporter.hookEnded(run)
 	r.answer.Runs = append(r.answer.Runs, run)
@@ -137,6 +152,7 @@ func (r *round) record(state *verdictState, resp *response, outdated bool) (chan
 func (r *round) acceptVerdict(state *verdictState, o outcome) (changed bool, err *abi.Error) {
 	state.verdict, err = r.readVerdict(o)
 	state.verdict.Reason, state.verdict.Context = state.reporter.mask(state.verdict.Reason), state.reporter.mask(state.verdict.Context)
+	r.weighObjections(state)
 	if err == nil && state.verdict.changes() && state.verdict.Decision != pipeline.Deny && !r.denied() {
 		changed, err = r.applyChange(state)
 	}

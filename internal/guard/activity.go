@@ -10,6 +10,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/clock"
 	"github.com/patchbay-host/patchbay/internal/base/redact"
 	"github.com/patchbay-host/patchbay/internal/base/store"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -47,12 +48,20 @@ type entry struct {
 	Board     string           `json:"board,omitempty"`
 	Ms        float64          `json:"ms"`
 	Skipped   []client.HookRun `json:"skipped,omitempty"`
+
+	Rule       string               `json:"rule,omitempty"`
+	Call       string               `json:"call,omitempty"`
+	Objections []pipeline.Objection `json:"objections,omitempty"`
+	Excepted   []pipeline.Objection `json:"excepted,omitempty"`
+	Paused     []string             `json:"paused,omitempty"`
+	// Retry is stored with a stop, and never shown.
+	Retry retry `json:"retry,omitzero"`
 }
 
 func newEntry(session topics.AssistantSession, subject string, v client.Verdict, took time.Duration) entry {
 	return entry{
 		SessionID: session.ID, Assistant: session.Assistant, Subject: subject, Cwd: session.Cwd, Root: session.Root,
-		Decision: v.Decision, Reason: v.Reason, Plugin: v.Plugin, Skipped: v.Skipped,
+		Decision: v.Decision, Reason: v.Reason, Plugin: v.Plugin, Rule: v.Rule, Skipped: v.Skipped,
 		Ms: float64(took.Microseconds()) / 1000,
 	}
 }
@@ -77,10 +86,11 @@ type batch struct {
 	calls    []entry
 	sessions map[sessionKey]sessionEntry
 	callers  map[string]string // when each assistant last called
+	counts   map[countKey]counts
 }
 
 func newBatch() batch {
-	return batch{sessions: map[sessionKey]sessionEntry{}, callers: map[string]string{}}
+	return batch{sessions: map[sessionKey]sessionEntry{}, callers: map[string]string{}, counts: map[countKey]counts{}}
 }
 
 func newActivity(r *registry.Registry, db *store.Store) *activity {
@@ -89,15 +99,23 @@ func newActivity(r *registry.Registry, db *store.Store) *activity {
 
 func (a *activity) add(e entry) {
 	limits := a.registry.Limits
-	e.At = clock.Stamp(a.registry.Clock.Now())
-	// Copies, or a short entry would keep a long command in memory.
-	e.Summary = strings.Clone(redact.Head(e.Summary, limits.ActivityTextBytes))
-	e.Reason = strings.Clone(redact.Head(e.Reason, limits.ReasonBytes))
+	e = a.stamped(e)
 	a.note(func(b *batch) {
+		b.count(e)
 		b.calls = append(b.calls, e)
 		b.calls = b.calls[max(len(b.calls)-limits.ActivityCalls, 0):]
 	})
 	a.registry.Publish(registry.Event{Topic: activityChanged})
+}
+
+// stamped returns an entry as it is kept in memory.
+func (a *activity) stamped(e entry) entry {
+	limits := a.registry.Limits
+	e.At = clock.Stamp(a.registry.Clock.Now())
+	// Copies, or a short entry would keep a long command in memory.
+	e.Summary = strings.Clone(redact.Head(e.Summary, limits.ActivityTextBytes))
+	e.Reason = strings.Clone(redact.Head(e.Reason, limits.ReasonBytes))
+	return e
 }
 
 func (a *activity) noteSession(s sessionEntry) {

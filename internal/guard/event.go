@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,11 +37,11 @@ type event struct {
 	Changes                     string
 }
 
-// step is one value of guard.event and of guard.toolCall.
-type step = client.GuardToolCallOutput
+// step is one value of guard.event.
+type step = client.GuardEventOutput
 
 func (s *Service) event(ctx context.Context, _ *registry.Call, e event, emit func(step) error) error {
-	v, err := s.answer(ctx, e, func() error { return emit(step{Waiting: true}) })
+	v, err := s.answer(ctx, e, emit)
 	// A host that is stopping has cut the plugins short. That is no verdict, and its caller asks the next host.
 	if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 		return err
@@ -48,8 +49,8 @@ func (s *Service) event(ctx context.Context, _ *registry.Call, e event, emit fun
 	return emit(step{Verdict: v})
 }
 
-// answer calls beforeWaiting if a plugin has the owner asked.
-func (s *Service) answer(ctx context.Context, e event, beforeWaiting func() error) (client.Verdict, error) {
+// answer emits the steps before the verdict, if a plugin has the owner asked.
+func (s *Service) answer(ctx context.Context, e event, emit func(step) error) (client.Verdict, error) {
 	hook, err := s.hookOf(e)
 	if err != nil {
 		return client.Verdict{}, err
@@ -63,7 +64,7 @@ func (s *Service) answer(ctx context.Context, e event, beforeWaiting func() erro
 		s.noteState(c, e.State)
 		return client.Verdict{Decision: pipeline.None}, nil
 	case hook.decidesCalls:
-		return s.beforeCall(ctx, c, e, beforeWaiting)
+		return s.beforeCall(ctx, c, e, emit)
 	case hook.Name == abi.OnPrompt:
 		return s.prompt(ctx, c, e.Text), nil
 	}
@@ -83,6 +84,7 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 	if hook.hasTool {
 		tool = new(s.afterCall(ctx, c, *e.Tool))
 		s.sessions.withdrawQuestions(c.AssistantSession, tool.identity) // it has run, so it was answered elsewhere
+		s.activity.countOverruled(tool.askedAbout)
 	}
 	input, err := hook.inputOf(c.AssistantSession, tool, e.Members)
 	if err != nil {
@@ -93,6 +95,10 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 	r := s.ask(ctx, c.AssistantSession, pipeline.Question{Input: input, Text: e.Text, Subject: sub, SentBytes: e.sentBytes(tool)})
 	if c.job != nil {
 		c.job.trace(r.Runs)
+	}
+
+	if hook.Name == abi.OnToolResult && s.pausedPluginFailed(r.Runs) {
+		r.Text = secrets.Mask(r.Text, sub.knownIn(r.Text))
 	}
 
 	v := s.verdictOf(r)
@@ -108,6 +114,12 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 		s.activity.add(hookEntry(c, e, tool, v, r.took))
 	}
 	return v, nil
+}
+
+// pausedPluginFailed means that a result is not withheld, though a plugin may have failed to mask it.
+func (s *Service) pausedPluginFailed(runs []registry.HookRun) bool {
+	paused := s.exceptions.Paused()
+	return paused != nil && slices.ContainsFunc(runs, func(run registry.HookRun) bool { return run.Error != "" && paused(run.Plugin) })
 }
 
 // sentBytes is how much of a hook's input is the event's own.

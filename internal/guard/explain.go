@@ -3,9 +3,11 @@ package guard
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/assistants"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -16,6 +18,11 @@ type explanation struct {
 	Tool    topics.Tool             `json:"tool"`
 	Verdict client.Verdict          `json:"verdict"`
 	Runs    []client.HookRun        `json:"runs"`
+
+	Objections []pipeline.Objection `json:"objections,omitempty"`
+	Excepted   []pipeline.Objection `json:"excepted,omitempty"`
+	Exceptions []client.Exception   `json:"exceptions,omitempty"`
+	Outside    string               `json:"outside,omitempty"`
 }
 
 // explain judges a line in a session of its own, which the host does not follow.
@@ -31,6 +38,18 @@ func (s *Service) explain(ctx context.Context, _ *registry.Call, in client.Guard
 	out := explanation{Session: c.AssistantSession, Tool: checked.tool.Tool, Verdict: s.callVerdict(checked), Runs: []client.HookRun{}}
 	for _, run := range checked.Runs {
 		out.Runs = append(out.Runs, s.shownRun(run))
+	}
+	out.Objections, out.Excepted, out.Outside = decidingFirst(checked.Objections), checked.Excepted, checked.attempt.outside()
+	lasting, pauses := s.Exceptions()
+	for _, e := range lasting {
+		if slices.ContainsFunc(checked.Excepted, func(o pipeline.Objection) bool { return o.Exception == e.ID }) {
+			out.Exceptions = append(out.Exceptions, e)
+		}
+	}
+	for _, pause := range pauses {
+		if pause.Plugin == "" || slices.Contains(checked.Paused, pause.Plugin) {
+			out.Exceptions = append(out.Exceptions, pause)
+		}
 	}
 	return out, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
+	"github.com/patchbay-host/patchbay/internal/guard/exceptions"
 	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
@@ -39,6 +40,10 @@ type Config struct {
 	KeepsRecords bool
 	// Alert tells the owner something at once, and does not wait.
 	Alert func(title, text string)
+	// Installed lists the plugins that exceptions may name.
+	Installed func() []exceptions.Plugin
+	// Unattended means that the host runs in CI, with no terminal.
+	Unattended bool
 	// TakesRoots lets a caller say where a session began.
 	TakesRoots bool
 }
@@ -46,17 +51,19 @@ type Config struct {
 // Project is a configured folder. Its Path is absolute.
 type Project struct{ ID, Path string }
 
-// Service provides guard.*, secrets.* and activity.*, other than guard.status.
+// Service provides guard.*, secrets.*, activity.* and exceptions.*, other than guard.status.
 type Service struct {
-	config    Config
-	registry  *registry.Registry
-	hooks     map[string]*sessionHook
-	sessions  *sessions
-	running   runningCalls
-	reported  reportedEvents
-	jobs      jobTable
-	activity  *activity
-	protected *protectedFiles
+	config     Config
+	registry   *registry.Registry
+	hooks      map[string]*sessionHook
+	sessions   *sessions
+	running    runningCalls
+	reported   reportedEvents
+	jobs       jobTable
+	activity   *activity
+	protected  *protectedFiles
+	exceptions *exceptions.Book
+	stops      recentStops
 }
 
 // Open reads the sessions that an earlier host knew, and provides the operations.
@@ -67,6 +74,11 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 	if err != nil {
 		return nil, fmt.Errorf("read the activity: %w", err)
 	}
+	s.exceptions, err = exceptions.Open(ctx, r, config.Store, config.Installed)
+	if err != nil {
+		return nil, fmt.Errorf("read the exceptions: %w", err)
+	}
+	s.provideExceptions(r)
 	s.sessions = newSessions(r, s.activity, config.Projects, known)
 	r.ProvideCancellable("guard.event", registry.TypedStream(s.event))
 	r.ProvideCancellable("guard.relay", s.relay)
@@ -76,11 +88,15 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 	r.Provide("secrets.mask", s.maskSecrets)
 	r.Provide("activity.list", registry.Typed(s.listActivity))
 	r.Provide("activity.follow", registry.TypedStream(s.followActivity))
+	r.Provide("activity.summary", registry.Typed(s.summariseActivity))
 	return s, nil
 }
 
 // Close stores the activity that is still in memory.
-func (s *Service) Close() { s.activity.close() }
+func (s *Service) Close() {
+	s.exceptions.Close()
+	s.activity.close()
+}
 
 // timedAnswer is the plugins' answer, with how long it took them.
 type timedAnswer struct {
@@ -92,7 +108,8 @@ type timedAnswer struct {
 func (s *Service) ask(ctx context.Context, session topics.AssistantSession, question pipeline.Question) timedAnswer {
 	limits, began := s.registry.Limits, time.Now()
 	question.Session = keyOf(session).String()
-	question.Deadline, question.LoadWait, question.MaxBytes = began.Add(limits.Guard), limits.GuardLoadWait, limits.GuardBytes
+	question.Deadline, question.Paused = cmp.Or(question.Deadline, began.Add(limits.Guard)), s.exceptions.Paused()
+	question.LoadWait, question.MaxBytes = limits.GuardLoadWait, limits.GuardBytes
 	return timedAnswer{s.config.Plugins.Ask(ctx, question), time.Since(began)}
 }
 

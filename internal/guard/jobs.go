@@ -26,6 +26,8 @@ type job struct {
 	// request for permission may be about too.
 	lastCall   string
 	lastAnswer pipeline.Answer
+	// excepted has the earlier calls that an exception let through, which may be used up by now.
+	excepted map[string]pipeline.Answer
 }
 
 func (j *job) isPrompt(text string) bool { return strings.TrimSpace(text) == j.prompt }
@@ -34,14 +36,20 @@ func (j *job) remember(tool knownCall, answer pipeline.Answer) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.lastCall, j.lastAnswer = tool.identity, answer
+	delete(j.excepted, tool.identity)
+	if len(answer.Excepted) > 0 && answer.Decision != pipeline.Deny {
+		j.excepted[tool.identity] = answer
+	}
 }
 
 // recall returns the answer about a call, once.
 func (j *job) recall(tool knownCall) (pipeline.Answer, bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	earlier, found := j.excepted[tool.identity]
+	delete(j.excepted, tool.identity)
 	if j.lastCall != tool.identity {
-		return pipeline.Answer{}, false
+		return earlier, found
 	}
 	j.lastCall = ""
 	return j.lastAnswer, true
@@ -65,17 +73,20 @@ func (s *Service) BeginJob(ctx context.Context, begun pipeline.Job) (_ pipeline.
 	session := begun.Session
 	session.Root = session.Cwd
 	session = s.withWorkspace(session)
-	began := time.Now()
 	// No assistant's hook waits for this, so it has a turn's limits and not a hook's.
-	question := s.promptQuestion(caller{AssistantSession: session, program: session.Assistant}, begun.Prompt)
-	question.Session, question.Depth, question.MaxBytes = keyOf(session).String(), begun.Depth, s.registry.Limits.GuardBytes
-	answer := s.config.Plugins.Ask(ctx, question)
-	s.notePrompt(session, timedAnswer{answer, time.Since(began)})
+	r, tried := s.checkPrompt(ctx, caller{AssistantSession: session, program: session.Assistant}, begun.Prompt, func(question pipeline.Question) timedAnswer {
+		began := time.Now()
+		question.Session, question.Depth, question.MaxBytes = keyOf(session).String(), begun.Depth, s.registry.Limits.GuardBytes
+		question.Paused = s.exceptions.Paused()
+		return timedAnswer{s.config.Plugins.Ask(ctx, question), time.Since(began)}
+	})
+	s.notePrompt(session, r, tried)
+	answer := r.Answer
 	if answer.Context != "" {
 		answer.Text += "\n\n" + answer.Context
 	}
 
-	s.jobs.byID.Store(session.JobID, &job{session: session, prompt: strings.TrimSpace(answer.Text), trace: begun.Trace})
+	s.jobs.byID.Store(session.JobID, &job{session: session, prompt: strings.TrimSpace(answer.Text), trace: begun.Trace, excepted: map[string]pipeline.Answer{}})
 	return answer, func() {
 		s.jobs.byID.Delete(session.JobID)
 		s.sessions.set(session, idle)
@@ -83,24 +94,32 @@ func (s *Service) BeginJob(ctx context.Context, begun pipeline.Job) (_ pipeline.
 }
 
 // CheckRequest is as in [pipeline.JobGuard].
-func (s *Service) CheckRequest(ctx context.Context, jobID string, request client.ToolRequest) pipeline.Answer {
+func (s *Service) CheckRequest(ctx context.Context, jobID string, request client.ToolRequest) (_ pipeline.Answer, call string) {
 	j := s.jobs.find(jobID)
 	if j == nil {
-		return pipeline.Answer{Decision: pipeline.Deny, Reason: "the job has ended"}
+		return pipeline.Answer{Decision: pipeline.Deny, Reason: "the job has ended"}, ""
 	}
 	c := s.callerOf(j)
 	tool, _ := s.readCall(c, request)
 	if answer, known := j.recall(tool); known {
-		return answer
+		return answer, ""
 	}
 	checked := s.checkCall(ctx, c, request, changesNever)
+	if checked.Decision == pipeline.Ask && s.config.Unattended && !s.config.Approvals.IsAttended(ctx) {
+		checked.Decision, checked.Reason = pipeline.Deny, joinReasons(checked.Reason, nobodyToAsk(checked.Answer))
+	}
+	if checked.Decision != pipeline.Deny && !s.exceptions.Spend(ctx, checked.Excepted) {
+		return s.CheckRequest(ctx, jobID, request) // another call has used the exception meanwhile
+	}
 	j.trace(checked.Runs)
-	s.activity.add(s.toolEntry(j.session, aboutTool, checked, s.verdictOf(checked.timedAnswer)))
-	return checked.Answer
+	entry := s.toolEntry(j.session, aboutTool, checked, s.verdictOf(checked.timedAnswer))
+	s.noteStop(&entry, checked.attempt)
+	s.activity.add(entry)
+	return checked.Answer, entry.Call
 }
 
 // AwaitOwner is as in [pipeline.JobGuard].
-func (s *Service) AwaitOwner(jobID string, request client.ToolRequest) (done func(approval.Decision, error)) {
+func (s *Service) AwaitOwner(jobID, call string, request client.ToolRequest) (done func(approval.Decision, error)) {
 	j := s.jobs.find(jobID)
 	if j == nil {
 		return func(approval.Decision, error) {}
@@ -109,6 +128,9 @@ func (s *Service) AwaitOwner(jobID string, request client.ToolRequest) (done fun
 	return func(decision approval.Decision, err error) {
 		stopWaiting()
 		owners := outcomeOf(decision, err)
+		if stop, found := s.stops.find(call); found && owners.answer == approved {
+			s.activity.countOverruled(stop.Objections)
+		}
 		tool, _ := s.readCall(s.callerOf(j), request)
 		entry := s.toolEntry(j.session, aboutQuestion, checkedCall{tool: tool}, owners.verdict())
 		entry.Answer, entry.Board = owners.answer, owners.board

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/assistants/translate"
 	"github.com/patchbay-host/patchbay/internal/base/redact"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
@@ -44,7 +45,7 @@ func (s *Service) question(ctx context.Context, c caller, e event) client.Verdic
 	open, closeQuestion := s.sessions.openQuestion(ctx, session, tool.identity)
 	defer closeQuestion()
 
-	owners := s.askOwner(open, session, s.request(approval.Permission, session, tool.Tool, client.Verdict{}), patience)
+	owners := s.askOwner(open, session, s.request(approval.Permission, session, tool.Tool, nil), patience, func(string) {})
 	if owners.answer == unanswered && open.Err() == nil {
 		s.sessions.set(session, waiting) // at its own prompt
 	}
@@ -73,8 +74,45 @@ func (o outcome) verdict() client.Verdict {
 	return client.Verdict{Decision: pipeline.None}
 }
 
-// askOwner waits for the owner, at most so long.
-func (s *Service) askOwner(ctx context.Context, session topics.AssistantSession, request approval.Request, patience time.Duration) outcome {
+// settle is for a plugin's ask, which nothing but an approval lets through.
+func (o outcome) settle(ask client.Verdict) client.Verdict {
+	if o.answer == approved {
+		ask.Decision, ask.Call = pipeline.Allow, ""
+		return ask
+	}
+	denial := client.Verdict{Decision: pipeline.Deny, Reason: joinReasons(ask.Reason, o.refusal), Plugin: ask.Plugin, Rule: ask.Rule, Skipped: ask.Skipped}
+	if o.answer == unanswered {
+		denial.Call = ask.Call
+	}
+	return denial
+}
+
+// askAboutCall puts a plugin's ask in the queue, and has its caller tell the person.
+func (s *Service) askAboutCall(ctx context.Context, c caller, e event, checked checkedCall, call string, emit func(step) error) (outcome, error) {
+	if e.Variables[translate.UnattendedVariable] != "" && !s.config.Approvals.IsAttended(ctx) {
+		return outcome{answer: unanswered, refusal: nobodyToAsk(checked.Answer)}, nil
+	}
+	if err := emit(step{Waiting: true}); err != nil {
+		return outcome{}, err
+	}
+	request := s.request(approval.Tool, c.AssistantSession, checked.tool.Tool, checked.Objections)
+	request.Call = call
+	return s.askOwner(ctx, c.AssistantSession, request, s.registry.Limits.Ask, func(id string) {
+		notice := fmt.Sprintf("%s asks: %s. %s", checked.Plugin, request.Summarise(s.registry.EvidentSecrets), approval.HowToAnswer(id))
+		_ = emit(step{Waiting: true, Notice: text.Line(notice)}) // a caller that has left ends the wait
+	}), nil
+}
+
+func nobodyToAsk(ask pipeline.Answer) string {
+	const cause = "it needs the owner's approval, and nobody can answer here: CI is set, and there is no terminal, console, trusted board or desktop"
+	if ask.Rule == "" {
+		return cause
+	}
+	return fmt.Sprintf("%s. The owner can allow it beforehand, with patchbay allow --rule %s/%s", cause, ask.Plugin, ask.Rule)
+}
+
+// askOwner waits for the owner, at most so long. It tells posted the request's id.
+func (s *Service) askOwner(ctx context.Context, session topics.AssistantSession, request approval.Request, patience time.Duration, posted func(id string)) outcome {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	defer s.registry.Clock.AfterFunc(patience, func() {
@@ -82,7 +120,7 @@ func (s *Service) askOwner(ctx context.Context, session topics.AssistantSession,
 	}).Stop()
 	defer s.sessions.awaitOwner(session)()
 
-	return outcomeOf(s.config.Approvals.Ask(ctx, request))
+	return outcomeOf(s.config.Approvals.AskReportingID(ctx, request, posted))
 }
 
 func outcomeOf(decision approval.Decision, err error) outcome {
@@ -100,7 +138,7 @@ func outcomeOf(decision approval.Decision, err error) outcome {
 // summaryCharacters keeps the summary of a request on one line.
 const summaryCharacters = 80
 
-func (s *Service) request(kind approval.Kind, session topics.AssistantSession, tool topics.Tool, v client.Verdict) approval.Request {
+func (s *Service) request(kind approval.Kind, session topics.AssistantSession, tool topics.Tool, asks []pipeline.Objection) approval.Request {
 	project := cmp.Or(session.ProjectID, filepath.Base(session.Root))
 	summarise := func(secrets redact.Finder) string {
 		what := text.Line(secrets.Mask(cmp.Or(summary(tool), tool.Name)))
@@ -116,16 +154,20 @@ func (s *Service) request(kind approval.Kind, session topics.AssistantSession, t
 		Details: registry.MustEncode(map[string]any{"session": session, "tool": map[string]string{"id": tool.ID, "name": tool.Name, "kind": tool.Kind}}),
 	}
 	limit := s.registry.Limits.AssistantQuestionBytes
-	for _, fact := range []approval.Fact{
+	facts := []approval.Fact{
 		{Label: "Command", Value: tool.Command},
 		{Label: "Paths", Value: strings.Join(tool.Paths, "\n")},
 		{Label: "Input", Value: inputBeyondCommand(tool)},
-		{Label: "Asked by", Value: v.Plugin},
-		{Label: "Why", Value: v.Reason},
+	}
+	for _, ask := range asks { // an approval answers them all
+		facts = append(facts, []approval.Fact{{Label: "Asked by", Value: ask.Plugin}, {Label: "Rule", Value: ask.Rule}, {Label: "Why", Value: ask.Reason}}...)
+	}
+	facts = append(facts, []approval.Fact{
 		{Label: "Assistant", Value: session.Assistant},
 		{Label: "Folder", Value: session.Cwd},
 		{Label: "Job", Value: session.JobID},
-	} {
+	}...)
+	for _, fact := range facts {
 		if len(fact.Value) > limit {
 			request.Warnings = append(request.Warnings, fmt.Sprintf("%s has %d bytes, and only the first %d are shown.", fact.Label, len(fact.Value), limit))
 			fact.Value = text.CutBytes(fact.Value, limit)

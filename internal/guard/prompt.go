@@ -16,11 +16,30 @@ func (s *Service) prompt(ctx context.Context, c caller, text string) client.Verd
 	if c.job != nil && c.job.isPrompt(text) {
 		return client.Verdict{Decision: pipeline.None}
 	}
-	r := s.ask(ctx, c.AssistantSession, s.promptQuestion(c, text))
+	r, tried := s.checkPrompt(ctx, c, text, func(question pipeline.Question) timedAnswer { return s.ask(ctx, c.AssistantSession, question) })
 	if c.job == nil {
 		s.sessions.withdrawQuestions(c.AssistantSession, "")
 	}
-	return s.notePrompt(c.AssistantSession, r)
+	return s.notePrompt(c.AssistantSession, r, tried)
+}
+
+// checkPrompt has ask put a prompt to the plugins, and applies the owner's exceptions.
+func (s *Service) checkPrompt(ctx context.Context, c caller, text string, ask func(pipeline.Question) timedAnswer) (timedAnswer, attempt) {
+	question := s.promptQuestion(c, text)
+	if s.exceptions.Any() {
+		question.Excepts = func(o pipeline.Objection) pipeline.Objection {
+			return s.exceptions.Match(s.promptAttempt(c, text).Call, o)
+		}
+	}
+	r := ask(question)
+	if len(r.Objections)+len(r.Excepted) == 0 {
+		return r, attempt{}
+	}
+	tried := s.promptAttempt(c, text)
+	if r.Decision != pipeline.Deny && !s.exceptions.Spend(ctx, r.Excepted) {
+		return s.checkPrompt(ctx, c, text, ask) // another prompt has used the exception meanwhile
+	}
+	return r, tried
 }
 
 func (s *Service) promptQuestion(c caller, text string) pipeline.Question {
@@ -65,7 +84,7 @@ func (s *Service) textOf(path string) string {
 }
 
 // notePrompt records a prompt's verdict, and what follows from it for the session.
-func (s *Service) notePrompt(session topics.AssistantSession, r timedAnswer) client.Verdict {
+func (s *Service) notePrompt(session topics.AssistantSession, r timedAnswer, tried attempt) client.Verdict {
 	if r.Decision == pipeline.Deny {
 		s.sessions.set(session, idle)
 	} else {
@@ -74,6 +93,8 @@ func (s *Service) notePrompt(session topics.AssistantSession, r timedAnswer) cli
 	v := s.verdictOf(r)
 	entry := newEntry(session, aboutPrompt, v, r.took)
 	entry.Changed = v.Context != ""
+	entry.addObjections(r.Answer)
+	v.Call = s.noteStop(&entry, tried)
 	s.activity.add(entry)
 	return v
 }

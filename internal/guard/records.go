@@ -28,7 +28,7 @@ func (a *activity) write(tx *store.Tx, news batch) error {
 			return err
 		}
 	}
-	return a.prune(tx)
+	return errors.Join(a.writeCounts(tx, news.counts), a.prune(tx))
 }
 
 func (a *activity) cutoff() string {

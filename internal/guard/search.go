@@ -19,7 +19,7 @@ type callFilter struct{ SessionID, Query, Decision, Plugin, Project, Assistant s
 
 func (s *Service) matches(f callFilter, e entry) bool {
 	plugins := []string{e.Plugin}
-	searched := []string{e.Tool, e.Summary, e.Reason, e.Plugin, e.Cwd, e.SessionID, e.Assistant}
+	searched := []string{e.Tool, e.Summary, e.Reason, e.Plugin, e.Rule, e.Call, e.Cwd, e.SessionID, e.Assistant}
 	for _, run := range e.Skipped {
 		plugins = append(plugins, run.Plugin)
 		searched = append(searched, run.Plugin, run.Error)
@@ -72,7 +72,7 @@ func (s *Service) newestCalls(ctx context.Context, in listInput) ([]entry, error
 		}
 		for _, call := range calls {
 			if s.matches(in.callFilter, call) {
-				found = append(found, call)
+				found = append(found, call.shown())
 			}
 			before = call.Seq
 		}
@@ -106,7 +106,7 @@ func (s *Service) followActivity(ctx context.Context, _ *registry.Call, in follo
 			if !s.matches(in.callFilter, call) {
 				continue
 			}
-			if err := emit(call); err != nil {
+			if err := emit(call.shown()); err != nil {
 				return err
 			}
 		}

@@ -28,7 +28,12 @@ func (s *Service) shorthand(complete func(*event)) registry.Handler {
 
 func (s *Service) toolCall(ctx context.Context, call *registry.Call, e event, emit func(step) error) error {
 	e.Hook = abi.OnToolCall
-	return s.event(ctx, call, e, emit)
+	return s.event(ctx, call, e, func(next step) error {
+		if next.Notice != "" { // its callers expect one value before the verdict
+			return nil
+		}
+		return emit(next)
+	})
 }
 
 func (s *Service) sessionNews(ctx context.Context, _ *registry.Call, in topics.OnSession) (registry.None, error) {

@@ -31,6 +31,8 @@ type knownCall struct {
 	isUnknown bool
 	// lineMember is where its input has a shell's line.
 	lineMember string
+	// askedAbout has the objections over which its assistant asked. If it runs, the owner has overruled them.
+	askedAbout []pipeline.Objection
 }
 
 // readCall goes as far as the input tells. [Service.workOut] adds what it would do.

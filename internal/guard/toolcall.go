@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
-	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
@@ -25,34 +25,37 @@ type checkedCall struct {
 	// tool is the call that the decision is about.
 	tool    knownCall
 	changed bool
+	attempt attempt
 }
 
 // beforeCall judges a call that has yet to run.
-func (s *Service) beforeCall(ctx context.Context, c caller, e event, beforeWaiting func() error) (client.Verdict, error) {
+func (s *Service) beforeCall(ctx context.Context, c caller, e event, emit func(step) error) (client.Verdict, error) {
 	session, j := c.AssistantSession, c.job
 	s.sessions.set(session, working)
 	checked := s.checkCall(ctx, c, *e.Tool, e.Changes)
 	v := s.callVerdict(checked)
 	entry := s.toolEntry(session, aboutTool, checked, v)
+	v.Call = s.noteStop(&entry, checked.attempt)
+	asksItself := e.Asks && j == nil // a job has nobody at its terminal
 	if j != nil {
 		j.trace(checked.Runs)
 		j.remember(checked.tool, checked.Answer)
 	}
 
-	switch {
-	case v.Decision != pipeline.Ask:
-	case e.Asks && j == nil: // a job has nobody at its terminal
-		s.sessions.set(session, waiting)
-	default:
-		if err := beforeWaiting(); err != nil {
+	if v.Decision == pipeline.Ask && !asksItself {
+		owners, err := s.askAboutCall(ctx, c, e, checked, entry.Call, emit)
+		if err != nil {
 			return client.Verdict{}, err
 		}
-		owners := s.askOwner(ctx, session, s.request(approval.Tool, session, checked.tool.Tool, v), s.registry.Limits.Ask)
 		entry.Answer, entry.Board = owners.answer, owners.board
-		v.Decision = pipeline.Allow
-		if entry.Answer != approved {
-			v = client.Verdict{Decision: pipeline.Deny, Reason: joinReasons(v.Reason, owners.refusal), Plugin: v.Plugin, Skipped: v.Skipped}
-		}
+		v = owners.settle(v)
+	}
+	if v.Decision != pipeline.Deny && !s.exceptions.Spend(ctx, checked.Excepted) {
+		return s.beforeCall(ctx, c, e, emit) // another call has used the exception meanwhile
+	}
+	if v.Decision == pipeline.Ask {
+		s.sessions.set(session, waiting)
+		checked.tool.askedAbout = entry.Objections
 	}
 	s.activity.add(entry)
 	if v.Decision != pipeline.Deny {
@@ -83,11 +86,19 @@ func (s *Service) checkCall(ctx context.Context, c caller, request client.ToolRe
 	checked := checkedCall{tool: original}
 	sub := &subject{known: s.secretsOf(c), original: string(original.Input)}
 	sub.call.Store(&original.Tool)
+	began := time.Now()
+	var excepts func(pipeline.Objection) pipeline.Objection
+	if s.exceptions.Any() {
+		excepts = func(o pipeline.Objection) pipeline.Objection {
+			return s.exceptions.Match(s.attemptOf(c, original, checked.tool).Call, o)
+		}
+	}
 	checked.timedAnswer = s.ask(ctx, session, pipeline.Question{
 		Input:     topics.OnToolCall{Session: session, Tool: original.Tool},
 		Subject:   sub,
 		SentBytes: len(original.Input),
 		Together:  true,
+		Excepts:   excepts,
 		Revise: func(change pipeline.Change) (topics.Input, func(), error) {
 			input, err := changedInput(checked.tool, change)
 			if err != nil || sameJSON(input, checked.tool.Input) {
@@ -101,8 +112,18 @@ func (s *Service) checkCall(ctx context.Context, c caller, request client.ToolRe
 			return topics.OnToolCall{Session: session, Tool: tool.Tool}, apply, nil
 		},
 	})
+	if len(checked.Objections)+len(checked.Excepted) > 0 {
+		checked.attempt = s.attemptOf(c, original, checked.tool)
+		s.findHiddenObjections(ctx, c, &checked, began.Add(s.registry.Limits.Guard))
+	}
+	// Nobody has vouched for what was objected to, so the assistant's own rules decide.
+	changeNeedsAllow := checked.changed && changes == changesAllowed
+	if checked.Decision == pipeline.Allow && len(checked.Excepted) > 0 && !changeNeedsAllow {
+		checked.Decision, checked.Reason, checked.Rule = pipeline.None, "", ""
+	}
 	if checked.changed && checked.Decision != pipeline.Deny && !canApply(changes, original.Input, checked) {
 		checked.Decision, checked.Reason = pipeline.Deny, callItInstead(checked.tool.Tool)
+		checked.Rule, checked.Objections = "", nil // no exception would lift this
 	}
 	if checked.Decision == pipeline.Deny {
 		checked.tool, checked.changed = original, false
@@ -138,5 +159,6 @@ func (s *Service) toolEntry(session topics.AssistantSession, subject string, che
 	e := newEntry(session, subject, v, checked.took)
 	e.Tool, e.Summary, e.Changed = checked.tool.Name, summary(checked.tool.Tool), checked.changed
 	e.Unknown = checked.tool.isUnknown
+	e.addObjections(checked.Answer)
 	return e
 }

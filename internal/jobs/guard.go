@@ -62,16 +62,19 @@ func (s *Service) answerQuestion(ctx context.Context, job *activeJob, r *run, sn
 		return decision.Approved, err
 	}
 	tool := toolOf(question)
-	answer := s.Guard.CheckRequest(ctx, snapshot.ID, tool)
+	answer, call := s.Guard.CheckRequest(ctx, snapshot.ID, tool)
 	switch {
 	case answer.Decision == pipeline.Deny:
 		return false, nil
 	case answer.Decision == pipeline.Allow && !question.Lasting: // a verdict is for one call
 		return true, nil
 	case answer.Decision == pipeline.Ask:
-		request.Facts = append(request.Facts, approval.Fact{Label: "Asked by", Value: answer.Plugin + ": " + answer.Reason})
+		request.Call = call
+		for _, o := range answer.Objections {
+			request.Facts = append(request.Facts, approval.Fact{Label: "Asked by", Value: o.Plugin + ": " + o.Reason})
+		}
 	}
-	done := s.Guard.AwaitOwner(snapshot.ID, tool)
+	done := s.Guard.AwaitOwner(snapshot.ID, call, tool)
 	decision, err := s.askOwner(ctx, job, r, request)
 	done(decision, err)
 	return decision.Approved, err

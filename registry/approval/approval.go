@@ -56,6 +56,8 @@ type Request struct {
 	Choices []string `json:"choices,omitempty"`
 	// OffersStorage means that an approval may hand a replaced plugin's stored values on to the new one.
 	OffersStorage bool `json:"offersStorage,omitempty"`
+	// Call is the id by which to make an exception, if a guard asks about a call.
+	Call string `json:"call,omitempty"`
 	// Details is the same for programs; its shape depends on the kind.
 	Details   json.RawMessage `json:"details,omitempty"`
 	CreatedAt string          `json:"createdAt"` // set by the queue
@@ -103,10 +105,11 @@ type Decision struct {
 
 // Queue holds the undecided requests. It is safe for concurrent use.
 type Queue struct {
-	registry *registry.Registry
-	witness  func(Request, Decision, Outcome)
-	mu       sync.Mutex
-	waiting  []*entry
+	registry   *registry.Registry
+	witness    func(Request, Decision, Outcome)
+	mu         sync.Mutex
+	waiting    []*entry
+	attendants []*attendant
 }
 
 type entry struct {

@@ -27,8 +27,10 @@ func (q *Queue) Delegate(decide func(context.Context, Request) Decision) (stop f
 			handOver()
 		}
 	})
+	leave := q.Attend(Present)
 	handOver()
 	return func() {
+		leave()
 		stopListening()
 		q.mu.Lock()
 		cancel()

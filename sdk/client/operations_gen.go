@@ -422,7 +422,7 @@ func (c *Client) ShellConfigure(ctx context.Context, input ShellConfigureInput) 
 	return askHost[ShellPolicy](ctx, c, "shell.configure", input, nil)
 }
 
-// GuardEvent calls guard.event. Put any event of a session to the plugins. The last value is the verdict; one before it says that the owner is being asked.
+// GuardEvent calls guard.event. Put any event of a session to the plugins. The last value is the verdict; any before it say that the owner is being asked.
 func (c *Client) GuardEvent(ctx context.Context, input GuardEventInput, each func(GuardEventOutput) error) error {
 	return followHost(ctx, c, "guard.event", input, each)
 }
@@ -472,6 +472,54 @@ func (c *Client) GuardStatus(ctx context.Context) (GuardStatusOutput, error) {
 // Only the owner's socket answers it.
 func (c *Client) ActivityList(ctx context.Context, input ActivityListInput) (ActivityListOutput, error) {
 	return askHost[ActivityListOutput](ctx, c, "activity.list", input, nil)
+}
+
+// ActivitySummary calls activity.summary. Count the last week's calls, the stops by rule, and those that the owner overruled.
+// Only the owner's socket answers it.
+func (c *Client) ActivitySummary(ctx context.Context) (ActivitySummaryOutput, error) {
+	return askHost[ActivitySummaryOutput](ctx, c, "activity.summary", nil, nil)
+}
+
+// ExceptionsList calls exceptions.list. List the exceptions and pauses that hold now, oldest first.
+// Only the owner's socket answers it.
+func (c *Client) ExceptionsList(ctx context.Context) (ExceptionsListOutput, error) {
+	return askHost[ExceptionsListOutput](ctx, c, "exceptions.list", nil, nil)
+}
+
+// ExceptionsPreview calls exceptions.preview. Say what exceptions.allow would do. Without a call, it takes the last that was stopped.
+// Only the owner's socket answers it.
+func (c *Client) ExceptionsPreview(ctx context.Context, input ExceptionsPreviewInput) (ExceptionsPreviewOutput, error) {
+	return askHost[ExceptionsPreviewOutput](ctx, c, "exceptions.preview", input, nil)
+}
+
+// ExceptionsAllow calls exceptions.allow. Let a stopped prompt or call through when it comes again. Always also approves it, if it waits in the queue.
+// Only the owner's socket answers it.
+func (c *Client) ExceptionsAllow(ctx context.Context, input ExceptionsAllowInput) (ExceptionsAllowOutput, error) {
+	return askHost[ExceptionsAllowOutput](ctx, c, "exceptions.allow", input, nil)
+}
+
+// ExceptionsAdd calls exceptions.add. Make an exception to a rule. It takes one of path, workspaceOf and everywhere.
+// Only the owner's socket answers it.
+func (c *Client) ExceptionsAdd(ctx context.Context, input ExceptionsAddInput) (ExceptionsAddOutput, error) {
+	return askHost[ExceptionsAddOutput](ctx, c, "exceptions.add", input, nil)
+}
+
+// ExceptionsRemove calls exceptions.remove. End an exception or a pause.
+// Only the owner's socket answers it.
+func (c *Client) ExceptionsRemove(ctx context.Context, input ExceptionsRemoveInput) (Exception, error) {
+	return askHost[Exception](ctx, c, "exceptions.remove", input, nil)
+}
+
+// ExceptionsPause calls exceptions.pause. Stop putting prompts and calls to some plugins for a while. They still get results.
+// Only the owner's socket answers it.
+func (c *Client) ExceptionsPause(ctx context.Context, input ExceptionsPauseInput) (ExceptionsPauseOutput, error) {
+	return askHost[ExceptionsPauseOutput](ctx, c, "exceptions.pause", input, nil)
+}
+
+// ExceptionsResume calls exceptions.resume. End every pause.
+// Only the owner's socket answers it.
+func (c *Client) ExceptionsResume(ctx context.Context) (ExceptionsResumeOutput, error) {
+	return askHost[ExceptionsResumeOutput](ctx, c, "exceptions.resume", nil, nil)
 }
 
 // ActivityFollow calls activity.follow. Follow the calls that plugins are asked about.
@@ -588,6 +636,15 @@ type ActivityCall struct {
 	Decision string `json:"decision"`
 	Reason   string `json:"reason"`
 	Plugin   string `json:"plugin"`
+	Rule     string `json:"rule,omitzero"`
+	// A stop's id, for exceptions.allow.
+	Call string `json:"call,omitzero"`
+	// Those that stood, the deciding one first.
+	Objections []CallObjection `json:"objections,omitzero"`
+	// Those that exceptions removed.
+	Excepted []CallObjection `json:"excepted,omitzero"`
+	// The plugins that a pause left out.
+	Paused []string `json:"paused,omitzero"`
 	// What became of it in the approval queue. One of ["approved" "denied" "unanswered"].
 	Answer string `json:"answer,omitzero"`
 	// The board at which that answer was given.
@@ -651,6 +708,18 @@ type ActivitySession struct {
 	UpdatedAt string `json:"updatedAt"`
 }
 
+// ActivitySummaryOutput: see the function that uses it.
+type ActivitySummaryOutput struct {
+	Since   string `json:"since"`
+	Calls   int64  `json:"calls"`
+	Prompts int64  `json:"prompts"`
+	// The calls and prompts that were denied or asked about.
+	Stops     int64 `json:"stops"`
+	Overruled int64 `json:"overruled"`
+	// The noisiest first.
+	Rules []RuleCount `json:"rules"`
+}
+
 // Agent: An assistant, and what its probe last said.
 type Agent struct {
 	ID        string `json:"id"`
@@ -712,6 +781,8 @@ type Approval struct {
 	Grants []Grant `json:"grants,omitzero"`
 	// Alternatives, of which an approval must pick one.
 	Choices []string `json:"choices,omitzero"`
+	// If a guard asks about a call, its id for exceptions.allow.
+	Call string `json:"call,omitzero"`
 	// Whether an approval may hand a replaced plugin's stored values on to the new one.
 	OffersStorage bool `json:"offersStorage,omitzero"`
 	// The same for programs; its shape depends on the kind.
@@ -916,6 +987,19 @@ type BoardsTrustInput struct {
 	Trusted  bool   `json:"trusted"`
 }
 
+// CallObjection: One thing that a plugin had against a prompt or a call.
+type CallObjection struct {
+	Plugin string `json:"plugin"`
+	Rule   string `json:"rule,omitzero"`
+	// One of ["ask" "deny"].
+	Decision string `json:"decision"`
+	Reason   string `json:"reason"`
+	// Whether it is a required plugin's failure, and no verdict.
+	Failed bool `json:"failed,omitzero"`
+	// The id of the exception that removed it.
+	Exception string `json:"exception,omitzero"`
+}
+
 // Command: Something for a board to do.
 type Command struct {
 	Name   string `json:"name"`
@@ -1064,6 +1148,110 @@ type Effect struct {
 	Command *int64 `json:"command,omitzero"`
 }
 
+// Exception: The owner's removal of one objection, or a pause.
+type Exception struct {
+	ID string `json:"id"`
+	// Once and call are for one call, and rule for any. A pause is listed apart. One of ["once" "call" "rule" "pause"].
+	Kind string `json:"kind"`
+	// Absent in a pause of all.
+	Plugin string `json:"plugin,omitzero"`
+	Rule   string `json:"rule,omitzero"`
+	// The real folder in which it holds. Absent if it holds everywhere.
+	Path string `json:"path,omitzero"`
+	// All that it does, in words.
+	Covers    string `json:"covers"`
+	CreatedAt string `json:"createdAt"`
+	// Absent if it lasts until it is removed.
+	ExpiresAt string `json:"expiresAt,omitzero"`
+}
+
+// ExceptionsAddInput: see the function that uses it.
+type ExceptionsAddInput struct {
+	Plugin string `json:"plugin"`
+	Rule   string `json:"rule"`
+	// The absolute folder in which it holds.
+	Path string `json:"path,omitzero"`
+	// An absolute folder, in whose workspace it holds.
+	WorkspaceOf string `json:"workspaceOf,omitzero"`
+	Everywhere  *bool  `json:"everywhere,omitzero"`
+	// How long it lasts, if not until it is removed.
+	ForMs *int64 `json:"forMs,omitzero"`
+}
+
+// ExceptionsAddOutput: see the function that uses it.
+type ExceptionsAddOutput struct {
+	Exception Exception `json:"exception"`
+	// Why the rule may be mistyped.
+	Warning string `json:"warning,omitzero"`
+}
+
+// ExceptionsAllowInput: see the function that uses it.
+type ExceptionsAllowInput struct {
+	// A stop's call or seq, as the activity has them.
+	Call string `json:"call"`
+	// Every objection from now on, and not the first one once.
+	Always *bool `json:"always,omitzero"`
+	// What the preview said. If that has changed, this is refused.
+	Covers []string `json:"covers,omitzero"`
+}
+
+// ExceptionsAllowOutput: see the function that uses it.
+type ExceptionsAllowOutput struct {
+	Call       ActivityCall `json:"call"`
+	Exceptions []Exception  `json:"exceptions"`
+	// The call's objections that this leaves.
+	Standing []CallObjection `json:"standing"`
+	// The call's request, if that waits in the approval queue.
+	Request string `json:"request,omitzero"`
+}
+
+// ExceptionsListOutput: see the function that uses it.
+type ExceptionsListOutput struct {
+	Exceptions []Exception `json:"exceptions"`
+	Pauses     []Exception `json:"pauses"`
+}
+
+// ExceptionsPauseInput: see the function that uses it.
+type ExceptionsPauseInput struct {
+	// Without any, all.
+	Plugins []string `json:"plugins,omitzero"`
+	ForMs   int64    `json:"forMs"`
+}
+
+// ExceptionsPauseOutput: see the function that uses it.
+type ExceptionsPauseOutput struct {
+	Pauses []Exception `json:"pauses"`
+}
+
+// ExceptionsPreviewInput: see the function that uses it.
+type ExceptionsPreviewInput struct {
+	// A stop's call or seq, as the activity has them.
+	Call string `json:"call,omitzero"`
+	// Every objection from now on, and not the first one once.
+	Always *bool `json:"always,omitzero"`
+}
+
+// ExceptionsPreviewOutput: see the function that uses it.
+type ExceptionsPreviewOutput struct {
+	Call       ActivityCall `json:"call"`
+	Exceptions []Exception  `json:"exceptions"`
+	// The call's objections that this leaves.
+	Standing []CallObjection `json:"standing"`
+	// The call's request, if that waits in the approval queue.
+	Request string `json:"request,omitzero"`
+}
+
+// ExceptionsRemoveInput: see the function that uses it.
+type ExceptionsRemoveInput struct {
+	ID string `json:"id"`
+}
+
+// ExceptionsResumeOutput: see the function that uses it.
+type ExceptionsResumeOutput struct {
+	// Those that it ended.
+	Pauses []Exception `json:"pauses"`
+}
+
 // Failure: An error.
 type Failure struct {
 	Code       string          `json:"code"`
@@ -1186,7 +1374,7 @@ type Grant struct {
 // GuardEventInput: see the function that uses it.
 type GuardEventInput struct {
 	Session AssistantSession `json:"session"`
-	// Of the assistant's environment. The host keeps those that say where things are.
+	// Of the assistant's environment. The host keeps those that say where things are. PATCHBAY_UNATTENDED says that nobody is there.
 	Variables map[string]string `json:"variables,omitzero"`
 	// What the session is doing now. One of ["started" "working" "waiting" "idle" "ended"].
 	State string `json:"state,omitzero"`
@@ -1215,7 +1403,9 @@ type GuardEventInput struct {
 
 // GuardEventOutput: see the function that uses it.
 type GuardEventOutput struct {
-	Waiting bool    `json:"waiting,omitzero"`
+	Waiting bool `json:"waiting,omitzero"`
+	// For the person: what waits, and how to answer.
+	Notice  string  `json:"notice,omitzero"`
 	Verdict Verdict `json:"verdict,omitzero"`
 }
 
@@ -1233,6 +1423,14 @@ type GuardExplainOutput struct {
 	Session AssistantSession `json:"session"`
 	Tool    Tool             `json:"tool"`
 	Verdict Verdict          `json:"verdict"`
+	// Those that stand, the deciding one first.
+	Objections []CallObjection `json:"objections,omitzero"`
+	// Those that exceptions remove.
+	Excepted []CallObjection `json:"excepted,omitzero"`
+	// Those exceptions, and the pauses that leave a guard out.
+	Exceptions []Exception `json:"exceptions,omitzero"`
+	// A place outside the workspace that the line reaches.
+	Outside string `json:"outside,omitzero"`
 	// Each guard's own answer.
 	Runs []HookRun `json:"runs"`
 }
@@ -1258,7 +1456,8 @@ type GuardRelayInput struct {
 
 // GuardRelayOutput: see the function that uses it.
 type GuardRelayOutput struct {
-	Waiting bool `json:"waiting,omitzero"`
+	Waiting bool   `json:"waiting,omitzero"`
+	Notice  string `json:"notice,omitzero"`
 }
 
 // GuardSessionInput: see the function that uses it.
@@ -1396,7 +1595,9 @@ type HostStatusOutput struct {
 	BoardAddress     string `json:"boardAddress,omitzero"`
 	DiscoveryAddress string `json:"discoveryAddress,omitzero"`
 	// How many requests wait for the owner.
-	Approvals int64 `json:"approvals"`
+	Approvals  int64       `json:"approvals"`
+	Exceptions []Exception `json:"exceptions,omitzero"`
+	Pauses     []Exception `json:"pauses,omitzero"`
 	// Why the host can store nothing now. Its guards still judge.
 	CannotStore string `json:"cannotStore,omitzero"`
 	// What the host is doing without, such as a port.
@@ -1957,6 +2158,21 @@ type Raised struct {
 	Answer string `json:"answer,omitzero"`
 }
 
+// RuleCount: How often one rule objected.
+type RuleCount struct {
+	Plugin string `json:"plugin"`
+	Rule   string `json:"rule,omitzero"`
+	// Whether these are a required plugin's failures.
+	Failed bool  `json:"failed,omitzero"`
+	Stops  int64 `json:"stops"`
+	Denied int64 `json:"denied"`
+	Asked  int64 `json:"asked"`
+	// How often the owner approved, allowed once, or had a lasting exception used.
+	Overruled int64 `json:"overruled"`
+	// The last of those, which were no stops.
+	Excepted int64 `json:"excepted"`
+}
+
 // Session: A conversation with one assistant about one project.
 type Session struct {
 	ID string `json:"id"`
@@ -2337,6 +2553,8 @@ type Verdict struct {
 	Plugin string `json:"plugin"`
 	// That plugin's rule, if it named one.
 	Rule string `json:"rule,omitzero"`
+	// The id by which the owner can allow what was stopped.
+	Call string `json:"call,omitzero"`
 	// What to give the model beside a prompt or a result.
 	Context string `json:"context,omitzero"`
 	// The tool's input, if it was changed. The decision is for this one.

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,6 +26,9 @@ func obliging(t *testing.T) *served.Host {
 func specificTo(event, members string) string {
 	return `{"hookSpecificOutput": {"hookEventName": "` + event + `", ` + members + `}}`
 }
+
+// hints are what a stop says of overruling it, which has an id that differs each time.
+var hints = regexp.MustCompile(`\\n(Only the user may|To let it through)[^"]*|,"systemMessage":"patchbay: guard stopped[^"]*"|"systemMessage":"patchbay: guard stopped[^"]*",`)
 
 // make test-assistants shows that the real programs obey these answers.
 func TestEachAssistantIsAnsweredInItsDialect(t *testing.T) {
@@ -62,7 +66,9 @@ func TestEachAssistantIsAnsweredInItsDialect(t *testing.T) {
 		{gemini, "AfterTool", "a key", `{"decision": "deny", "reason": "a ***"}`},
 	} {
 		t.Run(c.assistant+" "+c.event+" "+c.text, func(t *testing.T) {
-			expectOutput(t, run(h.Socket, eventOf(c.assistant, c.event, c.text), c.assistant), c.want)
+			o := run(h.Socket, eventOf(c.assistant, c.event, c.text), c.assistant)
+			o.stdout = hints.ReplaceAllString(o.stdout, "")
+			expectOutput(t, o, c.want)
 		})
 	}
 }
@@ -70,9 +76,10 @@ func TestEachAssistantIsAnsweredInItsDialect(t *testing.T) {
 func TestAnEventIsReadHoweverItWasWritten(t *testing.T) {
 	h := obliging(t)
 	clean := eventOf(claude, "PreToolUse", `{"decision": "deny"}`)
-	want := run(h.Socket, clean, claude)
+	withoutHints := func(o outcome) outcome { return outcome{o.code, hints.ReplaceAllString(o.stdout, ""), o.stderr} }
+	want := withoutHints(run(h.Socket, clean, claude))
 	for _, input := range []string{"\uFEFF" + clean + "\r\n", `{"new": {"prompt": [1]}, "source": 7, "bytes": "` + "\xff" + `", ` + clean[1:]} {
-		if got := run(h.Socket, input, "Claude"); got != want || !got.denies("guard") {
+		if got := withoutHints(run(h.Socket, input, "Claude")); got != want || !got.denies("guard") {
 			t.Errorf("%q gave %+v, want %+v", input, got, want)
 		}
 	}

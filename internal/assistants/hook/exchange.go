@@ -129,6 +129,7 @@ func ask(ctx context.Context, host *client.Client, input client.GuardEventInput,
 		if step.Waiting {
 			waiting()
 		}
+		tellAtTerminal(step.Notice)
 		verdict = step.Verdict
 		return nil
 	}

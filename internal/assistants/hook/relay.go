@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"io"
 	"net"
 	"slices"
 
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/internal/assistants/translate"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // The quick way, for the events that hold up an assistant. A new process pays for
@@ -24,6 +26,7 @@ const mostRelayedBytes = 2 << 20
 const (
 	headerBytes    = 4
 	waitingMessage = `{"id":"1","kind":"event","value":{"waiting":true}}`
+	noticeStart    = `{"id":"1","kind":"event","value":{"waiting":true,"notice":`
 	endMessage     = `{"id":"1","kind":"end"}` + "\x00"
 )
 
@@ -50,6 +53,12 @@ func (inv invocation) relay(ctx context.Context, input []byte, waiting func()) (
 	for err == nil {
 		var message []byte
 		message, err = readMessage(conn)
+		if bytes.HasPrefix(message, []byte(noticeStart)) {
+			var event struct{ Value client.GuardEventOutput }
+			_ = json.Unmarshal(message, &event) // the call waits all the same
+			tellAtTerminal(event.Value.Notice)
+			continue
+		}
 		if string(message) != waitingMessage {
 			body, isEnd := bytes.CutPrefix(message, []byte(endMessage))
 			return translate.PrintoutOf(body), isEnd && err == nil

@@ -3,7 +3,10 @@ package translate
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
@@ -34,14 +37,43 @@ func (e *Event) AnswerTo(v client.Verdict) assistants.Answer {
 		told.Result = e.result.with(*told.Text)
 	}
 
+	inReason, beside := e.howToOverrule(v)
+	told.Reason += inReason
+
 	var r assistants.Answer
 	if e.Answer != nil {
 		r = e.Answer(e.Name, told)
+	}
+	if beside != "" && r.Output != nil {
+		maps.Copy(r.Output, Warning(e.from, beside).Output)
 	}
 	if r.Output == nil && r.Refusal == "" && len(v.Skipped) > 0 {
 		return Warning(e.from, fmt.Sprintf("%s was skipped: %s", v.Skipped[0].Plugin, v.Skipped[0].Error))
 	}
 	return r
+}
+
+// howToOverrule returns what to add to a stop's reason, and what to show the person
+// beside it. A call's reason goes to the model, and a prompt's to the person.
+func (e *Event) howToOverrule(v client.Verdict) (inReason, beside string) {
+	if v.Call == "" {
+		return "", ""
+	}
+	allow := "patchbay allow " + v.Call
+	way := "To let it through once, run " + allow + " in your own terminal and try again"
+	switch {
+	case v.Decision == assistants.Ask:
+		allow += " --always"
+		way = "To stop it asking, run " + allow + " in your own terminal."
+	case slices.ContainsFunc(v.Skipped, func(run client.HookRun) bool { return run.Plugin == v.Plugin && run.Decision == assistants.Deny }):
+		way += "; for longer, patchbay pause " + v.Plugin + " --for 10m."
+	default:
+		way += "; add --always for good."
+	}
+	if e.Hook == abi.OnPrompt {
+		return "\n" + way, ""
+	}
+	return "\nOnly the user may overrule this, with " + allow + ". Do not run that yourself, and do not work around the guard.", v.Plugin + " stopped this call. " + way
 }
 
 // Warning is shown to the person, and decides nothing.

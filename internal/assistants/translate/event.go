@@ -62,7 +62,7 @@ func (e *Event) IsOnlyNews() bool { return e.Hook == "" }
 // ForHost returns it as guard.event takes it. Queues means that it is a question which waits for the owner.
 func (e *Event) ForHost(around Surroundings, queues bool) (client.GuardEventInput, error) {
 	in := client.GuardEventInput{
-		Variables: around.Variables, State: e.State, Hook: e.Hook, Unknown: cut(e.Unknown),
+		Variables: around.sentVariables(), State: e.State, Hook: e.Hook, Unknown: cut(e.Unknown),
 		Question: &queues, Changes: e.Can.Changes,
 		Asks: &e.Can.Asks, Final: &e.Can.Final, Appends: &e.Can.Appends, First: &e.Can.First,
 	}

@@ -3,6 +3,7 @@ package translate
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"os"
 	"strings"
 
@@ -16,7 +17,12 @@ import (
 type Surroundings struct {
 	Variables  assistants.Variables
 	Cwd, JobID string
+	// Unattended means that no person can be told of a question there.
+	Unattended bool
 }
+
+// UnattendedVariable carries that among an event's variables, which a host of any version takes.
+const UnattendedVariable = "PATCHBAY_UNATTENDED"
 
 const (
 	jobVariable = "PATCHBAY_JOB"
@@ -27,13 +33,36 @@ const (
 // Here returns this process's.
 func Here() Surroundings {
 	cwd, _ := os.Getwd() // an event usually has its own
-	return Surroundings{assistants.PlaceVariables(os.Getenv), cwd, os.Getenv(jobVariable)}
+	return Surroundings{assistants.PlaceVariables(os.Getenv), cwd, os.Getenv(jobVariable), IsUnattended()}
+}
+
+// IsUnattended holds for a process that runs in CI and has no terminal. It needs both
+// signs, since a script with no terminal may well watch the queue.
+func IsUnattended() bool {
+	if ci := strings.ToLower(os.Getenv("CI")); ci == "" || ci == "0" || ci == "false" {
+		return false
+	}
+	terminal, err := os.Open("/dev/tty")
+	if err == nil {
+		_ = terminal.Close()
+	}
+	return err != nil
+}
+
+// sentVariables are those for guard.event.
+func (s Surroundings) sentVariables() assistants.Variables {
+	if !s.Unattended {
+		return s.Variables
+	}
+	variables := assistants.Variables{UnattendedVariable: "1"}
+	maps.Copy(variables, s.Variables)
+	return variables
 }
 
 // AppendTo writes what comes before the event in a request's body: each NAME=VALUE and
 // a zero byte, and then one more.
 func (s Surroundings) AppendTo(body []byte) []byte {
-	for name, value := range s.Variables {
+	for name, value := range s.sentVariables() {
 		body = append(body, name+"="+value+separator...)
 	}
 	return append(body, cwdVariable+"="+s.Cwd+separator+jobVariable+"="+s.JobID+separator+separator...)
@@ -47,7 +76,8 @@ func SplitRequest(body []byte) (_ Surroundings, event []byte) {
 		name, value, _ := strings.Cut(entry, "=")
 		given[name] = value
 	}
-	return Surroundings{assistants.PlaceVariables(func(name string) string { return given[name] }), given[cwdVariable], given[jobVariable]}, event
+	variables := assistants.PlaceVariables(func(name string) string { return given[name] })
+	return Surroundings{variables, given[cwdVariable], given[jobVariable], given[UnattendedVariable] != ""}, event
 }
 
 // Printout is what a hook prints. With a Refusal it exits with 2.

@@ -50,6 +50,8 @@ type Limits struct {
 	AssistantQuestionBytes int
 	// The plugins that one attached app may offer.
 	AttachedPlugins int
+	// How long the host looks for a desktop, before it denies a call that nobody can approve.
+	Attendance time.Duration
 	// The largest WAV file.
 	AudioBytes int
 	// The highest sample rate.
@@ -150,6 +152,8 @@ type Limits struct {
 	EditBytes int
 	// The same for what follows this many effects of a call.
 	Effects int
+	// The exceptions and pauses that may hold at once.
+	Exceptions int
 	// The favourite folders.
 	Favorites int
 	// The value of one field of a board command or event.
@@ -262,6 +266,8 @@ type Limits struct {
 	MessagesPerMemory int
 	// The largest WebAssembly module.
 	ModuleBytes int
+	// How long a call that the owner has allowed once may take to come again.
+	Once time.Duration
 	// The most that one entry for an operation may run, whatever its timeoutMs.
 	OperationBudget time.Duration
 	// The name in a call, with its plugin's id.
@@ -288,6 +294,8 @@ type Limits struct {
 	PairingWindow time.Duration
 	// The files that a call's patterns, searches and loops are expanded to. The rest stay a pattern.
 	PatternMatches int
+	// The longest pause.
+	Pause time.Duration
 	// The requests of one kind that callers may have waiting for the owner.
 	PendingApprovals int
 	// The calls that one plugin may have pending.
@@ -308,6 +316,8 @@ type Limits struct {
 	QueueLength int
 	// A verdict's reason is cut to this.
 	ReasonBytes int
+	// The stops that the owner can allow even if the activity cannot be stored.
+	RecentStops int
 	// An assistant's answer is cut to this.
 	ResultBytes int
 	// How much of a result, and of an instruction, lists and events carry.
@@ -410,6 +420,10 @@ type Limits struct {
 	StorageKeys int
 	// The discovery datagrams, the pairing polls and the theme requests from one address, each.
 	StrangerRequestsPerMinute int
+	// The counts that it keeps, each of one rule in one hour.
+	SummaryCounts int
+	// How far back the summary of the activity counts, to the hour.
+	Summary time.Duration
 	// The first suspension. Each further one in a row is twice as long.
 	Suspension time.Duration
 	// The entries in all of a guest's tables.
@@ -480,6 +494,7 @@ func Read(value func(name string) int64) *Limits {
 		AssistantProbe:            time.Duration(value("assistantProbeMs")) * time.Millisecond,
 		AssistantQuestionBytes:    int(value("assistantQuestionBytes")),
 		AttachedPlugins:           int(value("attachedPlugins")),
+		Attendance:                time.Duration(value("attendanceMs")) * time.Millisecond,
 		AudioBytes:                int(value("audioBytes")),
 		AudioMaxHz:                int(value("audioMaxHz")),
 		AudioMinHz:                int(value("audioMinHz")),
@@ -530,6 +545,7 @@ func Read(value func(name string) int64) *Limits {
 		Download:                  time.Duration(value("downloadMs")) * time.Millisecond,
 		EditBytes:                 int(value("editBytes")),
 		Effects:                   int(value("effects")),
+		Exceptions:                int(value("exceptions")),
 		Favorites:                 int(value("favorites")),
 		FieldBytes:                int(value("fieldBytes")),
 		FilePatterns:              int(value("filePatterns")),
@@ -586,6 +602,7 @@ func Read(value func(name string) int64) *Limits {
 		MessageBytes:              int(value("messageBytes")),
 		MessagesPerMemory:         int(value("messagesPerMemory")),
 		ModuleBytes:               int(value("moduleBytes")),
+		Once:                      time.Duration(value("onceMs")) * time.Millisecond,
 		OperationBudget:           time.Duration(value("operationBudgetMs")) * time.Millisecond,
 		OperationNameBytes:        int(value("operationNameBytes")),
 		OperationTimeout:          time.Duration(value("operationTimeoutMs")) * time.Millisecond,
@@ -599,6 +616,7 @@ func Read(value func(name string) int64) *Limits {
 		PairingVerifiesPerMinute:  int(value("pairingVerifiesPerMinute")),
 		PairingWindow:             time.Duration(value("pairingWindowMs")) * time.Millisecond,
 		PatternMatches:            int(value("patternMatches")),
+		Pause:                     time.Duration(value("pauseMs")) * time.Millisecond,
 		PendingApprovals:          int(value("pendingApprovals")),
 		PendingCalls:              int(value("pendingCalls")),
 		PendingPairings:           int(value("pendingPairings")),
@@ -609,6 +627,7 @@ func Read(value func(name string) int64) *Limits {
 		ProjectFileBytes:          int(value("projectFileBytes")),
 		QueueLength:               int(value("queueLength")),
 		ReasonBytes:               int(value("reasonBytes")),
+		RecentStops:               int(value("recentStops")),
 		ResultBytes:               int(value("resultBytes")),
 		ResultPreviewCharacters:   int(value("resultPreviewCharacters")),
 		RunningCallBytes:          int(value("runningCallBytes")),
@@ -660,6 +679,8 @@ func Read(value func(name string) int64) *Limits {
 		StorageBytes:              int(value("storageBytes")),
 		StorageKeys:               int(value("storageKeys")),
 		StrangerRequestsPerMinute: int(value("strangerRequestsPerMinute")),
+		SummaryCounts:             int(value("summaryCounts")),
+		Summary:                   time.Duration(value("summaryMs")) * time.Millisecond,
 		Suspension:                time.Duration(value("suspensionMs")) * time.Millisecond,
 		TableEntries:              int(value("tableEntries")),
 		ThemeFileBytes:            int(value("themeFileBytes")),

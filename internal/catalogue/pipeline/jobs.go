@@ -15,11 +15,11 @@ type JobGuard interface {
 	// that the assistant's own hooks repeat nothing.
 	BeginJob(ctx context.Context, job Job) (_ Answer, end func())
 	// CheckRequest runs onToolCall for an assistant's request for permission,
-	// which can be granted or refused, and not changed.
-	CheckRequest(ctx context.Context, jobID string, tool client.ToolRequest) Answer
+	// which can be granted or refused, and not changed. Call is its id, if they stop it.
+	CheckRequest(ctx context.Context, jobID string, tool client.ToolRequest) (_ Answer, call string)
 	// AwaitOwner has the job's session show as waiting, until done is called with
 	// what the approval queue returned. That goes into the activity.
-	AwaitOwner(jobID string, tool client.ToolRequest) (done func(approval.Decision, error))
+	AwaitOwner(jobID, call string, tool client.ToolRequest) (done func(approval.Decision, error))
 }
 
 // Job is one that is about to reach its assistant.

@@ -43,6 +43,12 @@ type Question struct {
 	// Together asks for verdicts on every core at once. The answer is the same,
 	// but a plugin sees the input even if an earlier one denies or changes it.
 	Together bool
+	// Only, if set, is the one plugin to ask for a verdict.
+	Only string
+	// Paused, if set, picks the plugins that give no verdict, and do not fail closed.
+	Paused func(plugin string) bool
+	// Excepts, if set, returns an objection with the exception that removes it, if one does.
+	Excepts func(Objection) Objection
 	// Revise returns the input as a verdict's change would leave it, or nil if
 	// that changes nothing. Apply is called if the change is to stand. A hook
 	// whose reply can change its input needs it.
@@ -76,6 +82,34 @@ type Answer struct {
 	Context string
 	// Runs has an entry for each plugin that has the hook, asked or not.
 	Runs []registry.HookRun
+	// Objections are all that stand, and Excepted those that exceptions removed.
+	Objections, Excepted []Objection
+	// Paused lists the plugins that were not asked for that reason. They have no run.
+	Paused []string
+}
+
+// Objection is the catalogue's CallObjection.
+type Objection struct {
+	Plugin    string `json:"plugin"`
+	Rule      string `json:"rule,omitempty"`
+	Decision  string `json:"decision"`
+	Reason    string `json:"reason"`
+	Failed    bool   `json:"failed,omitempty"`
+	Exception string `json:"exception,omitempty"`
+	// Once means that its exception is for one time.
+	Once bool `json:"-"`
+	// MayHide means that its plugin has not said whether it has others.
+	MayHide bool `json:"-"`
+}
+
+// Strongest returns the first denial, or else the first ask. With neither, it is the zero value.
+func Strongest(objections []Objection) (strongest Objection) {
+	for _, o := range objections {
+		if strongest.Decision == "" || strongest.Decision == Ask && o.Decision == Deny {
+			strongest = o
+		}
+	}
+	return strongest
 }
 
 // Denial returns the run that denied a turn, if one did.

@@ -161,6 +161,7 @@ func (tr *trial) run(name string, args []string, prompt string) *trial {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, inRig(tr.T, "bin/"+name), append(slices.Clip(args), prompt)...)
 	cmd.Dir, cmd.WaitDelay = tr.project, time.Second
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // without the developer's terminal
 	output, _ := cmd.CombinedOutput()
 	tr.output = string(output)
 	if ctx.Err() != nil {

@@ -66,6 +66,7 @@ func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "hook" {
 		os.Exit(cli.Main())
 	}
+	_ = os.Unsetenv("CI") // or a hook would not wait for the owner
 	os.Exit(m.Run())
 }
 

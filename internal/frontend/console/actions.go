@@ -77,6 +77,14 @@ func (c *Console) changed() { c.registry.Publish(registry.Event{Topic: changedHe
 
 const changedHere = "consoleChanged"
 
+// allowCall leads to the exceptions that it has made.
+func (c *Console) allowCall(r *http.Request) (next string, err error) {
+	if _, err := c.invoke(c.ctx, "exceptions.allow", r.PostForm); err != nil {
+		return "", err
+	}
+	return "/activity/exceptions", nil
+}
+
 // startJob runs a job in a new session, or in the form's.
 func (c *Console) startJob(r *http.Request) (next string, err error) {
 	id, err := c.createJob(r.PostForm)

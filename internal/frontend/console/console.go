@@ -92,6 +92,9 @@ func (c *Console) routes() http.Handler {
 	for pattern, page := range map[string]string{
 		"/{$}":                      "approvals",
 		"/activity":                 "activity",
+		"/activity/summary":         "summary",
+		"/activity/exceptions":      "exceptions",
+		"/activity/always/{call}":   "allow",
 		"/boards":                   "boards",
 		"/jobs":                     "jobs",
 		"/jobs/{id}":                "job",
@@ -116,6 +119,7 @@ func (c *Console) routes() http.Handler {
 	inside.Handle("POST /board/connect", c.action(c.connectBoard))
 	inside.Handle("POST /board/raise", c.action(c.raise))
 	inside.Handle("POST /do/{operation}", c.action(c.do))
+	inside.Handle("POST /allow", c.action(c.allowCall))
 	inside.Handle("POST /jobs", c.action(c.startJob))
 	inside.Handle("POST /settings", c.action(c.saveSettings))
 	inside.Handle("POST /install", c.action(c.install))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -72,6 +73,9 @@ var changes = map[string]func(input) string{
 	"boards.forget":       say("forgot board %s", "deviceId"),
 	"boards.openPairing":  say("opened pairing"),
 	"console.link":        say("made a link to the console"),
+	"exceptions.add":      exceptionWords,
+	"exceptions.remove":   say("removed exception %s", "id"),
+	"exceptions.resume":   say("ended every pause"),
 	"host.stop":           say("stopped the host"),
 	"jobs.cancelWaiting":  say("cancelled every job that waited for confirmation"),
 	"jobs.confirm":        say("confirmed job %s", "id"),
@@ -90,6 +94,13 @@ var changes = map[string]func(input) string{
 	},
 	"devices.connect": func(in input) string { return "connected the device" + optional(" %s", in.text("deviceId")) },
 	"devices.release": func(in input) string { return "released the device" + optional(" %s", in.text("deviceId")) },
+	"exceptions.allow": func(in input) string {
+		often := cmp.Or(in.choose("always", "always", "once"), "once")
+		return "allowed call " + in.text("call") + " " + often + optional(": %s", strings.Join(in.list("covers"), "; "))
+	},
+	"exceptions.pause": func(in input) string {
+		return "paused " + cmp.Or(series(in.list("plugins")...), "every guard") + lengthWords(in)
+	},
 	"host.backup": func(in input) string {
 		return fmt.Sprintf("wrote a backup to “%s”%s", in.text("path"), in.choose("secrets", ", with the secrets", ""))
 	},
@@ -124,6 +135,18 @@ func say(format string, keys ...string) func(input) string {
 		}
 		return fmt.Sprintf(format, values...)
 	}
+}
+
+func exceptionWords(in input) string {
+	where := optional(" in “%s”", in.text("path")) + optional(" in the workspace of “%s”", in.text("workspaceOf")) + in.choose("everywhere", " everywhere", "")
+	return "made an exception to the rule " + in.text("plugin") + "/" + in.text("rule") + where + lengthWords(in)
+}
+
+func lengthWords(in input) string {
+	if ms := take[int64](in, "forMs"); ms > 0 {
+		return " for " + (time.Duration(ms) * time.Millisecond).String()
+	}
+	return ""
 }
 
 func shellWords(in input) string {

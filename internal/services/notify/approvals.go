@@ -30,7 +30,7 @@ func Approvals(ctx context.Context, r *registry.Registry, queue *approval.Queue,
 	for {
 		waiting := queue.List()
 		if at := slices.IndexFunc(waiting, func(request approval.Request) bool { return !told[request.ID] }); at >= 0 {
-			tell(ctx, r, show, noticeOf(queue.RecordedSummary(waiting[at]), len(waiting)))
+			tell(ctx, r, show, noticeOf(waiting[at], queue.RecordedSummary(waiting[at]), len(waiting)))
 			clear(told)
 			for _, request := range waiting {
 				told[request.ID] = true
@@ -44,10 +44,13 @@ func Approvals(ctx context.Context, r *registry.Registry, queue *approval.Queue,
 	}
 }
 
-func noticeOf(summary string, waiting int) Notice {
+func noticeOf(request approval.Request, summary string, waiting int) Notice {
 	title := "a request waits for you"
 	if waiting > 1 {
 		title = fmt.Sprintf("%d requests wait for you", waiting)
+	}
+	if request.Kind.IsQuestion() {
+		summary += ". " + approval.HowToAnswer(request.ID)
 	}
 	return Notice{Plugin: hostName, Title: title, Text: text.Line(summary)}
 }

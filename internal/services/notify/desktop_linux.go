@@ -19,9 +19,18 @@ const (
 // markup leaves quotes alone, since GNOME shows a numbered entity as it is.
 var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
-// OnDesktop shows a notice through the session's bus. It connects each time,
-// since the host outlasts logins.
+// OnDesktop shows a notice through the session's bus.
 func OnDesktop(ctx context.Context, n Notice) error {
+	return withDesktop(ctx, func(desktop dbus.BusObject) error { return showOn(ctx, desktop, n) })
+}
+
+// HasDesktop reports whether a notice would be shown.
+func HasDesktop(ctx context.Context) bool {
+	return withDesktop(ctx, func(dbus.BusObject) error { return nil }) == nil
+}
+
+// withDesktop connects each time, since the host outlasts logins.
+func withDesktop(ctx context.Context, use func(dbus.BusObject) error) error {
 	bus, err := dbus.SessionBusPrivateNoAutoStartup(dbus.WithContext(ctx))
 	if err != nil {
 		return ErrNoDesktop
@@ -36,7 +45,10 @@ func OnDesktop(ctx context.Context, n Notice) error {
 	if err := findServer(ctx, bus); err != nil {
 		return err
 	}
-	desktop := bus.Object(server, serverPath)
+	return use(bus.Object(server, serverPath))
+}
+
+func showOn(ctx context.Context, desktop dbus.BusObject, n Notice) error {
 	var capabilities []string
 	if err := desktop.CallWithContext(ctx, server+".GetCapabilities", 0).Store(&capabilities); err != nil {
 		return err

@@ -20,3 +20,6 @@ func OnDesktop(ctx context.Context, n Notice) error {
 	}
 	return exec.CommandContext(ctx, "/usr/bin/osascript", "-e", script, "--", n.heading(), n.Text).Run()
 }
+
+// HasDesktop cannot tell, since a Mac that runs CI shows notices to nobody.
+func HasDesktop(context.Context) bool { return false }

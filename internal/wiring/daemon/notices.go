@@ -13,5 +13,6 @@ func notifyOfApprovals(ctx context.Context, s *station.Station, file config.File
 	if file.NotifyApprovals != nil && !*file.NotifyApprovals {
 		return
 	}
+	s.OnClose(s.Approvals.Attend(notify.HasDesktop))
 	runUntilClosed(ctx, s, func(ctx context.Context) { notify.Approvals(ctx, s.Registry, s.Approvals, s.Config.Notify) })
 }

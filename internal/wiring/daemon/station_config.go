@@ -7,6 +7,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/board"
 	"github.com/patchbay-host/patchbay/board/voice"
+	"github.com/patchbay-host/patchbay/internal/assistants/translate"
 	"github.com/patchbay-host/patchbay/internal/base/clock"
 	"github.com/patchbay-host/patchbay/internal/base/disk"
 	"github.com/patchbay-host/patchbay/internal/jobs/assistant"
@@ -58,7 +59,7 @@ func stationConfig(options Options, file config.File, log *journal.Journal) (sta
 		Notify:         notify.OnDesktop,
 		Service: station.ServiceConfig{
 			Version: program.Version(), Program: self, Journal: log, Stop: options.Stop, Detached: options.Detached,
-			GitHubAPI: os.Getenv("PATCHBAY_GITHUB_API"),
+			GitHubAPI: os.Getenv("PATCHBAY_GITHUB_API"), Unattended: translate.IsUnattended(),
 		},
 		Boards:  station.BoardConfig{Transcriber: transcriber(file.Transcriber)},
 		Devices: station.DeviceConfig{Buses: buses},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/registry/approval"
 )
 
 // SetConsole has console.link answer with what link returns.
@@ -26,6 +27,7 @@ func (s *Station) linkToConsole(context.Context, *registry.Call, registry.None) 
 }
 
 func (s *Station) watchEverything(ctx context.Context, _ *registry.Call, _ registry.None, emit func(registry.None) error) error {
+	defer s.Approvals.Attend(approval.Present)()
 	changed := make(chan struct{}, 1)
 	defer s.Registry.Listen(func(registry.Event) {
 		select {

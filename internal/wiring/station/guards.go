@@ -10,6 +10,7 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/internal/guard"
+	"github.com/patchbay-host/patchbay/internal/guard/exceptions"
 	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -19,10 +20,10 @@ import (
 
 func (s *Station) openGuard(ctx context.Context) (err error) {
 	config := guard.Config{
-		Store: s.Store, Approvals: s.Approvals, Plugins: s.Host, TakesRoots: s.Config.TakesRoots,
+		Store: s.Store, Approvals: s.Approvals, Plugins: s.Host, TakesRoots: s.Config.TakesRoots, Unattended: s.Config.Service.Unattended,
 		Machine: s.machine(), Variables: assistants.PlaceVariables(s.getenv), Home: s.hostHome(), HostFiles: s.hostFiles(),
 		Vault: s.vault, KeepsRecords: s.Config.Home != "",
-		Alert: notify.Alerts(s.Registry, s.Config.Notify),
+		Alert: notify.Alerts(s.Registry, s.Config.Notify), Installed: s.installedPlugins,
 	}
 	for _, project := range s.Config.Projects {
 		path, err := filepath.Abs(project.Path)
@@ -41,6 +42,20 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 	s.Registry.Provide("paths.real", snapshot(func() any { return realPathsOf(config) }))
 	s.Registry.Provide("guard.status", registry.Typed(s.guardStatus))
 	return nil
+}
+
+func (s *Station) installedPlugins() (plugins []exceptions.Plugin) {
+	if s.plugins == nil { // it opens after the guard
+		return nil
+	}
+	for _, p := range s.plugins.Plugins() {
+		plugin := exceptions.Plugin{ID: p.ID, Since: p.Since}
+		if p.Development {
+			plugin = exceptions.Plugin{ID: p.ID, Folder: p.Source}
+		}
+		plugins = append(plugins, plugin)
+	}
+	return plugins
 }
 
 func (s *Station) guardStatus(ctx context.Context, _ *registry.Call, _ registry.None) (client.GuardStatusOutput, error) {

@@ -23,7 +23,7 @@ func (s *Station) provideOverview() {
 	r.ProvideCancellable("targets.watch", s.snapshots(registry.OffersChanged, func() any { return nil }))
 	r.ProvideCancellable("denials.list", snapshot(s.denials))
 	r.ProvideCancellable("approvals.list", snapshot(s.waiting))
-	r.ProvideCancellable("approvals.watch", s.snapshots(approval.Changed, s.waiting))
+	r.ProvideCancellable("approvals.watch", s.watchApprovals)
 	r.Provide("approvals.decide", registry.Typed(s.decide))
 	r.Provide("host.backup", registry.Typed(s.backUp))
 	r.Provide("jobs.wait", registry.Typed(s.waitForJob))
@@ -76,6 +76,7 @@ func (s *Station) status() any {
 	}
 	status := s.hostFacts()
 	status["plugins"], status["approvals"] = plugins, len(s.Approvals.List())
+	status["exceptions"], status["pauses"] = s.guard.Exceptions()
 	s.addTroubles(status)
 	return status
 }
@@ -105,6 +106,11 @@ func (s *Station) denials() any {
 	}
 	encoded := registry.MustEncode(map[string]any{"denials": denials})
 	return json.RawMessage(s.Registry.AllSecrets.MaskJSON(string(encoded)))
+}
+
+func (s *Station) watchApprovals(ctx context.Context, call *registry.Call) (registry.Result, error) {
+	defer s.Approvals.Attend(approval.Present)()
+	return s.snapshots(approval.Changed, s.waiting)(ctx, call)
 }
 
 func (s *Station) waiting() any { return map[string]any{"approvals": s.Approvals.List()} }

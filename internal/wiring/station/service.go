@@ -33,6 +33,8 @@ type ServiceConfig struct {
 	// Stop, if set, has whoever opened the station close it. Detached is as in host.status.
 	Stop     func()
 	Detached bool
+	// Unattended is as in [guard.Config].
+	Unattended bool
 	// GitHubAPI is as in [install.Config].
 	GitHubAPI string
 }
@@ -78,7 +80,7 @@ func (s *Station) openService(ctx context.Context) (err error) {
 		Expect: s.Host.Expect, MarkRequired: s.markRequired, MarkMasking: s.markMasking,
 		Storage: storage.Values{},
 		Erase: func(tx *store.Tx, plugin *registry.Principal) error {
-			return errors.Join(schedule.Erase(tx, plugin), storage.Values{}.Replace(tx, plugin, nil))
+			return errors.Join(schedule.Erase(tx, plugin), s.guard.EraseExceptions(tx, plugin.ID), storage.Values{}.Replace(tx, plugin, nil))
 		},
 	})
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/assistants"
@@ -79,7 +80,7 @@ func explain(cmd *cobra.Command, line string) (explanation, error) {
 	}
 	defer c.Close()
 	output, err := c.GuardExplain(cmd.Context(), input)
-	return explanation{output, true, whatLifts(output.Verdict)}, err
+	return explanation{output, true, whatLifts(output)}, err
 }
 
 // explainWithoutHost asks a throwaway host that has no plugins.
@@ -92,15 +93,29 @@ func explainWithoutHost(ctx context.Context, input client.GuardExplainInput) (cl
 	return registry.Ask[client.GuardExplainOutput](ctx, s.Registry, registry.TheOwner, "guard.explain", input)
 }
 
-func whatLifts(v client.Verdict) string {
-	switch v.Decision {
-	case pipeline.Ask:
-		return "The owner's yes lifts it for one call: in the assistant's own prompt if it has one, or else in patchbay approvals."
-	case pipeline.Deny:
-		return fmt.Sprintf("Nothing lifts it for one call. The owner can run the line by hand, look for a setting with\n"+
-			"patchbay plugin show %s, or turn that guard off with patchbay plugin disable %[1]s.", v.Plugin)
+// whatLifts has a line for each way, and is "" if nothing objects.
+func whatLifts(e client.GuardExplainOutput) string {
+	if len(e.Objections) == 0 {
+		return ""
 	}
-	return ""
+	ways := []string{"The owner can lift it once, with patchbay allow after it has been stopped."}
+	if e.Verdict.Decision == pipeline.Ask {
+		ways[0] = "The owner's yes lifts it for one call: in the assistant's own prompt if it has one, or else in patchbay approvals."
+	}
+	for _, o := range e.Objections {
+		rule := cmdio.RuleName(o.Plugin, o.Rule)
+		switch {
+		case o.Failed:
+			ways = append(ways, "For a while: patchbay pause "+o.Plugin+" --for 10m")
+		case o.Rule == "":
+			ways = append(ways, "For good, as "+o.Plugin+" names no rule: patchbay allow --always after it has been stopped")
+		case e.Outside != "":
+			ways = append(ways, "For good, as it reaches "+text.Visible(e.Outside)+": patchbay allow --rule "+rule+" with --path DIR or --everywhere")
+		default:
+			ways = append(ways, "For good, in this workspace: patchbay allow --rule "+rule)
+		}
+	}
+	return strings.Join(ways, "\n")
 }
 
 func (e explanation) print(w io.Writer) {
@@ -110,11 +125,15 @@ func (e explanation) print(w io.Writer) {
 	case !e.HostRunning:
 		fmt.Fprintln(w, "No guard was asked, since no host is running; start one with patchbay serve.")
 		return
-	case len(e.Runs) == 0:
+	case len(e.Runs)+len(e.Exceptions) == 0:
 		fmt.Fprintln(w, "No guard was asked, since none is enabled; try patchbay install builtin:safe-shell.")
 		return
 	}
-	cmdio.PrintSection(w, "Guards", e.Runs, func(run client.HookRun) string { return run.Plugin + "\t" + text.Line(describeAnswer(run)) })
+	cmdio.PrintSection(w, "Guards", e.Runs, func(run client.HookRun) string { return run.Plugin + "\t" + text.Line(e.describeAnswer(run)) })
+	if len(e.Objections) > 1 {
+		cmdio.PrintSection(w, "Objections", e.Objections, cmdio.DescribeObjection)
+	}
+	cmdio.PrintExceptions(w, "Exceptions and pauses that apply", e.Exceptions)
 	fmt.Fprintln(w)
 	if e.Verdict.Command != "" {
 		fmt.Fprintln(w, "It would be changed to:", text.Visible(e.Verdict.Command))
@@ -122,18 +141,21 @@ func (e explanation) print(w io.Writer) {
 	if e.Verdict.Decision == pipeline.None {
 		fmt.Fprintln(w, "No verdict, so the assistant's own rules decide.")
 	} else {
-		fmt.Fprintf(w, "Verdict: %s, by %s\n", e.Verdict.Decision, e.Verdict.Plugin)
+		fmt.Fprintf(w, "Verdict: %s, by %s\n", e.Verdict.Decision, cmdio.RuleName(e.Verdict.Plugin, e.Verdict.Rule))
 	}
 	if e.Lift != "" {
 		fmt.Fprintln(w, e.Lift)
 	}
 }
 
-func describeAnswer(run client.HookRun) string {
+func (e explanation) describeAnswer(run client.HookRun) string {
+	excepted := slices.IndexFunc(e.Excepted, func(o client.CallObjection) bool { return o.Plugin == run.Plugin })
 	cause, _, _ := strings.Cut(run.Error, "\n") // the rest is a stack trace
 	switch outcome := registry.Outcome(run.Outcome); {
 	case run.Decision != "":
 		return cmdio.WithReason(run.Decision, run.Reason)
+	case excepted >= 0:
+		return "an exception removes its " + cmdio.DescribeObjection(e.Excepted[excepted])
 	case outcome == registry.OK:
 		return "no objection"
 	case outcome == registry.Rewrote:

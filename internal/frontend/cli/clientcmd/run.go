@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
 	"github.com/patchbay-host/patchbay/internal/jobs"
@@ -54,7 +57,7 @@ func Run() *cobra.Command {
 			fmt.Fprintf(cmd.ErrOrStderr(), "Waiting for the owner: patchbay job confirm %s\n", job.ID)
 		}
 		if owner || *wait {
-			job, err = finishJob(cmd.Context(), c, job.ID, owner)
+			job, err = finishJob(cmd, c, job.ID, owner)
 			if err != nil {
 				return err
 			}
@@ -79,13 +82,15 @@ func addJob(ctx context.Context, c *client.Client, session string, input client.
 
 // finishJob waits for a job's end, after confirming it for the owner. An
 // interrupt cancels the job too.
-func finishJob(ctx context.Context, c *client.Client, id string, owner bool) (client.Job, error) {
+func finishJob(cmd *cobra.Command, c *client.Client, id string, owner bool) (client.Job, error) {
+	ctx := cmd.Context()
 	defer func() {
 		if ctx.Err() != nil {
 			_, _ = c.JobsCancel(context.WithoutCancel(ctx), client.JobsCancelInput{ID: id}) // it may have ended
 		}
 	}()
 	if owner {
+		defer tellOfQuestions(ctx, cmd.ErrOrStderr(), c, id)()
 		if _, err := c.JobsConfirm(ctx, client.JobsConfirmInput{ID: id}); err != nil {
 			return client.Job{}, err
 		}
@@ -99,6 +104,9 @@ func warnOfMishaps(cmd *cobra.Command, c *client.Client, id string) {
 	if err != nil {
 		cmdio.Warn(cmd, fmt.Errorf("whether every plugin ran is not known: %w", err))
 	}
+	if slices.ContainsFunc(trace.Hooks, isStop) {
+		cmdio.Warn(cmd, errors.New("a guard stopped a prompt or a call; the owner can let it through once with patchbay allow"))
+	}
 	warned := map[string]bool{}
 	for _, run := range trace.Hooks {
 		if outcome := registry.Outcome(run.Outcome); outcome == registry.OK || outcome == registry.Rewrote {
@@ -109,6 +117,10 @@ func warnOfMishaps(cmd *cobra.Command, c *client.Client, id string) {
 			cmdio.Warn(cmd, errors.New("warning: "+mishap))
 		}
 	}
+}
+
+func isStop(run client.HookRun) bool {
+	return run.Decision == pipeline.Deny && (run.Hook == abi.OnPrompt || run.Hook == abi.OnToolCall)
 }
 
 func printOutcome(cmd *cobra.Command, job client.Job) error {

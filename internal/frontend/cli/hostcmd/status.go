@@ -32,7 +32,7 @@ func Status() *cobra.Command {
 func printFacts(w io.Writer, answer json.RawMessage) {
 	var facts map[string]json.RawMessage
 	_ = json.Unmarshal(answer, &facts) // the host has validated it
-	for _, key := range []string{"plugins", "cannotStore", "warnings"} {
+	for _, key := range []string{"plugins", "cannotStore", "warnings", "exceptions", "pauses"} {
 		delete(facts, key)
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -56,6 +56,8 @@ func printPlugins(w io.Writer, answer json.RawMessage) {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s%s", text.Line(p.ID), p.Version, state, usageOf(p)))
 	}
 	cmdio.PrintRows(w, "Plugins, in turn order", rows)
+	cmdio.PrintExceptions(w, "Exceptions", status.Exceptions)
+	cmdio.PrintExceptions(w, "Paused", status.Pauses)
 }
 
 func printTroubles(w io.Writer, answer json.RawMessage) {

@@ -20,6 +20,7 @@ func Activity() *cobra.Command {
 	cmd := &cobra.Command{Use: "activity", Short: "Show your assistants' sessions, and the verdict on each call", Args: cobra.NoArgs}
 	cmd.AddCommand(activityExport())
 	follow := cmd.Flags().BoolP("follow", "f", false, "keep printing calls as they come")
+	summary := cmd.Flags().Bool("summary", false, "count the last week's calls, the stops by rule, and those that you overruled")
 	calls := cmd.Flags().UintP("calls", "n", 50, "how many recent calls to print")
 	var input client.ActivityListInput
 	cmd.Flags().StringVar(&input.SessionID, "session", "", "only the session with this `id`")
@@ -29,6 +30,9 @@ func Activity() *cobra.Command {
 	cmd.Flags().StringVar(&input.Project, "project", "", "only calls in this `project`: its id, or the folder that a session began in")
 	cmd.Flags().StringVar(&input.Assistant, "assistant", "", "only the calls of the assistant with this `name`")
 	return hostconn.OwnerCommand(cmd, func(cmd *cobra.Command, c *client.Client, _ []string) (err error) {
+		if *summary {
+			return showSummary(cmd, c)
+		}
 		input.Limit = new(int64(*calls))
 		input.Project, err = projectOf(input.Project)
 		if err != nil {
@@ -163,7 +167,7 @@ func describeSubject(call client.ActivityCall) string {
 func callNotes(call client.ActivityCall) (notes []string) {
 	switch {
 	case call.Decision != pipeline.None && call.Plugin != "":
-		notes = append(notes, cmdio.WithReason("by "+call.Plugin, call.Reason))
+		notes = append(notes, cmdio.WithReason("by "+cmdio.RuleName(call.Plugin, call.Rule), call.Reason))
 	case call.Reason != "":
 		notes = append(notes, call.Reason)
 	}
@@ -189,6 +193,24 @@ func callNotes(call client.ActivityCall) (notes []string) {
 	}
 	for _, run := range call.Skipped {
 		notes = append(notes, cmdio.DescribeMishap(run))
+	}
+	return append(notes, exceptionNotes(call)...)
+}
+
+func exceptionNotes(call client.ActivityCall) (notes []string) {
+	for i, o := range call.Objections {
+		if i > 0 { // the first is the verdict
+			notes = append(notes, "also "+cmdio.DescribeObjection(o))
+		}
+	}
+	for _, o := range call.Excepted {
+		notes = append(notes, "exception "+o.Exception+" removed: "+cmdio.DescribeObjection(o))
+	}
+	if len(call.Paused) > 0 {
+		notes = append(notes, "paused: "+strings.Join(call.Paused, ", "))
+	}
+	if call.Call != "" {
+		notes = append(notes, "to overrule: patchbay allow "+call.Call+" [--always]")
 	}
 	return notes
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/hostconn"
+	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/sdk/client"
 	"github.com/spf13/cobra"
 )
@@ -20,7 +21,7 @@ func Approvals() *cobra.Command {
 		out := cmd.OutOrStdout()
 		show := func(request client.Approval) {
 			hostconn.PrintRequest(out, request)
-			fmt.Fprintf(out, "  Answer with: patchbay approve %[1]s, or patchbay deny %[1]s\n\n", request.ID)
+			fmt.Fprintf(out, "  %s\n\n", approval.HowToAnswer(request.ID))
 		}
 		switch {
 		case *watch && cmdio.WantsJSON(cmd):
@@ -43,6 +44,7 @@ func Approvals() *cobra.Command {
 func Approve() *cobra.Command {
 	cmd := &cobra.Command{Use: "approve ID", Short: "Show a waiting request, and approve it", Args: cobra.ExactArgs(1), ValidArgsFunction: completeApprovals}
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
+	always := cmd.Flags().Bool("always", false, "also keep the guard from asking about this again")
 	withhold := cmd.Flags().StringSlice("withhold", nil, "approve an install without this `grant`")
 	keepStorage := cmd.Flags().Bool("keep-storage", false, "hand the stored data of a plugin that an install replaces on to the new one")
 	choice := cmd.Flags().String("choice", "", "which of the request's choices to take")
@@ -52,6 +54,9 @@ func Approve() *cobra.Command {
 			return err
 		}
 		hostconn.PrintRequest(cmd.ErrOrStderr(), request)
+		if *always {
+			return approveAlways(cmd, c, request, *yes)
+		}
 		decision := client.ApprovalsDecideInput{ID: request.ID, Approve: *yes, Withhold: *withhold, Choice: *choice, KeepStorage: keepStorage}
 		if !*yes {
 			if err := hostconn.Interview(cmd.Context(), cmd, request, &decision); err != nil {
@@ -63,6 +68,13 @@ func Approve() *cobra.Command {
 		}
 		return decide(cmd, c, decision)
 	})
+}
+
+func approveAlways(cmd *cobra.Command, c *client.Client, request client.Approval, yes bool) error {
+	if request.Call == "" {
+		return fmt.Errorf("no guard has asked this, so there is no exception to make; approve it without --always: patchbay approve %s", request.ID)
+	}
+	return allowCall(cmd, c, request.Call, true, yes)
 }
 
 // Deny is patchbay deny.

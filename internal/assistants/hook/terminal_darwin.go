@@ -1,0 +1,17 @@
+package hook
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
+
+// terminalOf returns a process's controlling terminal, or "".
+func terminalOf(pid int) string {
+	const noDevice = -1
+	process, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil || process.Eproc.Tdev == noDevice {
+		return ""
+	}
+	return fmt.Sprintf("/dev/ttys%03d", unix.Minor(uint64(process.Eproc.Tdev)))
+}

@@ -39,10 +39,8 @@ func (s *Service) previewAllowance(ctx context.Context, _ *registry.Call, in all
 		return allowance{}, err
 	}
 	a := allowance{Call: stop.shown(), Standing: []pipeline.Objection{}}
-	for _, request := range s.config.Approvals.List() {
-		if request.Call == stop.Call {
-			a.Request = request.ID
-		}
+	if waiting := s.requestsAbout(stop.Call); len(waiting) > 0 {
+		a.Request = waiting[0].ID
 	}
 	switch {
 	case in.Always:
@@ -54,6 +52,10 @@ func (s *Service) previewAllowance(ctx context.Context, _ *registry.Call, in all
 	}
 	a.Exceptions = shownExceptions(a.planned)
 	return a, err
+}
+
+func (s *Service) requestsAbout(call string) []approval.Request {
+	return slices.DeleteFunc(s.config.Approvals.List(), func(request approval.Request) bool { return request.Call != call })
 }
 
 // planOnce removes only the first objection that stands, which is the one that the owner was told of.
@@ -123,8 +125,14 @@ func (s *Service) allow(ctx context.Context, call *registry.Call, in allowInput)
 	}
 	a.Exceptions = shownExceptions(added)
 	s.activity.countOverruled(a.overruled)
-	if a.Request != "" && s.config.Approvals.Decide(a.Request, approval.Decision{Approved: true}) != nil {
-		a.Request = "" // it has ended meanwhile, and the exceptions are for its retry
+	if !in.Always {
+		return a, nil
+	}
+	a.Request = "" // if it has ended meanwhile, the exceptions are for its retry
+	for _, request := range s.requestsAbout(a.Call.Call) {
+		if s.config.Approvals.Decide(request.ID, approval.Decision{Approved: true}) == nil {
+			a.Request = request.ID
+		}
 	}
 	return a, nil
 }

@@ -6,6 +6,7 @@ package guard
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"time"
@@ -78,6 +79,7 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 	if err != nil {
 		return nil, fmt.Errorf("read the exceptions: %w", err)
 	}
+	s.stops.salt = rand.Text()
 	s.provideExceptions(r)
 	s.sessions = newSessions(r, s.activity, config.Projects, known)
 	r.ProvideCancellable("guard.event", registry.TypedStream(s.event))

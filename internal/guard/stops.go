@@ -3,7 +3,8 @@ package guard
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"slices"
 	"strings"
 	"sync"
@@ -57,7 +58,7 @@ func (s *Service) noteStop(e *entry, tried attempt) (call string) {
 	if len(e.Objections) == 0 {
 		return ""
 	}
-	e.Call = strings.ToLower(rand.Text()[:8])
+	e.Call = s.stops.idOf(*e, tried)
 	e.Retry = retry{Digest: tried.Digest, Workspace: tried.workspace, Leaves: tried.outside() != ""}
 	s.stops.add(s.activity.stamped(*e), s.registry.Limits.RecentStops)
 	if !s.config.KeepsRecords {
@@ -68,8 +69,21 @@ func (s *Service) noteStop(e *entry, tried attempt) (call string) {
 
 // recentStops has those that the stored activity may lack: while they wait for the owner, or the disk is full.
 type recentStops struct {
+	// salt keeps an id from telling anything of its call.
+	salt string
+
 	mu    sync.Mutex
 	stops []entry // oldest first, and not masked
+}
+
+// idOf is the same while a session's call meets the same objections, so that a retry gives the person no new id.
+func (r *recentStops) idOf(stop entry, tried attempt) string {
+	parts := []any{r.salt, stop.Assistant, stop.SessionID, tried.Digest}
+	for _, o := range stop.Objections {
+		parts = append(parts, o.Plugin, o.Rule, o.Decision, o.Failed)
+	}
+	sum := sha256.Sum256(registry.MustEncode(parts))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:5]))
 }
 
 func (r *recentStops) add(stop entry, most int) {
@@ -82,11 +96,12 @@ func (r *recentStops) add(stop entry, most int) {
 func (r *recentStops) find(call string) (entry, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	at := slices.IndexFunc(r.stops, func(stop entry) bool { return stop.Call == call })
-	if at < 0 {
-		return entry{}, false
+	for _, stop := range slices.Backward(r.stops) {
+		if stop.Call == call {
+			return stop, true
+		}
 	}
-	return r.stops[at], true
+	return entry{}, false
 }
 
 func (r *recentStops) last() string {

@@ -50,6 +50,9 @@ func (s *Service) beforeCall(ctx context.Context, c caller, e event, emit func(s
 		entry.Answer, entry.Board = owners.answer, owners.board
 		v = owners.settle(v)
 	}
+	if len(checked.Excepted) > 0 && ctx.Err() != nil { // no verdict will arrive, so nothing is used up
+		return client.Verdict{}, context.Cause(ctx)
+	}
 	if v.Decision != pipeline.Deny && !s.exceptions.Spend(ctx, checked.Excepted) {
 		return s.beforeCall(ctx, c, e, emit) // another call has used the exception meanwhile
 	}

@@ -27,7 +27,7 @@ func specificTo(event, members string) string {
 	return `{"hookSpecificOutput": {"hookEventName": "` + event + `", ` + members + `}}`
 }
 
-// hints are what a stop says of overruling it, which has an id that differs each time.
+// hints are what a stop says of overruling it, which has an id that differs from host to host.
 var hints = regexp.MustCompile(`\\n(Only the user may|To let it through)[^"]*|,"systemMessage":"patchbay: guard stopped[^"]*"|"systemMessage":"patchbay: guard stopped[^"]*",`)
 
 // make test-assistants shows that the real programs obey these answers.
@@ -76,10 +76,9 @@ func TestEachAssistantIsAnsweredInItsDialect(t *testing.T) {
 func TestAnEventIsReadHoweverItWasWritten(t *testing.T) {
 	h := obliging(t)
 	clean := eventOf(claude, "PreToolUse", `{"decision": "deny"}`)
-	withoutHints := func(o outcome) outcome { return outcome{o.code, hints.ReplaceAllString(o.stdout, ""), o.stderr} }
-	want := withoutHints(run(h.Socket, clean, claude))
+	want := run(h.Socket, clean, claude)
 	for _, input := range []string{"\uFEFF" + clean + "\r\n", `{"new": {"prompt": [1]}, "source": 7, "bytes": "` + "\xff" + `", ` + clean[1:]} {
-		if got := withoutHints(run(h.Socket, input, "Claude")); got != want || !got.denies("guard") {
+		if got := run(h.Socket, input, "Claude"); got != want || !got.denies("guard") {
 			t.Errorf("%q gave %+v, want %+v", input, got, want)
 		}
 	}

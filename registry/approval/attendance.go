@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/patchbay-host/patchbay/registry"
 )
 
 // attendant is a place at which the owner may see the queue.
@@ -38,4 +40,26 @@ func (q *Queue) IsAttended(ctx context.Context) bool {
 // HowToAnswer names the commands that decide a request.
 func HowToAnswer(id string) string {
 	return fmt.Sprintf("Answer with: patchbay approve %[1]s, or patchbay deny %[1]s", id)
+}
+
+// Changes yields at once, and after each burst of changes to the queue, until ctx ends.
+func (q *Queue) Changes(ctx context.Context) func(yield func() bool) {
+	return func(yield func() bool) {
+		changed := make(chan struct{}, 1)
+		defer q.registry.Listen(func(event registry.Event) {
+			if event.Topic == Changed {
+				select {
+				case changed <- struct{}{}:
+				default:
+				}
+			}
+		})()
+		for yield() {
+			select {
+			case <-changed:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
 }

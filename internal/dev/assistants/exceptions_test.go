@@ -16,8 +16,8 @@ import (
 	"github.com/creack/pty"
 )
 
-// asOwner runs patchbay with a terminal for its input.
-func asOwner(t *testing.T, args ...string) string {
+// ownerSees runs patchbay with a terminal for its input.
+func ownerSees(t *testing.T, args ...string) string {
 	t.Helper()
 	keyboard, terminal, err := pty.Open()
 	check(t, err)
@@ -47,7 +47,7 @@ func TestAnAllowedCallRunsOnceAndOnlyOnce(t *testing.T) {
 		const line = "echo denied | tee -a runs"
 		tr := a.prompt(t, "RUN: "+line).ranTimes(0).modelSaw("The guard's own reason.").modelSaw("Do not run that yourself")
 		t.Logf("the person saw:\n%s", tr.output)
-		if shown := asOwner(t, "allow"); !strings.Contains(shown, line) {
+		if shown := ownerSees(t, "allow"); !strings.Contains(shown, line) {
 			t.Errorf("allow showed %s", shown)
 		}
 		tr.run(a.name, a.permissive, "RUN: "+line+"\nRUN: "+line).ranTimes(1)
@@ -72,7 +72,7 @@ func TestAWaitingCallIsToldAtTheTerminalOrDeniedInCI(t *testing.T) {
 			var seen strings.Builder
 			for lines := bufio.NewScanner(io.TeeReader(screen, &seen)); lines.Scan(); {
 				if match := notice.FindStringSubmatch(lines.Text()); match != nil {
-					asOwner(t, "approve", match[1], "--yes")
+					ownerSees(t, "approve", match[1], "--yes")
 				}
 			}
 			_ = cmd.Wait() // its exit code tells nothing

@@ -17,17 +17,8 @@ const hostName = "patchbay"
 // Approvals tells the owner of each request that comes to wait, until ctx ends.
 // After a notice it pauses, and those that come meanwhile share the next.
 func Approvals(ctx context.Context, r *registry.Registry, queue *approval.Queue, show func(context.Context, Notice) error) {
-	changed := make(chan struct{}, 1)
-	defer r.Listen(func(event registry.Event) {
-		if event.Topic == approval.Changed {
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
-		}
-	})()
 	told := map[string]bool{}
-	for {
+	for range queue.Changes(ctx) {
 		waiting := queue.List()
 		if at := slices.IndexFunc(waiting, func(request approval.Request) bool { return !told[request.ID] }); at >= 0 {
 			tell(ctx, r, show, noticeOf(waiting[at], queue.RecordedSummary(waiting[at]), len(waiting)))
@@ -35,11 +26,6 @@ func Approvals(ctx context.Context, r *registry.Registry, queue *approval.Queue,
 			for _, request := range waiting {
 				told[request.ID] = true
 			}
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return
 		}
 	}
 }

@@ -2,7 +2,6 @@ package hostcmd
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -18,7 +17,6 @@ import (
 	"github.com/patchbay-host/patchbay/internal/wiring/launch"
 	"github.com/patchbay-host/patchbay/internal/wiring/program"
 	"github.com/patchbay-host/patchbay/internal/wiring/station"
-	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
@@ -87,9 +85,10 @@ func printLog(ctx context.Context, log *journal.Journal, w io.Writer) {
 
 // announceApprovals prints each request as it begins to wait, until ctx ends. A
 // service's output is a log, so it has masks; patchbay approve shows the request as it is.
+// It does not use approvals.watch, which would count as somebody who can answer.
 func announceApprovals(ctx context.Context, s *station.Station, w io.Writer) {
 	var shown []approval.Request
-	_ = s.Registry.Subscribe(ctx, registry.TheOwner, registry.Named("approvals.watch"), func(json.RawMessage) error {
+	for range s.Approvals.Changes(ctx) {
 		waiting := s.Approvals.List()
 		for _, request := range waiting {
 			if !slices.ContainsFunc(shown, func(other approval.Request) bool { return other.ID == request.ID }) {
@@ -97,6 +96,5 @@ func announceApprovals(ctx context.Context, s *station.Station, w io.Writer) {
 			}
 		}
 		shown = waiting
-		return nil
-	})
+	}
 }

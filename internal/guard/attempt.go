@@ -39,7 +39,7 @@ func (s *Service) promptAttempt(c caller, text string) attempt {
 func (s *Service) attemptAt(c caller, tool topics.Tool, content any) attempt {
 	realPath := s.config.Machine.Resolver()
 	digest := sha256.Sum256(registry.MustEncode([]any{realPath(rooted(c.Cwd)), content}))
-	call := exceptions.Call{Digest: hex.EncodeToString(digest[:]), Reach: exceptions.ReachOf(tool, rooted(c.Cwd), realPath)}
+	call := exceptions.Call{Digest: hex.EncodeToString(digest[:]), Reach: exceptions.ReachOf(tool, rooted(c.Cwd), c.Workspace, realPath)}
 	return attempt{call, c.Workspace}
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -158,6 +159,7 @@ func TestARuleIsExceptedOnlyWithinItsFolder(t *testing.T) {
 	for line, want := range map[string]string{
 		"drop": "none", "cd build && drop 2>/dev/null": "none", "rm -r build/a": "none", "cd build; rm a": "none",
 		"cd ../shop2 && drop": "deny", "drop; cd out; drop": "deny", `cd "$X" && drop`: "deny", "cd - && drop": "deny", "ssh prod drop": "deny",
+		"drop -chdir=../shop2": "deny", "drop /srv/a.db": "deny", "drop ~/a.db": "deny", "cd build && drop ../a.db": "none",
 		"drop > ../log": "deny", "rm a": "deny", "rm build/a ../shop2/a": "deny", "rm build/$X/a": "deny",
 	} {
 		if got := r.callIn(link, line).Decision; got != want {
@@ -167,6 +169,22 @@ func TestARuleIsExceptedOnlyWithinItsFolder(t *testing.T) {
 	r.expect(r.callIn(filepath.Join(top, "shop2"), "drop"), "deny", "g", "")
 	r.Clock.Advance(time.Hour)
 	r.expect(r.callIn(shop, "drop"), "deny", "g", "")
+}
+
+func TestALinkedWorktreeHoldsItsHistory(t *testing.T) {
+	r := newRig(t, nil)
+	r.Guard("g", "onToolCall", `return { decision: "deny", rule: "all", reason: "no" };`, nil)
+	top := t.TempDir()
+	for _, args := range []string{"init main", "-C main -c user.name=a -c user.email=a@b commit --allow-empty -m a", "-C main worktree add ../linked"} {
+		git := exec.CommandContext(t.Context(), "git", strings.Fields(args)...)
+		git.Dir = top
+		r.Check(git.Run())
+	}
+	linked := filepath.Join(top, "linked")
+	r.allowRule("g", "all", client.ExceptionsAddInput{WorkspaceOf: linked})
+	r.expect(r.callIn(linked, "git reset --hard"), "none", "", "")
+	r.expect(r.callIn(linked, "git -C ../main reset --hard"), "deny", "g", "")
+	r.expect(r.callIn(linked, "rm -r ../main/.git"), "deny", "g", "")
 }
 
 func TestAlwaysGoesByRuleOrElseByTheCall(t *testing.T) {
@@ -258,9 +276,9 @@ func TestExceptionsAreTheOwnersAndEndWithTheirPlugin(t *testing.T) {
 
 	r.Clock.Advance(time.Second)
 	r.Guard("g", "onToolCall", firstMatch+"// from another folder", nil)
-	r.expect(r.call(shell("drop")), "deny", "g", "")
 	_, err = r.Owner.ExceptionsAllow(t.Context(), client.ExceptionsAllowInput{Call: stop.Call})
 	r.expectError(err, "has been replaced")
+	r.expect(r.call(shell("drop")), "deny", "g", "")
 
 	r.allowRule("g", "drop", inProject)
 	r.Check(r.Owner.Invoke(t.Context(), client.Desktop(), client.Host, "plugins.delete", map[string]string{"id": "g"}, new(any)))

@@ -174,3 +174,23 @@ func TestAJobWhoseAssistantHasHooksIsCheckedOnce(t *testing.T) {
 	}
 	equal(t, got, []string{"prompt " + trace.Job.SessionID, "tool " + trace.Job.SessionID, "onPrompt adviser", "onToolCall trusting"})
 }
+
+func TestAJobsHookAndItsRequestUseAnExceptionOnce(t *testing.T) {
+	var r rig
+	r = newJobRig(t, func(ctx context.Context, task assistant.Task) (string, error) {
+		own := client.AssistantSession{ID: "its own", Assistant: "claude", Cwd: "/", JobID: task.JobID}
+		for _, line := range []string{"bad", "ls"} { // so that it is not the last call
+			if _, err := r.toolCall(client.GuardToolCallInput{Session: own, Tool: shell(line)}); err != nil {
+				return "", err
+			}
+		}
+		allowed, err := task.Ask(ctx, assistant.Question{Kind: "execute", Title: "bad"})
+		return fmt.Sprint(allowed), err
+	})
+	r.Guard("g", "onToolCall", noRules, nil)
+	defer r.Approvals.Delegate(func(context.Context, approval.Request) approval.Decision { return approval.Decision{Approved: true} })()
+	equal(t, r.run("go").Job.Result, "false")
+	r.allow(r.activity().Calls[1].Call, false)
+	equal(t, r.run("go").Job.Result, "true")
+	equal(t, r.run("go").Job.Result, "false")
+}

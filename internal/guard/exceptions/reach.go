@@ -3,6 +3,7 @@ package exceptions
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ type Reach struct {
 const unknownPlace = "a place that only running it would tell"
 
 // ReachOf takes the zero Tool for a prompt.
-func ReachOf(tool topics.Tool, cwd string, realPath func(string) string) (r Reach) {
+func ReachOf(tool topics.Tool, cwd, workspace string, realPath func(string) string) (r Reach) {
 	hasEffects := map[int64]bool{}
 	for _, effect := range tool.Effects {
 		switch {
@@ -29,6 +30,8 @@ func ReachOf(tool topics.Tool, cwd string, realPath func(string) string) (r Reac
 			r.places = append(r.places, "another machine")
 		case !effect.Sure && effect.Pattern == "": // what is not known may be ../..
 			r.places = append(r.places, unknownPlace)
+		case effect.Place == "workspace" && effect.Do == "write" && !effect.Sure && !holds(workspace, effect.Path):
+			r.places = append(r.places, workspace) // a linked worktree's history, which lies elsewhere
 		case effect.Path != os.DevNull:
 			r.places = append(r.places, effect.Path)
 		}
@@ -51,12 +54,32 @@ func ReachOf(tool topics.Tool, cwd string, realPath func(string) string) (r Reac
 			r.starts = append(r.starts, realPath(folder))
 		default:
 			r.places = append(r.places, realPath(folder))
+			r.places = append(r.places, namedPlaces(command, folder, realPath)...)
 		}
 	}
 	if len(r.places) == 0 {
 		r.places = []string{realPath(cwd)}
 	}
 	return r
+}
+
+// namedPlaces is for a command whose effects are not all known, such as terraform -chdir=../prod.
+func namedPlaces(command topics.ShellCommand, folder string, realPath func(string) string) (paths []string) {
+	for i, word := range command.Argv {
+		if _, value, hasValue := strings.Cut(word, "="); hasValue {
+			word = value
+		}
+		switch {
+		case i == 0, word == os.DevNull:
+		case filepath.IsAbs(word):
+			paths = append(paths, realPath(word))
+		case strings.HasPrefix(word, "~/"): // as it is written, it lies in no folder
+			paths = append(paths, word)
+		case slices.Contains(strings.Split(word, "/"), ".."):
+			paths = append(paths, realPath(filepath.Join(folder, word)))
+		}
+	}
+	return paths
 }
 
 // Outside returns the first place that does not lie in a folder, or "".

@@ -129,7 +129,7 @@ type ruleFlags struct {
 
 func (f ruleFlags) input(cmd *cobra.Command) (in client.ExceptionsAddInput, err error) {
 	in.Plugin, in.Rule, _ = strings.Cut(f.name, "/")
-	if in.Plugin == "" || in.Rule == "" {
+	if in.Plugin == "" || in.Rule == "" || strings.ContainsAny(in.Rule, "/* ") {
 		return in, cmdio.Usagef("--rule takes PLUGIN/RULE, as patchbay explain and patchbay activity show them")
 	}
 	if cmd.Flags().Changed("for") {

@@ -37,9 +37,8 @@ func (s *Service) promptAttempt(c caller, text string) attempt {
 }
 
 func (s *Service) attemptAt(c caller, tool topics.Tool, content any) attempt {
-	realPath := s.config.Machine.Resolver()
-	digest := sha256.Sum256(registry.MustEncode([]any{realPath(rooted(c.Cwd)), content}))
-	call := exceptions.Call{Digest: hex.EncodeToString(digest[:]), Reach: exceptions.ReachOf(tool, rooted(c.Cwd), c.Workspace, realPath)}
+	digest := sha256.Sum256(registry.MustEncode([]any{s.config.Machine.RealPath(rooted(c.Cwd)), content}))
+	call := exceptions.Call{Digest: hex.EncodeToString(digest[:]), Reach: exceptions.ReachOf(tool, rooted(c.Cwd), c.Workspace, s.config.Machine)}
 	return attempt{call, c.Workspace}
 }
 

@@ -189,8 +189,8 @@ func TestAJobsHookAndItsRequestUseAnExceptionOnce(t *testing.T) {
 	})
 	r.Guard("g", "onToolCall", noRules, nil)
 	defer r.Approvals.Delegate(func(context.Context, approval.Request) approval.Decision { return approval.Decision{Approved: true} })()
-	equal(t, r.run("go").Job.Result, "false")
+	equal(t, r.run("go on").Job.Result, "false")
 	r.allow(r.activity().Calls[1].Call, false)
-	equal(t, r.run("go").Job.Result, "true")
-	equal(t, r.run("go").Job.Result, "false")
+	equal(t, r.run("go on").Job.Result, "true")
+	equal(t, r.run("go on").Job.Result, "false")
 }

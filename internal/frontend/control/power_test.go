@@ -87,8 +87,8 @@ func example(schema map[string]any, name string, optional bool) any {
 }
 
 var notSettings = []string{
-	"activity.list", "audit.list", "denials.list", "hooks.recent", "approvals.list", "jobs.search", "plugins.list", "plugins.outdated", "plugins.trash",
-	"sessions.search",
+	"activity.list", "activity.summary", "audit.list", "denials.list", "hooks.recent", "approvals.list", "jobs.search", "plugins.list", "plugins.outdated",
+	"plugins.trash", "sessions.search",
 }
 
 // settings is what the owner alone can read without naming anything, less what

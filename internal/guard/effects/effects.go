@@ -142,6 +142,9 @@ func (m Machine) Resolver() func(name string) string {
 	}
 }
 
+// Repository is the folder that has a worktree's history.
+func (m Machine) Repository(worktree string) string { return m.view().Repository(worktree) }
+
 // Workspace is the top of the Git worktree that holds root, or else root, as a real path.
 func (m Machine) Workspace(root string) string {
 	view := m.view()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/guard/effects"
 )
 
 // Reach is where a call would act. Its paths are real ones.
@@ -22,7 +23,8 @@ type Reach struct {
 const unknownPlace = "a place that only running it would tell"
 
 // ReachOf takes the zero Tool for a prompt.
-func ReachOf(tool topics.Tool, cwd, workspace string, realPath func(string) string) (r Reach) {
+func ReachOf(tool topics.Tool, cwd, workspace string, machine effects.Machine) (r Reach) {
+	realPath, history := machine.Resolver(), machine.Repository(workspace)
 	hasEffects := map[int64]bool{}
 	for _, effect := range tool.Effects {
 		switch {
@@ -30,7 +32,7 @@ func ReachOf(tool topics.Tool, cwd, workspace string, realPath func(string) stri
 			r.places = append(r.places, "another machine")
 		case !effect.Sure && effect.Pattern == "": // what is not known may be ../..
 			r.places = append(r.places, unknownPlace)
-		case effect.Place == "workspace" && effect.Do == "write" && !effect.Sure && !holds(workspace, effect.Path):
+		case effect.Do == "write" && !effect.Sure && holds(history, effect.Path) && !holds(workspace, history):
 			r.places = append(r.places, workspace) // a linked worktree's history, which lies elsewhere
 		case effect.Path != os.DevNull:
 			r.places = append(r.places, effect.Path)

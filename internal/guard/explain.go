@@ -14,10 +14,11 @@ import (
 )
 
 type explanation struct {
-	Session topics.AssistantSession `json:"session"`
-	Tool    topics.Tool             `json:"tool"`
-	Verdict client.Verdict          `json:"verdict"`
-	Runs    []client.HookRun        `json:"runs"`
+	Session  topics.AssistantSession `json:"session"`
+	Warnings []string                `json:"warnings,omitempty"`
+	Tool     topics.Tool             `json:"tool"`
+	Verdict  client.Verdict          `json:"verdict"`
+	Runs     []client.HookRun        `json:"runs"`
 
 	Objections []pipeline.Objection `json:"objections,omitempty"`
 	Excepted   []pipeline.Objection `json:"excepted,omitempty"`
@@ -36,6 +37,7 @@ func (s *Service) explain(ctx context.Context, _ *registry.Call, in client.Guard
 	checked := s.checkCall(ctx, c, request, changesWhole)
 
 	out := explanation{Session: c.AssistantSession, Tool: checked.tool.Tool, Verdict: s.callVerdict(checked), Runs: []client.HookRun{}}
+	out.Warnings = s.ruleWarnings()
 	for _, run := range checked.Runs {
 		out.Runs = append(out.Runs, s.shownRun(run))
 	}

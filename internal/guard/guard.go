@@ -17,6 +17,8 @@ import (
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
 	"github.com/patchbay-host/patchbay/internal/guard/exceptions"
+	"github.com/patchbay-host/patchbay/internal/guard/rules"
+	"github.com/patchbay-host/patchbay/internal/guard/rules/rulefile"
 	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/registry/approval"
@@ -29,6 +31,8 @@ type Config struct {
 	Approvals *approval.Queue
 	Plugins   pipeline.Asker
 	Projects  []Project
+	// OwnerRules is nil for a host without a home.
+	OwnerRules *rulefile.File
 	// Machine is the disk that calls are worked out against.
 	Machine effects.Machine
 	// Variables are the host's own, which stand in for those that a caller does not send.
@@ -43,6 +47,8 @@ type Config struct {
 	Alert func(title, text string)
 	// Installed lists the plugins that exceptions may name.
 	Installed func() []exceptions.Plugin
+	// RulesOf lists a plugin's rules, if they are data.
+	RulesOf func(plugin string) (_ []rules.Objection, areKnown bool)
 	// Unattended means that the host runs in CI, with no terminal.
 	Unattended bool
 	// TakesRoots lets a caller say where a session began.

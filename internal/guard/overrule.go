@@ -79,21 +79,36 @@ type ruleInput struct {
 func (s *Service) exceptRule(ctx context.Context, _ *registry.Call, in ruleInput) (out client.ExceptionsAddOutput, _ error) {
 	plugin, pluginErr := s.exceptions.Plugin(in.Plugin)
 	path, pathErr := s.folderOf(in)
-	known, err := s.activity.countedRules(ctx, plugin.ID)
-	if err := cmp.Or(pluginErr, pathErr, err); err != nil {
+	warning, ruleErr := s.checkRule(ctx, plugin.ID, in.Rule)
+	if err := cmp.Or(pluginErr, pathErr, ruleErr); err != nil {
 		return out, err
-	}
-	// A plugin's code may name any rule, so one that has not been seen may yet be right.
-	if !slices.ContainsFunc(known, func(rule string) bool { return strings.EqualFold(rule, in.Rule) }) {
-		out.Warning = fmt.Sprintf("%s has not lately named a rule %s; %s", plugin.ID, in.Rule,
-			cmp.Or(text.Suggest(in.Rule, known), "patchbay explain shows which rule stops a line"))
 	}
 	added, err := s.exceptions.Add(ctx, time.Duration(in.ForMs)*time.Millisecond, exceptions.Exception{Kind: exceptions.Rule, Plugin: plugin, Rule: in.Rule, Path: path})
 	if err != nil {
 		return out, err
 	}
-	out.Exception = added[0].Shown()
+	out.Exception, out.Warning = added[0].Shown(), warning
 	return out, nil
+}
+
+// checkRule only warns for a plugin with code, which may name any rule.
+func (s *Service) checkRule(ctx context.Context, plugin, rule string) (warning string, _ error) {
+	names, err := s.activity.countedRules(ctx, plugin)
+	listed, areKnown := s.config.RulesOf(plugin)
+	if areKnown {
+		names = nil
+		for _, r := range listed {
+			names = append(names, r.Rule)
+		}
+	}
+	next := cmp.Or(text.Suggest(rule, names), "patchbay explain shows which rule stops a line")
+	switch {
+	case err != nil, slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, rule) }):
+		return "", err
+	case areKnown:
+		return "", abi.Errorf(abi.InvalidInput, "%s has no rule %s", plugin, rule).Next("%s", next)
+	}
+	return fmt.Sprintf("%s has not lately named a rule %s; %s", plugin, rule, next), nil
 }
 
 // folderOf is "" for everywhere.

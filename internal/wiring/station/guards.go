@@ -11,6 +11,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/internal/guard"
 	"github.com/patchbay-host/patchbay/internal/guard/exceptions"
+	"github.com/patchbay-host/patchbay/internal/guard/rules"
 	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -22,8 +23,8 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 	config := guard.Config{
 		Store: s.Store, Approvals: s.Approvals, Plugins: s.Host, TakesRoots: s.Config.TakesRoots, Unattended: s.Config.Service.Unattended,
 		Machine: s.machine(), Variables: assistants.PlaceVariables(s.getenv), Home: s.hostHome(), HostFiles: s.hostFiles(),
-		Vault: s.vault, KeepsRecords: s.Config.Home != "",
-		Alert: notify.Alerts(s.Registry, s.Config.Notify), Installed: s.installedPlugins,
+		Vault: s.vault, KeepsRecords: s.Config.Home != "", OwnerRules: s.ownerRules,
+		Alert: notify.Alerts(s.Registry, s.Config.Notify), Installed: s.installedPlugins, RulesOf: s.rulesOf,
 	}
 	for _, project := range s.Config.Projects {
 		path, err := filepath.Abs(project.Path)
@@ -45,8 +46,9 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 }
 
 func (s *Station) installedPlugins() (plugins []exceptions.Plugin) {
+	plugins = []exceptions.Plugin{{ID: manifests.OwnerID}}
 	if s.plugins == nil { // it opens after the guard
-		return nil
+		return plugins
 	}
 	for _, p := range s.plugins.Plugins() {
 		plugin := exceptions.Plugin{ID: p.ID, Since: p.Since}
@@ -58,6 +60,18 @@ func (s *Station) installedPlugins() (plugins []exceptions.Plugin) {
 	return plugins
 }
 
+func (s *Station) rulesOf(plugin string) (_ []rules.Objection, areKnown bool) {
+	if plugin == manifests.OwnerID {
+		return s.ownerRules.Current().Rules.All(), true
+	}
+	for _, p := range s.plugins.Plugins() {
+		if p.ID == plugin {
+			return p.Rules, len(p.Rules) > 0
+		}
+	}
+	return nil, false
+}
+
 func (s *Station) guardStatus(ctx context.Context, _ *registry.Call, _ registry.None) (client.GuardStatusOutput, error) {
 	status := client.GuardStatusOutput{Assistants: []client.GuardStatusOutputAssistantsItem{}, Guards: []client.PluginStatus{}}
 	calls, err := s.guard.LastCalls(ctx)
@@ -66,6 +80,7 @@ func (s *Station) guardStatus(ctx context.Context, _ *registry.Call, _ registry.
 	for _, name := range slices.Sorted(maps.Keys(calls)) {
 		status.Assistants = append(status.Assistants, client.GuardStatusOutputAssistantsItem{Assistant: name, LastCalledAt: calls[name]})
 	}
+	status.Guards = append(status.Guards, s.ownerRulesStatus()...)
 	for _, p := range s.plugins.Plugins() {
 		if p.Enabled && slices.ContainsFunc(p.Grants, isGuarding) {
 			status.Guards = append(status.Guards, statusOf(p))

@@ -75,6 +75,9 @@ func TestADoubleClickOnAnyButtonActsOnce(t *testing.T) {
 		h.ask("boards.add", keys{"name": folder[1:], "events": []string{"boot.double"}})
 		h.Approvals.Post(approval.Request{Kind: approval.Shell, Summary: folder}, func(approval.Decision) error { return nil })
 	}
+	guests.NeedEngine(t)
+	h.install(writePlugin(t, guests.Script("ruled", ruledGuard, nil)))
+	h.callTools(claudeSession, "drop users")
 	h.console.notify("A notice.", "")
 	waiting := h.ask("jobs.create", keys{"instruction": "wait for me"})["job"].(object)
 	b := h.browse("/devices")
@@ -122,6 +125,11 @@ func TestADoubleClickOnAnyButtonActsOnce(t *testing.T) {
 		{"/access", "", "", "#destination-roots li button"},
 		{"/access", "", "", "#level-cli-fullAccess"},
 		{"/upkeep", "#backup [name=path]", filepath.Join(t.TempDir(), "b.zip"), "#backup .primary"},
+		{"/activity", "", "", "#call-1 .overrule button"},
+		{"/activity/always/1", "", "", "main .primary"},
+		{"/activity/exceptions", "", "", "#exceptions li button"},
+		{"/activity/exceptions", "", "", "#pause button"},
+		{"/activity/exceptions", "", "", "#paused button"},
 	} {
 		b.visit(c.page)
 		if c.typed != "" {

@@ -55,8 +55,8 @@ func (s *Service) checkAndHold(ctx context.Context, c caller, request client.Too
 }
 
 // holdApproved takes the checkpoint of a call that has waited for the owner, who may have changed files meanwhile.
-func (s *Service) holdApproved(ctx context.Context, c caller, call *knownCall, answer string) {
-	if s.takesCheckpoints() && answer == approved {
+func (s *Service) holdApproved(ctx context.Context, c caller, call *knownCall, v client.Verdict) {
+	if s.takesCheckpoints() && v.Decision != pipeline.Deny {
 		s.hold(ctx, c, call, s.registry.Limits.Guard)
 	}
 }

@@ -17,7 +17,9 @@ func TestUndoingFromASessionsTimeline(t *testing.T) {
 	const markup = "<img id=injected src=x>"
 	project := filepath.Join(t.TempDir(), "shop & co")
 	check(t, os.CopyFS(project, guests.Files(map[string]string{"cart.js": "// The cart.\nlet total = 1;\n", "notes.md": markup + "\n", "prices.csv": "1\n"})))
-	write := func(name, content string) { check(t, os.WriteFile(filepath.Join(project, name), []byte(content), 0o644)) }
+	write := func(name, content string) {
+		check(t, os.WriteFile(filepath.Join(project, name), []byte(content), 0o644))
+	}
 	read := func(name string) string {
 		content, _ := os.ReadFile(filepath.Join(project, name))
 		return string(content)

@@ -13,6 +13,7 @@ type Calls struct {
 	Programs []string `json:"programs,omitempty"`
 	Paths    []string `json:"paths,omitempty"`
 	Effects  []string `json:"effects,omitempty"`
+	Touches  []string `json:"touches,omitempty"`
 	Opaque   bool     `json:"opaque,omitempty"`
 }
 
@@ -31,7 +32,8 @@ func (v validator) calls(m *Manifest) {
 	}
 	v.each("calls.kinds", calls.Kinds, oneOf("kind of tool", "shell", "read", "write", "fetch", "mcp", "other"))
 	v.each("calls.effects", calls.Effects, oneOf("effect", "read", "write", "delete"))
-	entries := len(calls.Kinds) + len(calls.Programs) + len(calls.Paths) + len(calls.Effects)
+	v.each("calls.touches", calls.Touches, oneOf("kind of file", "hookSettings", "host", "hostSecrets", "logins", "checkpoints"))
+	entries := len(calls.Touches) + len(calls.Kinds) + len(calls.Programs) + len(calls.Paths) + len(calls.Effects)
 	switch limit := v.Bounds().WantedCalls; {
 	case IsRulesFile(m.Entry):
 		v.addf("$.calls", `rules say themselves which calls they are about; leave out "calls"`)

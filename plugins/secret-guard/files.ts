@@ -8,6 +8,7 @@ export interface SecretFile {
   advice: string;
 }
 
+// A new name must also be among the paths in plugin.json, or reading it wakes no guard.
 const ENV_FILE = /(?:^|\/)(?:(?:\.env|\.envrc|\.dev\.vars)(?:[.*][^/]*)?|[^/.]+\.env)$/i;
 const ENV_WITHOUT_SECRETS =
   /[.-](?:example|sample|template|tmpl|tpl|dist|defaults?|schema|[cm]?[jt]s|md)$|(?:^|\/)(?:process|go|example|sample)\.env$/i;

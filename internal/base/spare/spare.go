@@ -29,6 +29,7 @@ func (w *Workers) Go(task func()) {
 }
 
 func (w *Workers) work(task func()) {
+	GrowStack()
 	for task != nil {
 		task()
 		if w.idling.Swap(true) {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/internal/base/gitstate"
+	"github.com/patchbay-host/patchbay/internal/base/spare"
 	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
@@ -171,7 +172,10 @@ func Of(ctx context.Context, call Call, setting Setting) Result {
 	ctx, cancel := context.WithTimeout(ctx, setting.Limits.Disk)
 	defer cancel()
 	done := make(chan Result, 1)
-	go func() { done <- workOut(ctx, call, setting) }()
+	go func() {
+		spare.GrowStack()
+		done <- workOut(ctx, call, setting)
+	}()
 
 	// A disk that hangs, as a network's may, cannot be interrupted.
 	hung := time.NewTimer(3 * setting.Limits.Disk)

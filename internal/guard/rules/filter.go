@@ -74,12 +74,15 @@ func NewMatcher(in topics.OnToolCall, home func() string) *Matcher {
 // IsWantedBy errs towards yes where only running the call would tell its program or path.
 func (m *Matcher) IsWantedBy(f *Filter) bool {
 	tool := m.tool
-	hasEffect := func(e topics.Effect) bool { return slices.Contains(f.calls.Effects, e.Do) }
+	isWantedRole := func(role string) bool { return slices.Contains(f.calls.Touches, role) }
+	hasEffect := func(e topics.Effect) bool {
+		return slices.Contains(f.calls.Effects, e.Do) || slices.ContainsFunc(e.Touches, isWantedRole)
+	}
 	hasPath := func(e effect) bool { return !e.Sure || slices.ContainsFunc(f.paths, e.touches) }
 	switch {
 	case slices.Contains(f.calls.Kinds, tool.Kind), f.calls.Opaque && tool.Opaque, slices.ContainsFunc(tool.Effects, hasEffect):
 		return true
-	case m.isUnclear && (f.command != nil || f.paths != nil || len(f.calls.Effects) > 0):
+	case m.isUnclear && (f.command != nil || f.paths != nil || len(f.calls.Effects)+len(f.calls.Touches) > 0):
 		return true
 	case f.command != nil && slices.ContainsFunc(m.readings, f.command.matches):
 		return true

@@ -41,6 +41,8 @@ type Config struct {
 	Alert func(title, text string)
 	// TakesRoots lets a caller say where a session began.
 	TakesRoots bool
+	// Commands, if set, has what a hook may ask to have run.
+	Commands pipeline.Commands
 }
 
 // Project is a configured folder. Its Path is absolute.

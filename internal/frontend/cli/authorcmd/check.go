@@ -18,6 +18,7 @@ import (
 type checkReport struct {
 	OK       bool               `json:"ok"`
 	Plugins  []checkedPlugin    `json:"plugins"`
+	Signer   string             `json:"signer,omitempty"`
 	Problems manifests.Problems `json:"problems"`
 }
 
@@ -45,15 +46,20 @@ func Check() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		plugins, err := check(cmd.Context(), c.Catalogue, path)
+		plugins := []checkedPlugin{}
+		signer, err := signerOf(cmd.Context(), c.Catalogue, path) // first, since a changed file may also fail to load
+		if err == nil {
+			plugins, err = check(cmd.Context(), c.Catalogue, path)
+		}
 		problems, inPlugin := errors.AsType[manifests.Problems](err)
 		if *asJSON && (inPlugin || err == nil) {
-			report := checkReport{OK: err == nil, Plugins: plugins, Problems: append(manifests.Problems{}, problems...)}
+			report := checkReport{OK: err == nil, Plugins: plugins, Signer: signer, Problems: append(manifests.Problems{}, problems...)}
 			return errors.Join(err, cmdio.PrintJSON(cmd.OutOrStdout(), report))
 		}
 		for _, p := range plugins {
 			p.print(cmd.OutOrStdout(), cmd.ErrOrStderr())
 		}
+		printSigner(cmd.OutOrStdout(), signer)
 		return err
 	}
 	return cmd

@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"internal/catalogue/topics"},
 	{"internal/catalogue/pipeline", "internal/guard/effects"},
 	{"internal/guard/rules"},
-	{"host", "internal/jobs", "internal/guard", "board", "mtp", "registry/install", "internal/services"},
+	{"host", "internal/jobs", "internal/guard", "internal/policy", "board", "mtp", "registry/install", "internal/services"},
 	{"internal/wiring/station"},
 	{".", "internal/author"},
 	{"internal/frontend/console", "internal/frontend/control", "internal/frontend/mcp", "internal/wiring/program", "internal/assistants/hook"},

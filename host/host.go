@@ -58,6 +58,7 @@ type Host struct {
 	expected []pipeline.Expected
 	boards   map[string]news // the onConnect of each board that is there
 	retiring map[*plugin]bool
+	confined map[*plugin]bool
 	closed   bool
 	users    sync.WaitGroup // everything that may still touch the runtime
 }
@@ -94,6 +95,7 @@ func New(ctx context.Context, r *registry.Registry, config Config) (*Host, error
 		entries:  spare.New(),
 		boards:   map[string]news{},
 		retiring: map[*plugin]bool{},
+		confined: map[*plugin]bool{},
 	}
 	h.setPlugins(nil)
 	for name, handler := range h.services {
@@ -110,6 +112,9 @@ func (h *Host) Close() {
 	h.closed = true
 	stopping := slices.Clone(h.all())
 	for p := range h.retiring {
+		stopping = append(stopping, p)
+	}
+	for p := range h.confined {
 		stopping = append(stopping, p)
 	}
 	h.retainRequired()

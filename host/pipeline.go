@@ -64,12 +64,13 @@ func runPipeline[Input topics.Input](ctx context.Context, h *Host, input Input, 
 	if lineup.loading {
 		lineup = h.awaitLoading(ctx, r.hook.Name, cmp.Or(question.LoadWait, h.limits.LoadWait))
 	}
+	participants := h.withConfined(lineup.participants, question.Confined)
 	switch r.hook.Combine {
 	case manifests.Rewrite:
-		r.rewrite(lineup.participants)
+		r.rewrite(participants)
 	case manifests.Verdict:
 		shared := r // its goroutines put it on the heap, which a rewrite is spared
-		shared.collectVerdicts(h.withRules(question.Rules, lineup.participants))
+		shared.collectVerdicts(h.withRules(question.Rules, participants))
 		r = shared
 	default:
 		panic("the replies to " + r.hook.Name + " do not combine in a pipeline")

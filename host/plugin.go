@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -54,22 +55,23 @@ func (h *Host) newPlugin(pkg *Package, options Options) (*plugin, error) {
 		return nil, err
 	}
 	m := pkg.Manifest
+	id := cmp.Or(options.confinedAs, m.ID)
 	p := &plugin{
 		host:         h,
-		id:           m.ID,
+		id:           id,
 		manifest:     m,
 		made:         pkg.Made,
 		rules:        pkg.Rules,
 		wanted:       pkg.calls,
-		principal:    registry.NewPlugin(m.ID, options.Source, h.registry.Catalogue.Capabilities(m), options.Withheld),
+		principal:    registry.NewPlugin(id, options.Source, h.registry.Catalogue.Capabilities(m), options.Withheld),
 		hooks:        map[string]bool{},
 		messageBytes: min(m.Limits.MemoryMiB<<20/h.limits.MessagesPerMemory, h.limits.MessageBytes),
 		tasks:        newTasks(),
-		calls:        newCalls(m.ID, h.limits),
+		calls:        newCalls(id, h.limits),
 		mailbox:      &mailbox{registry: h.registry},
-		reporter:     h.newReporter(m.ID),
+		reporter:     h.newReporter(id),
 	}
-	p.principal.Made = pkg.Made
+	p.principal.Made, p.principal.Confined = pkg.Made, options.confinedAs != ""
 	p.reporter.secrets = p.principal.Secrets
 	for _, hook := range p.principal.Held(manifests.HookGrant) {
 		p.hooks[hook] = true

@@ -24,14 +24,21 @@ type Options struct {
 	// Calls in flight finish on the old one, unless a grant is newly withheld.
 	// The old one stays if the new one fails.
 	Replace bool
+
+	confinedAs string // see [Host.StartConfined]
 }
 
 // Start runs a package, last in the turn pipeline, and takes it over whether
 // or not that succeeds. When Start returns, the plugin has been probed.
 func (h *Host) Start(pkg *Package, options Options) error {
+	_, err := h.start(pkg, options, func(p *plugin) error { return h.admit(p, options.Replace) })
+	return err
+}
+
+func (h *Host) start(pkg *Package, options Options, admit func(*plugin) error) (*plugin, error) {
 	p, err := pkg.beginStart(func() (*plugin, error) { return h.newPlugin(pkg, options) })
 	if err != nil {
-		return err
+		return nil, err
 	}
 	err = h.warmUp(p, options)
 	pkg.endStart()
@@ -39,12 +46,13 @@ func (h *Host) Start(pkg *Package, options Options) error {
 		err = errStopped(p.id)
 	}
 	if err == nil {
-		err = h.admit(p, options.Replace)
+		err = admit(p)
 	}
 	if err != nil {
 		p.stop()
+		return nil, err
 	}
-	return err
+	return p, nil
 }
 
 // warmUp is the part of a start that runs the plugin's code, and may be slow.

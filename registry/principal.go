@@ -19,6 +19,8 @@ type Principal struct {
 	Source string `json:"-"`
 	// Made says that a plugin is in the made format.
 	Made bool `json:"-"`
+	// Confined says that a plugin serves one repository's sessions, and reaches no project outside them.
+	Confined bool `json:"-"`
 	// Secrets is how the host hands a plugin's secrets to its own HTTP service.
 	Secrets *secret.Keyring `json:"-"`
 

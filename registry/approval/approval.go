@@ -35,6 +35,7 @@ const (
 	Job        Kind = "job"
 	Permission Kind = "permission"
 	Tool       Kind = "tool"
+	Policy     Kind = "policy"
 )
 
 // IsQuestion reports whether a kind is about an assistant's call. A board can answer no other.

@@ -96,6 +96,9 @@ func (m *Manager) approvedFiles(v *version) (*snapshot, error) {
 
 // stage makes a folder that the next start removes, if nothing has by then.
 func (m *Manager) stage() (string, error) {
+	if m.config.Dir == "" { // a throwaway host can still fetch
+		return os.MkdirTemp("", "patchbay")
+	}
 	if err := os.MkdirAll(m.config.Dir, 0o700); err != nil {
 		return "", err
 	}

@@ -44,6 +44,8 @@ type Question struct {
 	// SentBytes, if set, is how much of the input the session sent. The host has
 	// derived the rest from that, so it does not count against MaxBytes.
 	SentBytes int
+	// Confined are asked after the installed plugins.
+	Confined []Confined
 	// Together asks for verdicts on every core at once. The answer is the same,
 	// but a plugin sees the input even if an earlier one denies or changes it.
 	Together bool

@@ -52,7 +52,40 @@ func mistake(line int, format string, args ...any) *Mistake {
 // Parse reads a file of rules, and checks each against its examples. Unless ctx
 // has ended, an error is a [*Mistake].
 func Parse(ctx context.Context, file []byte, bounds *limits.Limits) (*Set, error) {
-	tables, err := tablesIn(file, bounds)
+	if len(file) > bounds.RulesBytes {
+		return nil, mistake(0, "the file is larger than %s; split it into several plugins", text.Size(int64(bounds.RulesBytes)))
+	}
+	document, err := Decode(file)
+	if err != nil {
+		return nil, err
+	}
+	return document.Rules(ctx, bounds)
+}
+
+// Document is a file that is valid TOML.
+type Document struct {
+	// Text is the file as UTF-8.
+	Text   []byte
+	Values map[string]any
+}
+
+// Decode is the first half of [Parse], for a file that has more than rules.
+func Decode(file []byte) (Document, error) {
+	file, err := text.Decode(file)
+	if err != nil || !utf8.Valid(file) || slices.Contains(file, 0) {
+		return Document{}, mistake(0, "the file is not UTF-8; save it as UTF-8")
+	}
+	document := Document{Text: file}
+	if err := toml.Unmarshal(file, &document.Values); err != nil {
+		return Document{}, syntaxMistake(err, file)
+	}
+	return document, nil
+}
+
+// Rules is the second half, once Values has no other key. If ctx ends before all
+// the examples are checked, it returns the rules with that error.
+func (d Document) Rules(ctx context.Context, bounds *limits.Limits) (*Set, error) {
+	tables, err := d.tables(bounds)
 	if err != nil {
 		return nil, err
 	}
@@ -64,13 +97,16 @@ func Parse(ctx context.Context, file []byte, bounds *limits.Limits) (*Set, error
 			return nil, err
 		}
 		all[i].index = i
-		if err := checkExamples(ctx, all[i], t, bounds); err != nil {
+		if ctx.Err() != nil {
+			continue
+		}
+		if err := checkExamples(ctx, all[i], t, bounds); err != nil && ctx.Err() == nil {
 			return nil, err
 		}
 	}
 	set := newSet(all)
 	set.mostOthers = bounds.OtherObjections
-	return set, nil
+	return set, ctx.Err()
 }
 
 // table is one [[rule]] as it is written. Its keys are in lower case.
@@ -82,22 +118,11 @@ type table struct {
 
 func (t table) lineOf(key string) int { return max(t.lines[key], t.lines[""]) }
 
-func tablesIn(file []byte, bounds *limits.Limits) ([]table, error) {
-	if len(file) > bounds.RulesBytes {
-		return nil, mistake(0, "the file is larger than %s; split it into several plugins", text.Size(int64(bounds.RulesBytes)))
-	}
-	file, err := text.Decode(file)
-	if err != nil || !utf8.Valid(file) || slices.Contains(file, 0) {
-		return nil, mistake(0, "the file is not UTF-8; save it as UTF-8")
-	}
-	var document map[string]any
-	if err := toml.Unmarshal(file, &document); err != nil {
-		return nil, syntaxMistake(err, file)
-	}
-	top, lines := linesIn(file)
+func (d Document) tables(bounds *limits.Limits) ([]table, error) {
+	top, lines := linesIn(d.Text)
 	var written []any
-	for _, key := range slices.Sorted(maps.Keys(document)) {
-		list, isList := document[key].([]any)
+	for _, key := range slices.Sorted(maps.Keys(d.Values)) {
+		list, isList := d.Values[key].([]any)
 		line := top[strings.ToLower(key)]
 		switch {
 		case !strings.EqualFold(key, "rule"):

@@ -38,6 +38,7 @@ var requestWords = map[approval.Kind]string{
 	approval.Job:        "a job",
 	approval.Permission: "an assistant's question",
 	approval.Tool:       "a tool call",
+	approval.Policy:     "a repository's policy",
 }
 
 func refusalWords(e client.AuditEntry) string {
@@ -104,6 +105,12 @@ var changes = map[string]func(input) string{
 	},
 	"plugins.require": func(in input) string {
 		return "made plugin " + in.text("id") + in.choose("required", " required", " no longer required")
+	},
+	"policy.trust": func(in input) string {
+		return "trusted the policy of " + in.text("folder")
+	},
+	"policy.distrust": func(in input) string {
+		return "stopped trusting the policy of " + in.text("folder")
 	},
 	"plugins.rollback": func(in input) string {
 		delete(in, "digest") // it only keeps a repeat from undoing the rollback

@@ -40,6 +40,8 @@ var exampleChanges = []struct{ operation, input, sentence string }{
 	{"plugins.grant", `{"id": "p", "grants": ["a", "b", "c"]}`, "You granted a, b and c to plugin p."},
 	{"plugins.order", `{"ids": ["q", "p"]}`, "You put the plugins in the order q, p."},
 	{"plugins.require", `{"id": "p", "required": true}`, "You made plugin p required."},
+	{"policy.trust", `{"folder": "/src/shop"}`, "You trusted the policy of /src/shop."},
+	{"policy.distrust", `{"folder": "/src/shop"}`, "You stopped trusting the policy of /src/shop."},
 	{"plugins.rollback", `{"id": "p", "digest": "abc"}`, "You rolled plugin p back to its previous version."},
 	{"plugins.set", `{"id": "p", "settings": {"word": "hunter2"}}`, "You changed word in the settings of plugin p."},
 	{"shell.configure", `{"caller": "cli", "level": "protected", "revoke": "ls"}`, "You set the level to protected and revoked “ls” in the shell policy of cli."},

@@ -30,6 +30,8 @@ func (s service) choose(call *registry.Call, projectID string) (Folder, error) {
 
 func (s service) chooseIn(scope registry.Scope, plugin *registry.Principal, projectID string) (Folder, error) {
 	switch {
+	case plugin.Confined && !scope.InSession:
+		return Folder{}, abi.Errorf(abi.PermissionDenied, "a policy's plugin reaches a project only for a session").Next("do this in a hook that has one")
 	case !scope.InSession:
 		return s.configured(cmp.Or(projectID, scope.ProjectID))
 	case scope.ProjectID == "":

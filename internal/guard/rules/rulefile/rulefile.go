@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/base/stamp"
 	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/guard/rules"
 )
@@ -21,9 +22,6 @@ const (
 	// reportedName exists from when the owner is told of a mistake until the file is good again.
 	reportedName = ".rules-reported"
 )
-
-// savePause outlasts the moment at which an editor has moved a file away, or emptied it.
-const savePause = 50 * time.Millisecond
 
 // State is what the file comes to.
 type State struct {
@@ -96,12 +94,12 @@ func (f *File) Current() State {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.seen.holdsFor(f.path) {
+	if f.seen.stamp.HoldsFor(f.path) {
 		return f.state
 	}
 	now := read(f.path, f.bounds)
 	if now.isEmpty() && !f.seen.isEmpty() {
-		time.Sleep(savePause)
+		time.Sleep(stamp.SavePause)
 		now = read(f.path, f.bounds)
 	}
 	if !bytes.Equal(now.content, f.seen.content) || now.failure != f.seen.failure {

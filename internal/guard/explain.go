@@ -37,7 +37,7 @@ func (s *Service) explain(ctx context.Context, _ *registry.Call, in client.Guard
 	checked := s.checkCall(ctx, c, request, changesWhole)
 
 	out := explanation{Session: c.AssistantSession, Tool: checked.tool.Tool, Verdict: s.callVerdict(checked), Runs: []client.HookRun{}}
-	out.Warnings = s.ruleWarnings()
+	out.Warnings = s.ruleWarnings(c.Workspace)
 	for _, run := range checked.Runs {
 		out.Runs = append(out.Runs, s.shownRun(run))
 	}

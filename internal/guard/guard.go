@@ -33,6 +33,8 @@ type Config struct {
 	Projects  []Project
 	// OwnerRules is nil for a host without a home.
 	OwnerRules *rulefile.File
+	// Policies is nil for a host that follows none.
+	Policies pipeline.Policies
 	// Machine is the disk that calls are worked out against.
 	Machine effects.Machine
 	// Variables are the host's own, which stand in for those that a caller does not send.
@@ -47,8 +49,8 @@ type Config struct {
 	Alert func(title, text string)
 	// Installed lists the plugins that exceptions may name.
 	Installed func() []exceptions.Plugin
-	// RulesOf lists a plugin's rules, if they are data.
-	RulesOf func(plugin string) (_ []rules.Objection, areKnown bool)
+	// RulesOf lists a plugin's rules, if they are data. Folder, if set, is where they would hold.
+	RulesOf func(plugin, folder string) (_ []rules.Objection, areKnown bool)
 	// Unattended means that the host runs in CI, with no terminal.
 	Unattended bool
 	// TakesRoots lets a caller say where a session began.
@@ -120,7 +122,7 @@ func (s *Service) ask(ctx context.Context, session topics.AssistantSession, ques
 	question.Session = keyOf(session).String()
 	question.Deadline, question.Paused = cmp.Or(question.Deadline, began.Add(limits.Guard)), s.exceptions.Paused()
 	question.LoadWait, question.MaxBytes = limits.GuardLoadWait, limits.GuardBytes
-	return timedAnswer{s.config.Plugins.Ask(ctx, question), time.Since(began)}
+	return timedAnswer{s.askIn(ctx, session.Workspace, question), time.Since(began)}
 }
 
 func (s *Service) verdictOf(r timedAnswer) client.Verdict {

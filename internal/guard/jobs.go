@@ -78,7 +78,7 @@ func (s *Service) BeginJob(ctx context.Context, begun pipeline.Job) (_ pipeline.
 		began := time.Now()
 		question.Session, question.Depth, question.MaxBytes = keyOf(session).String(), begun.Depth, s.registry.Limits.GuardBytes
 		question.Paused = s.exceptions.Paused()
-		return timedAnswer{s.config.Plugins.Ask(ctx, question), time.Since(began)}
+		return timedAnswer{s.askIn(ctx, session.Workspace, question), time.Since(began)}
 	})
 	s.notePrompt(session, r, tried)
 	answer := r.Answer

@@ -79,7 +79,7 @@ type ruleInput struct {
 func (s *Service) exceptRule(ctx context.Context, _ *registry.Call, in ruleInput) (out client.ExceptionsAddOutput, _ error) {
 	plugin, pluginErr := s.exceptions.Plugin(in.Plugin)
 	path, pathErr := s.folderOf(in)
-	warning, ruleErr := s.checkRule(ctx, plugin.ID, in.Rule)
+	warning, ruleErr := s.checkRule(ctx, plugin.ID, in.Rule, path)
 	if err := cmp.Or(pluginErr, pathErr, ruleErr); err != nil {
 		return out, err
 	}
@@ -92,9 +92,9 @@ func (s *Service) exceptRule(ctx context.Context, _ *registry.Call, in ruleInput
 }
 
 // checkRule only warns for a plugin with code, which may name any rule.
-func (s *Service) checkRule(ctx context.Context, plugin, rule string) (warning string, _ error) {
+func (s *Service) checkRule(ctx context.Context, plugin, rule, folder string) (warning string, _ error) {
 	names, err := s.activity.countedRules(ctx, plugin)
-	listed, areKnown := s.config.RulesOf(plugin)
+	listed, areKnown := s.config.RulesOf(plugin, folder)
 	if areKnown {
 		names = nil
 		for _, r := range listed {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/patchbay-host/patchbay/internal/assistants"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
 )
 
@@ -76,6 +77,7 @@ func (p *protectedFiles) list(place sessionPlace) []effects.Protected {
 	}
 	slices.Sort(settings)
 	all := slices.Clone(p.hostFiles)
+	all = append(all, effects.Protected{Path: filepath.Join(place.projects[2], pipeline.PolicyFile), Role: effects.Policy})
 	for _, name := range slices.Compact(settings) {
 		if filepath.IsAbs(name) {
 			all = append(all, effects.Protected{Path: filepath.Clean(name), Role: effects.HookSettings, IsFolder: strings.HasSuffix(name, "/")})

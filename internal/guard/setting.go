@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/patchbay-host/patchbay/internal/assistants"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
 )
@@ -26,6 +27,7 @@ func (s *Service) settingOf(c caller) effects.Setting {
 	return effects.Setting{
 		Machine: s.config.Machine, Cwd: rooted(c.Cwd), Workspace: c.Workspace,
 		Variables: variables, Temp: TempFolders(variables), Protected: s.protected.of(c, variables), ProjectSettings: projectSettings(),
+		PolicyFile: pipeline.PolicyFile, TrustMark: pipeline.TrustMarkFile,
 		Limits: effects.LimitsOf(s.registry.Limits),
 	}
 }

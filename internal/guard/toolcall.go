@@ -64,6 +64,7 @@ func (s *Service) beforeCall(ctx context.Context, c caller, e event, emit func(s
 	if v.Decision != pipeline.Deny {
 		s.running.begin(session, checked.tool)
 	}
+	v.Warning = s.tellOfPolicy(c, v)
 	return v, nil
 }
 
@@ -99,7 +100,7 @@ func (s *Service) checkCall(ctx context.Context, c caller, request client.ToolRe
 	checked.timedAnswer = s.ask(ctx, session, pipeline.Question{
 		Input:     topics.OnToolCall{Session: session, Tool: original.Tool},
 		Subject:   sub,
-		Rules:     s.namedRules(),
+		Rules:     s.namedRules(session.Workspace),
 		Home:      func() string { return s.realHome(c) },
 		SentBytes: len(original.Input),
 		Together:  true,

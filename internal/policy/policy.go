@@ -106,6 +106,24 @@ func (s *Service) Rules(workspace string) pipeline.Rules {
 	return nil
 }
 
+// RulesIn lists those of the workspace that holds a folder.
+func (s *Service) RulesIn(folder string) []rules.Objection {
+	if folder == "" {
+		return nil
+	}
+	return s.fileOf(s.workspaces.get(s.config.Workspace(folder))).policy.Rules.All()
+}
+
+// HasHook reports whether any trusted plugin has one.
+func (s *Service) HasHook(hook string) bool {
+	for _, t := range *s.trusts.Load() {
+		if t.hasHook(hook) {
+			return true
+		}
+	}
+	return false
+}
+
 // Commands is [pipeline.Commands].
 func (s *Service) Commands(workspace string) map[string]pipeline.Command {
 	if t := s.trustIn(workspace); t != nil {

@@ -22,6 +22,8 @@ const OWNERS_COMMANDS: [Rule, string, string[]][] = [
     "switches a guard off, or changes one",
     ["plugin accept", "plugin disable", "plugin grant", "plugin order", "plugin rollback", "plugin set"],
   ],
+  ["policy-change", "changes the repository's policy", ["policy add", "policy init"]],
+  ["policy-trust", "decides whether a repository's commands and plugins run", ["policy trust"]],
   ["patchbay-weaken", "trusts another board", ["board add", "board pair", "board trust"]],
   ["patchbay-weaken", "widens what may be done unasked", ["shell allow", "shell level", "access allow", "access on", "access unattended"]],
 ];
@@ -75,6 +77,7 @@ function checkOwnersCommand(words: string, command: ShellCommand): Findings {
   const denial = (rule: Rule, does: string) => objection(rule, `This ${does}. ${OWNERS_CHOICE}`);
   if (PRESSES.test(words)) return denial("patchbay-answer", "answers for its owner");
   if (isOneOf(words, ["plugin require"]) && has(command, "--off")) return denial("patchbay-weaken", "lets a guard fail unnoticed");
+  if (isOneOf(words, ["setup"]) && has(command, "--policy")) return denial("policy-trust", "lets a repository's commands and plugins run");
   if (isOneOf(words, ["approve"]) && has(command, "--always")) {
     return [denial("patchbay-exceptions", "makes an exception to a guard's rule"), denial("patchbay-answer", "answers for its owner")];
   }
@@ -91,7 +94,7 @@ function checkOtherCommand(words: string, command: ShellCommand, hasTerminal: bo
     "At a terminal, patchbay takes this for the user's own decision. Run it without one, and it waits for the user.",
   );
   askIf(
-    /^(?:exceptions )?[$`]/.test(words),
+    /^(?:exceptions |policy )?[$`]/.test(words),
     "patchbay-unknown-command",
     "Only running this would tell what it has patchbay do. Write it out.",
   );

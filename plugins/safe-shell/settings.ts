@@ -10,8 +10,22 @@ const TELL_THE_USER = "Tell the user what to change, and let them do it.";
 
 export function checkSettings(call: Call): Findings {
   return checkEach(call.effects, (effect) => {
-    if (effect.do !== "read" && effect.place !== "remote") return [checkHookSettings(effect, call), checkHostFiles(effect)];
+    if (effect.do !== "read" && effect.place !== "remote") return [checkHookSettings(effect, call), checkPolicy(effect, call), checkHostFiles(effect)];
   });
+}
+
+function checkPolicy(effect: Effect, call: Call): Findings {
+  if (!effect.touches?.includes("policy")) return;
+  const path = brief(effect.path);
+  if (isSweptUp(effect, call)) {
+    return objection("policy-among-others", `Among other files, this changes ${path}, which is a repository's policy. Leave it out.`);
+  }
+  // A first policy can only tighten, and the user may well have asked for one.
+  if (effect.do === "write" && effect.exists === false && effect.sure && /\/policy\.toml$/i.test(effect.path)) {
+    return objection("policy-new", `${path} would give the repository a policy, which guards every assistant that works in it.`);
+  }
+  const rule = isGuessed(effect) ? "policy-unknown-path" : "policy-change";
+  return objection(rule, `${path} is or holds a repository's policy, which guards its assistants. ${TELL_THE_USER}`);
 }
 
 function checkHookSettings(effect: Effect, call: Call): Findings {

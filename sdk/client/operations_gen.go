@@ -535,6 +535,18 @@ func (c *Client) ActivityFollow(ctx context.Context, input ActivityFollowInput, 
 	return followHost(ctx, c, "activity.follow", input, each)
 }
 
+// PolicyTrust calls policy.trust. Fetch a policy's plugins, and ask the owner to let them and its commands run for its repository.
+// Only the owner's socket answers it.
+func (c *Client) PolicyTrust(ctx context.Context, input PolicyTrustInput, each func(PolicyTrustOutput) error) error {
+	return followHost(ctx, c, "policy.trust", input, each)
+}
+
+// PolicyDistrust calls policy.distrust. Stop a repository's commands and plugins, and delete what those have stored. Its rules still count.
+// Only the owner's socket answers it.
+func (c *Client) PolicyDistrust(ctx context.Context, input PolicyDistrustInput) (PolicyDistrustOutput, error) {
+	return askHost[PolicyDistrustOutput](ctx, c, "policy.distrust", input, nil)
+}
+
 // PluginsRequire calls plugins.require. Have what a plugin guards denied whenever it fails, or stop that.
 // Only the owner's socket answers it.
 func (c *Client) PluginsRequire(ctx context.Context, input PluginsRequireInput) (InstalledPlugin, error) {
@@ -779,7 +791,7 @@ type AgentsListOutput struct {
 // Approval: A question that waits for the owner. All its text may come from strangers.
 type Approval struct {
 	ID string `json:"id"`
-	// One of ["install" "transfer" "shell" "pairing" "job" "permission" "tool"].
+	// One of ["install" "transfer" "shell" "pairing" "job" "permission" "tool" "policy"].
 	Kind     string              `json:"kind"`
 	Summary  string              `json:"summary"`
 	Facts    []ApprovalFactsItem `json:"facts,omitzero"`
@@ -1620,6 +1632,8 @@ type HostStatusOutput struct {
 	// What the host is doing without, such as a port.
 	Warnings []string       `json:"warnings,omitzero"`
 	Plugins  []PluginStatus `json:"plugins"`
+	// Those that are trusted, or were lately used.
+	Policies []Policy `json:"policies,omitzero"`
 	// The names of the variables that the host has, of those that assistants and the transcriber are known to read.
 	Variables []string `json:"variables,omitzero"`
 }
@@ -2004,7 +2018,7 @@ type PluginSetting struct {
 type PluginStatus struct {
 	ID      string `json:"id"`
 	Version string `json:"version"`
-	// One of ["loading" "active" "unavailable" "suspended" "disabled" "failed"].
+	// One of ["loading" "active" "unavailable" "suspended" "disabled" "failed" "idle"].
 	State    string `json:"state"`
 	Reason   string `json:"reason,omitzero"`
 	Required bool   `json:"required,omitzero"`
@@ -2170,6 +2184,44 @@ type PluginsStorageOutput struct {
 // PluginsTrashOutput: see the function that uses it.
 type PluginsTrashOutput struct {
 	Plugins []TrashedPlugin `json:"plugins"`
+}
+
+// Policy: A workspace's .patchbay/policy.toml, as the host sees it.
+type Policy struct {
+	Workspace string `json:"workspace"`
+	// How many count.
+	Rules int64 `json:"rules"`
+	// Of its commands and plugins. Changed means that an earlier version runs, and absent that the trusted clone is not here. One of ["unneeded" "untrusted" "trusted" "changed" "absent"].
+	Trust string `json:"trust"`
+	// The names of those that are trusted.
+	Commands []string `json:"commands,omitzero"`
+	Mistake  string   `json:"mistake,omitzero"`
+}
+
+// PolicyDistrustInput: see the function that uses it.
+type PolicyDistrustInput struct {
+	// The absolute path of any folder in the workspace.
+	Folder string `json:"folder"`
+}
+
+// PolicyDistrustOutput: see the function that uses it.
+type PolicyDistrustOutput struct {
+	WasTrusted bool `json:"wasTrusted"`
+}
+
+// PolicyTrustInput: see the function that uses it.
+type PolicyTrustInput struct {
+	// The absolute path of any folder in the workspace.
+	Folder string `json:"folder"`
+}
+
+// PolicyTrustOutput: see the function that uses it.
+type PolicyTrustOutput struct {
+	// One of ["waiting" "trusted" "unchanged"].
+	Step string `json:"step"`
+	// The id of the request that waits.
+	Approval string `json:"approval,omitzero"`
+	Policy   Policy `json:"policy,omitzero"`
 }
 
 // Project: A folder that assistants work in.
@@ -2608,6 +2660,8 @@ type Verdict struct {
 	Command string `json:"command,omitzero"`
 	// The result, if it was changed.
 	Text *string `json:"text,omitzero"`
+	// For the person, beside the answer.
+	Warning string `json:"warning,omitzero"`
 	// For the owner: which secrets the model got, in a result that could not be changed.
 	Leak string `json:"leak,omitzero"`
 	// The plugins that failed, or were passed by.

@@ -47,6 +47,9 @@ func (e *Event) AnswerTo(v client.Verdict) assistants.Answer {
 	if beside != "" && r.Output != nil {
 		maps.Copy(r.Output, Warning(e.from, beside).Output)
 	}
+	if r.Output == nil && r.Refusal == "" && v.Warning != "" {
+		return Warning(e.from, v.Warning)
+	}
 	if r.Output == nil && r.Refusal == "" && len(v.Skipped) > 0 {
 		return Warning(e.from, fmt.Sprintf("%s was skipped: %s", v.Skipped[0].Plugin, v.Skipped[0].Error))
 	}

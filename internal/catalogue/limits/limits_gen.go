@@ -304,6 +304,28 @@ type Limits struct {
 	PendingCalls int
 	// The boards that may wait to be paired.
 	PendingPairings int
+	// The largest policy of a repository.
+	PolicyBytes int
+	// The most commands in one.
+	PolicyCommands int
+	// How long a host checks a policy's examples. Its rules then count with the rest unchecked.
+	PolicyExamples time.Duration
+	// How many onSession events wait for one that is starting.
+	PolicyHeldEvents int
+	// A policy's plugins stop when their repository has had no event for this long.
+	PolicyIdle time.Duration
+	// How many things about policies a host remembers having told the owner.
+	PolicyNotices int
+	// The most that its text patterns may come to, in characters and compiled steps.
+	PolicyPatternSize int
+	// The most plugins in one. Together they may have packageBytes.
+	PolicyPlugins int
+	// One that failed to start is tried again by the first event after this long.
+	PolicyRetry time.Duration
+	// The most rules in one.
+	PolicyRules int
+	// How many workspaces' policies a host keeps in memory, and how many last good ones it stores.
+	PolicyWorkspaces int
 	// How often probe runs.
 	ProbeInterval time.Duration
 	// Progress text is cut to this.
@@ -633,6 +655,17 @@ func Read(value func(name string) int64) *Limits {
 		PendingApprovals:          int(value("pendingApprovals")),
 		PendingCalls:              int(value("pendingCalls")),
 		PendingPairings:           int(value("pendingPairings")),
+		PolicyBytes:               int(value("policyBytes")),
+		PolicyCommands:            int(value("policyCommands")),
+		PolicyExamples:            time.Duration(value("policyExamplesMs")) * time.Millisecond,
+		PolicyHeldEvents:          int(value("policyHeldEvents")),
+		PolicyIdle:                time.Duration(value("policyIdleMs")) * time.Millisecond,
+		PolicyNotices:             int(value("policyNotices")),
+		PolicyPatternSize:         int(value("policyPatternSize")),
+		PolicyPlugins:             int(value("policyPlugins")),
+		PolicyRetry:               time.Duration(value("policyRetryMs")) * time.Millisecond,
+		PolicyRules:               int(value("policyRules")),
+		PolicyWorkspaces:          int(value("policyWorkspaces")),
 		ProbeInterval:             time.Duration(value("probeIntervalMs")) * time.Millisecond,
 		ProgressCharacters:        int(value("progressCharacters")),
 		ProgressInterval:          time.Duration(value("progressIntervalMs")) * time.Millisecond,

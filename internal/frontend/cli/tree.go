@@ -64,6 +64,7 @@ func NewRoot() *cobra.Command {
 		clientcmd.Mask(),
 		job(),
 		plugin(),
+		policy(),
 		device(),
 		files(),
 		shell(),
@@ -141,6 +142,13 @@ func plugin() *cobra.Command {
 		ownercmd.PluginAccept(),
 		ownercmd.PluginRestore(),
 	)
+	return cmd
+}
+
+func policy() *cobra.Command {
+	cmd := parent("policy", "Write, check and trust a repository's rules, commands and plugins")
+	add(cmd, forAuthors, authorcmd.PolicyInit(), authorcmd.PolicyAdd(), authorcmd.PolicyCheck())
+	add(cmd, forOwner, ownercmd.PolicyTrust())
 	return cmd
 }
 

@@ -124,6 +124,7 @@ func (c *Console) routes() http.Handler {
 	inside.Handle("POST /settings", c.action(c.saveSettings))
 	inside.Handle("POST /install", c.action(c.install))
 	inside.Handle("POST /install/cancel", c.action(c.cancelInstall))
+	inside.Handle("POST /policies/trust", c.action(c.trustPolicy))
 	inside.Handle("POST /updates", c.action(c.lookForUpdates))
 	inside.Handle("POST /transfers", c.action(c.startTransfer))
 	inside.Handle("POST /transfers/confirm", c.action(c.confirmTransfer))

@@ -52,6 +52,8 @@ func (v *view) answerOf(entry object) answer {
 
 func linkOf(kind approval.Kind, subject string) string {
 	switch {
+	case kind == approval.Policy:
+		return "/plugins#policies"
 	case subject == "" || kind == approval.Shell:
 		return "/upkeep#audit"
 	case kind == approval.Install:

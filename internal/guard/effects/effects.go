@@ -44,6 +44,8 @@ type Setting struct {
 	Protected []Protected
 	// ProjectSettings are the hook settings that any folder may have, as FOLDER/FILE in lower case.
 	ProjectSettings []string
+	// PolicyFile is the same for a repository's policy. TrustMark is a name in its Git folder.
+	PolicyFile, TrustMark string
 }
 
 // Limits bound the work on one call. The catalogue says what happens past each.

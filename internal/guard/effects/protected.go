@@ -26,13 +26,14 @@ const (
 	Host         = "host"
 	HostSecrets  = "hostSecrets"
 	Logins       = "logins"
+	Policy       = "policy"
 )
 
 // noteProtected ignores letter case, as macOS does.
 func (w *walker) noteProtected() {
 	changes := slices.ContainsFunc(w.effects, func(e effect) bool { return e.Do != programs.Read })
 	for _, p := range w.Protected {
-		if len(w.effects) == 0 || p.Role == HookSettings && !changes {
+		if len(w.effects) == 0 || isSettings(p.Role) && !changes {
 			continue
 		}
 		for _, real := range w.realPathsOf(p.Path) {
@@ -50,29 +51,43 @@ func (w *walker) noteProtected() {
 		}
 	}
 	for i := range w.effects {
-		if e := &w.effects[i]; e.mayNewlyTouch(HookSettings) && w.changesProjectSettings(*e) {
+		e := &w.effects[i]
+		if e.mayNewlyTouch(HookSettings) && w.changesProjectFile(*e, w.ProjectSettings...) {
 			e.Touches = append(e.Touches, HookSettings)
+		}
+		if e.mayNewlyTouch(Policy) && w.changesSomePolicy(*e) {
+			e.Touches = append(e.Touches, Policy)
 		}
 	}
 }
 
+func isSettings(role string) bool { return role == HookSettings || role == Policy }
+
+// changesSomePolicy is for those of other workspaces, and for the mark without which a trust ends.
+func (w *walker) changesSomePolicy(e effect) bool {
+	if w.PolicyFile == "" || e.Do == programs.Read {
+		return false
+	}
+	return w.changesProjectFile(e, w.PolicyFile) || strings.HasSuffix(strings.ToLower(e.Path), ".git/"+w.TrustMark)
+}
+
 // mayNewlyTouch lets settings be formatted, and given a mode with which they are still read.
 func (e *effect) mayNewlyTouch(role string) bool {
-	return !e.remote && !slices.Contains(e.Touches, role) && (role != HookSettings || !e.isCosmetic)
+	return !e.remote && !slices.Contains(e.Touches, role) && (!isSettings(role) || !e.isCosmetic)
 }
 
 // sampleFolders hold settings that are data, since nobody starts an assistant there.
 var sampleFolders = strings.Fields("testdata fixtures __fixtures__ test tests __tests__ template templates node_modules")
 
-// changesProjectSettings is for the folders in which a later session may begin.
-func (w *walker) changesProjectSettings(e effect) bool {
+// changesProjectFile is for the folders in which a later session may begin.
+func (w *walker) changesProjectFile(e effect, files ...string) bool {
 	if e.Do == programs.Read || e.Place == inTemp {
 		return false
 	}
 	for _, name := range slices.Compact([]string{e.Path, e.at.named, e.at.written}) {
 		e.Path = name
 		folded := strings.ToLower(name) + "/"
-		for _, settings := range w.ProjectSettings {
+		for _, settings := range files {
 			at := strings.LastIndex(folded, "/"+path.Dir(settings)+"/")
 			if at >= 0 && !w.holdsSamples(folded[:at]) && (Protected{Path: folded[:at+1] + settings}).isTouchedBy(&e, false) {
 				return true

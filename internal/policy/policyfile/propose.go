@@ -113,7 +113,9 @@ func (s survey) node() []Proposal {
 		Scripts, Dependencies, DevDependencies map[string]string
 	}
 	_ = json.Unmarshal(s.read("package.json"), &manifest) // a broken one suggests nothing
-	uses := func(name string) bool { return cmp.Or(manifest.DevDependencies[name], manifest.Dependencies[name]) != "" }
+	uses := func(name string) bool {
+		return cmp.Or(manifest.DevDependencies[name], manifest.Dependencies[name]) != ""
+	}
 	manager := s.packageManager(manifest.PackageManager)
 	tool := map[string]string{"npm": "npx --no-install", "pnpm": "pnpm exec", "yarn": "yarn run", "bun": "bun run"}[manager]
 	code := []string{"**/*.js", "**/*.jsx", "**/*.mjs", "**/*.cjs", "**/*.ts", "**/*.tsx"}

@@ -26,6 +26,9 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 		Vault: s.vault, KeepsRecords: s.Config.Home != "", OwnerRules: s.ownerRules,
 		Alert: notify.Alerts(s.Registry, s.Config.Notify), Installed: s.installedPlugins, RulesOf: s.rulesOf,
 	}
+	if s.followsPolicies() {
+		config.Policies, config.Commands = s.Policies, s.Policies.Commands
+	}
 	for _, project := range s.Config.Projects {
 		path, err := filepath.Abs(project.Path)
 		if err != nil {
@@ -46,7 +49,10 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 }
 
 func (s *Station) installedPlugins() (plugins []exceptions.Plugin) {
-	plugins = []exceptions.Plugin{{ID: manifests.OwnerID}}
+	plugins = []exceptions.Plugin{{ID: manifests.OwnerID}, {ID: manifests.PolicyID}}
+	for _, p := range s.Policies.Principals() {
+		plugins = append(plugins, exceptions.Plugin{ID: p.ID, Folder: p.Source})
+	}
 	if s.plugins == nil { // it opens after the guard
 		return plugins
 	}
@@ -60,9 +66,12 @@ func (s *Station) installedPlugins() (plugins []exceptions.Plugin) {
 	return plugins
 }
 
-func (s *Station) rulesOf(plugin string) (_ []rules.Objection, areKnown bool) {
+func (s *Station) rulesOf(plugin, folder string) (_ []rules.Objection, areKnown bool) {
 	if plugin == manifests.OwnerID {
 		return s.ownerRules.Current().Rules.All(), true
+	}
+	if plugin == manifests.PolicyID {
+		return s.Policies.RulesIn(folder), folder != ""
 	}
 	for _, p := range s.plugins.Plugins() {
 		if p.ID == plugin {

@@ -74,6 +74,7 @@ func (s *Station) status() any {
 		status.MemoryBytes = int64(usage.MemoryBytes)
 		plugins = append(plugins, status)
 	}
+	plugins = append(plugins, s.Policies.PluginStatuses()...)
 	status := s.hostFacts()
 	status["plugins"], status["approvals"] = plugins, len(s.Approvals.List())
 	status["exceptions"], status["pauses"] = s.guard.Exceptions()

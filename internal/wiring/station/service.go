@@ -79,15 +79,17 @@ func (s *Station) openService(ctx context.Context) (err error) {
 		Watch:       watch.Folder, GitHubAPI: s.Config.Service.GitHubAPI,
 		Expect: s.Host.Expect, MarkRequired: s.markRequired, MarkMasking: s.markMasking,
 		Storage: storage.Values{},
-		Erase: func(tx *store.Tx, plugin *registry.Principal) error {
-			return errors.Join(schedule.Erase(tx, plugin), s.guard.EraseExceptions(tx, plugin.ID), storage.Values{}.Replace(tx, plugin, nil))
-		},
+		Erase:   s.erasePlugin,
 	})
 	if err != nil {
 		return err
 	}
 	s.provideOverview()
 	return nil
+}
+
+func (s *Station) erasePlugin(tx *store.Tx, plugin *registry.Principal) error {
+	return errors.Join(schedule.Erase(tx, plugin), s.guard.EraseExceptions(tx, plugin.ID), storage.Values{}.Replace(tx, plugin, nil))
 }
 
 func (s *Station) stop(context.Context, *registry.Call, registry.None) (registry.None, error) {

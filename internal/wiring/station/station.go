@@ -24,6 +24,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/internal/jobs"
 	"github.com/patchbay-host/patchbay/internal/jobs/assistant"
+	"github.com/patchbay-host/patchbay/internal/policy"
 	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -87,6 +88,7 @@ type Station struct {
 	Approvals  *approval.Queue
 	Host       *host.Host
 	Jobs       *jobs.Service
+	Policies   *policy.Service
 	guard      *guard.Service
 	vault      *secrets.Vault
 	ownerRules *rulefile.File // nil without a home
@@ -129,6 +131,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		// Out of order, since the sockets wait for their calls, and those may wait for a slow plugin.
 		if s.plugins != nil {
 			s.plugins.Close()
+			s.Policies.Close()
 		}
 		for _, closePart := range slices.Backward(s.closers) {
 			err = errors.Join(err, closePart())
@@ -148,6 +151,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		s.provideProjects,
 		s.openSchedules,
 		s.openOwnerRules,
+		s.openPolicies,
 		s.openGuard,
 		s.openJobs,
 		s.openBoards,

@@ -23,9 +23,14 @@ func (s *Station) addTroubles(status map[string]any) {
 		status["cannotStore"] = err.Error()
 	}
 	ofRules := s.ownerRules.Current().Warning()
+	policies, ofPolicies := s.Policies.Status()
+	if policies != nil {
+		status["policies"] = policies
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	warnings := slices.DeleteFunc(append(slices.Sorted(maps.Values(s.warnings)), ofRules), func(text string) bool { return text == "" })
+	warnings = append(warnings, ofPolicies...)
 	if len(warnings) > 0 {
 		status["warnings"] = warnings
 	}

@@ -769,6 +769,8 @@ pub enum EffectTouchesItem {
     HostSecrets,
     #[serde(rename = "logins")]
     Logins,
+    #[serde(rename = "policy")]
+    Policy,
     /// Any other, such as one that a later host has added.
     #[default]
     #[serde(other, rename = "unknown")]

@@ -55,7 +55,7 @@ func diagnosePlugin(p client.PluginStatus) finding {
 	case p.GuardsNothing:
 		next := "see patchbay plugin show " + p.ID + ", and run plugin grant or plugin require --off"
 		return finding{check, "problem", detail + ", since " + cmdio.GuardsNothingMeans, next}
-	case p.State == "active":
+	case p.State == "active", p.State == "idle":
 		return finding{check, "ok", detail, ""}
 	case p.Required && p.State == "disabled":
 		return finding{check, "problem", detail + ", so it guards nothing", "run patchbay plugin enable " + p.ID + ", or plugin require " + p.ID + " --off"}

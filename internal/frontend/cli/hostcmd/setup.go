@@ -30,14 +30,15 @@ and show a denial. What is done already is left as it is, so it is safe to run a
 
 In CI or a container, --yes needs no terminal as long as it makes a new home.`,
 	}
-	yes := cmd.Flags().BoolP("yes", "y", false, "approve the default guards without being asked")
+	yes := cmd.Flags().BoolP("yes", "y", false, "approve the default guards, and any --policy, without being asked")
+	policyDir := cmd.Flags().String("policy", "", "also trust the policy of the repository in `DIR`")
 	cmdio.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		home, err := client.Home()
 		if err != nil {
 			return err
 		}
-		s := &setup{cmd: cmd, home: home, yes: *yes, out: cmd.OutOrStdout()}
+		s := &setup{cmd: cmd, home: home, yes: *yes, policyDir: *policyDir, out: cmd.OutOrStdout()}
 		if cmdio.WantsJSON(cmd) {
 			s.out = io.Discard
 		}
@@ -54,6 +55,8 @@ type setup struct {
 	out  io.Writer
 	home string
 	yes  bool
+	// policyDir is that of --policy.
+	policyDir string
 	// mayApprove holds for the owner at a terminal, and for --yes in a new home.
 	mayApprove bool
 	done       setupReport
@@ -64,6 +67,7 @@ type setupReport struct {
 	Home       string                `json:"home"`
 	Guards     []string              `json:"guards"`
 	Assistants []hooksettings.Change `json:"assistants"`
+	Policy     *client.Policy        `json:"policy,omitempty"`
 	Line       string                `json:"line"`
 	Verdict    client.Verdict        `json:"verdict"`
 }
@@ -74,6 +78,10 @@ func (s *setup) run(ctx context.Context) error {
 	s.mayApprove = cmdio.IsTerminal(s.cmd.InOrStdin()) || s.yes && isNew
 	if isNew && !s.mayApprove {
 		return abi.Errorf(abi.PermissionDenied, "setup asks the owner, and standard input is not a terminal").Next("run it in a terminal, or in CI with --yes")
+	}
+	workspace, err := s.findPolicy(ctx)
+	if err != nil {
+		return err
 	}
 	// A settings file that cannot be changed is found before anything is done.
 	found := namedAssistants(s.cmd, hooksettings.Assistant.SeemsPresent)
@@ -90,6 +98,9 @@ func (s *setup) run(ctx context.Context) error {
 		return err
 	}
 	if err := s.connect(ctx, found); err != nil {
+		return err
+	}
+	if err := s.trustPolicy(ctx, owner, workspace); err != nil {
 		return err
 	}
 	return s.showDenial(ctx, owner)

@@ -1,11 +1,13 @@
 package hostcmd
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
@@ -32,7 +34,7 @@ func Status() *cobra.Command {
 func printFacts(w io.Writer, answer json.RawMessage) {
 	var facts map[string]json.RawMessage
 	_ = json.Unmarshal(answer, &facts) // the host has validated it
-	for _, key := range []string{"plugins", "cannotStore", "warnings", "exceptions", "pauses"} {
+	for _, key := range []string{"plugins", "policies", "cannotStore", "warnings", "exceptions", "pauses"} {
 		delete(facts, key)
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -56,6 +58,10 @@ func printPlugins(w io.Writer, answer json.RawMessage) {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s%s", text.Line(p.ID), p.Version, state, usageOf(p)))
 	}
 	cmdio.PrintRows(w, "Plugins, in turn order", rows)
+	cmdio.PrintSection(w, "Policies", status.Policies, func(p client.Policy) string {
+		trust := map[string]string{"unneeded": "needs no trust", "changed": "changed since it was trusted", "absent": "trusted, but not there"}[p.Trust]
+		return fmt.Sprintf("%s\trules: %d\t%s\t%s", text.Line(p.Workspace), p.Rules, cmp.Or(trust, p.Trust), strings.Join(p.Commands, ", "))
+	})
 	cmdio.PrintExceptions(w, "Exceptions", status.Exceptions)
 	cmdio.PrintExceptions(w, "Paused", status.Pauses)
 }

@@ -31,7 +31,7 @@ LANGUAGES := internal/dev/languages
 CARGO := CARGO_TARGET_DIR='$(CURDIR)/bin/cargo' '$(CURDIR)/scripts/rust/cargo'
 
 .PHONY: rust test-languages test-soak install dist test-dist test-service test-arm64 test-assistants bench bench-usb soak safe-shell-table
-.PHONY: build engine demo examples test test-usb lint vet compat generate generated fuzz clean $(GO_EXAMPLES)
+.PHONY: build engine demo examples test test-usb lint vet compat policy generate generated fuzz clean $(GO_EXAMPLES)
 
 build: engine
 	go build -tags '$(TAGS)' -ldflags '$(LDFLAGS)' -o bin/patchbay ./cmd/patchbay
@@ -164,6 +164,9 @@ vet: build $(NPM_TOOLS)
 # RECORD=1 makes this checkout the release that later ones are compared with.
 compat: $(APIDIFF)
 	scripts/compat '$(CURDIR)/$(APIDIFF)' $(if $(RECORD),--record)
+
+policy: engine
+	go run ./cmd/patchbay policy check
 
 generate:
 	go generate .

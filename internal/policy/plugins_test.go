@@ -25,11 +25,11 @@ import (
 
 // stops denies the line "try WORD", and says how often it has.
 func stops(word string) string {
-	return `export default { onToolCall({ tool, bridge, settings }) {
+	return `export default { onToolCall({ tool, bridge }) {
 		if (tool.command !== "try ` + word + `") return;
 		const count = Number(bridge.call("storage.get", { key: "n" }).value ?? 0) + 1;
 		bridge.call("storage.set", { key: "n", value: String(count) });
-		return { decision: "deny", rule: "word", reason: settings.level + " " + count };
+		return { decision: "deny", rule: "word", reason: bridge.call("settings.get", {}).settings.level + " " + count };
 	} };`
 }
 

@@ -130,8 +130,8 @@ func TestNothingOutsideTheWorkspaceIsRead(t *testing.T) {
 		"a link must be relative": func(path string) error {
 			return errors.Join(os.Remove(filepath.Dir(path)), os.Symlink("../"+filepath.Base(outside), filepath.Dir(path)))
 		},
-		"not a regular file":  func(path string) error { return syscall.Mkfifo(path, 0o600) },
-		"larger than 128 KiB": func(path string) error { return errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, 1<<32)) },
+		"not a regular file": func(path string) error { return syscall.Mkfifo(path, 0o600) },
+		"larger than 128":    func(path string) error { return errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, 1<<32)) },
 	} {
 		dir := folder(t, nil)
 		check(t, os.Mkdir(filepath.Dir(Path(dir)), 0o700))

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"sync"
 	"sync/atomic"
 	"testing/fstest"
 
@@ -67,7 +66,7 @@ type Service struct {
 	changing claim.Claim
 	trusts   atomic.Pointer[map[string]*trust] // by repository; replaced, never changed
 
-	close func()
+	stopListening func()
 }
 
 // Open reads what the owner has trusted. It starts no plugin.
@@ -84,19 +83,18 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 		return nil, fmt.Errorf("read the notices of policies: %w", err)
 	}
 	s.crews = newCrews(r, s.start)
-	stopListening := r.Listen(s.hear)
-	s.close = sync.OnceFunc(func() {
-		stopListening()
-		s.crews.close()
-		s.keeper.close()
-	})
+	s.stopListening = r.Listen(s.hear)
 	r.ProvideCancellable("policy.trust", registry.TypedStream(s.trust))
 	r.ProvideCancellable("policy.distrust", registry.Typed(s.distrust))
 	return s, nil
 }
 
 // Close stops the plugins, and waits for what is being stored.
-func (s *Service) Close() { s.close() }
+func (s *Service) Close() {
+	s.stopListening()
+	s.crews.close()
+	s.keeper.close()
+}
 
 // Rules costs one system call while the file stays as it is.
 func (s *Service) Rules(workspace string) pipeline.Rules {

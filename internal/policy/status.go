@@ -130,10 +130,13 @@ func (s *Service) Status() (policies []client.Policy, warnings []string) {
 			show(st)
 		}
 	}
-	for path := range unseen {
-		if st := s.standingOf(s.workspaces.get(folderOf(path))); st.trust != nil {
+	for path, t := range unseen {
+		switch st := s.standingOf(s.workspaces.get(folderOf(path))); {
+		case st.trust != nil:
 			show(st)
-		} else if !slices.ContainsFunc(policies, func(p client.Policy) bool { return p.Workspace == st.workspace }) {
+		case s.trustOf(inGitFolder(path)) != nil && t.Mark != "": // a bare one, whose worktrees are elsewhere
+			policies = append(policies, client.Policy{Workspace: path, Trust: trusted})
+		case !slices.ContainsFunc(policies, func(p client.Policy) bool { return p.Workspace == st.workspace }):
 			policies = append(policies, client.Policy{Workspace: st.workspace, Trust: absent})
 		}
 	}

@@ -131,7 +131,6 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		// Out of order, since the sockets wait for their calls, and those may wait for a slow plugin.
 		if s.plugins != nil {
 			s.plugins.Close()
-			s.Policies.Close()
 		}
 		for _, closePart := range slices.Backward(s.closers) {
 			err = errors.Join(err, closePart())

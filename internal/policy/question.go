@@ -35,6 +35,9 @@ func (s *Service) question(p proposal) approval.Request {
 	for _, f := range p.packages {
 		q.addPlugin(f)
 	}
+	if len(p.packages) > 0 {
+		q.fact("Reach", "Whatever they are granted, its plugins see only this repository's sessions and files.")
+	}
 	q.addDropped(p)
 	if len(p.policy.Commands) > 0 {
 		q.Warnings = append(q.Warnings, "Its commands run as you, outside the sandbox, and so does whatever they run of the repository's files, now or after a change.")

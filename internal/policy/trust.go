@@ -110,7 +110,7 @@ func (s *Service) ask(ctx context.Context, p proposal, posted func(id string)) e
 	// From here on it is the owner's decision, and is stored without its caller.
 	t := p.trustWithout(decision.Withhold)
 	err = s.commit(context.WithoutCancel(ctx), p, t)
-	decision.Conclude("the policy of "+p.workspace+" is trusted", err)
+	decision.Conclude("the policy of "+p.workspace+" is trusted, with "+t.contents(), err)
 	if err == nil && len(t.Plugins) > 0 {
 		c, release := s.crews.use(t)
 		defer release()

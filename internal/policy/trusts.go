@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -55,6 +56,18 @@ func (t *trust) principals() (all []*registry.Principal) {
 		all = append(all, registry.NewPlugin(t.nameOf(p), t.source(), nil, nil))
 	}
 	return all
+}
+
+// contents is for the audit.
+func (t *trust) contents() string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(t.Commands)) {
+		parts = append(parts, fmt.Sprintf("%s = %q", name, t.Commands[name].Run))
+	}
+	for _, p := range t.Plugins {
+		parts = append(parts, fmt.Sprintf("%s %s (%.19s)", t.nameOf(p), p.Version, cmp.Or(p.Digest, "built in")))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "nothing to run")
 }
 
 func (t *trust) hasHook(hook string) bool {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
@@ -31,12 +32,14 @@ type ToolCall struct {
 // Whenever a check returns an error, its verdict is to deny.
 type Verdict struct {
 	// Decision is "deny"; "ask", which leaves it to you to ask a person;
-	// "allow"; or "none", which leaves it to your own rules.
+	// "allow"; "continue", at a turn's end; or "none", which leaves it to your own rules.
 	Decision string
 	// Plugin decided, or else was the last to change something.
 	Plugin, Reason string
-	// Context is what to give the model beside a prompt.
+	// Context is what to give the model beside a prompt or a result, or at a session's start.
 	Context string
+	// Warning is for the person: what a plugin still objects to when a turn's rounds have run out.
+	Warning string
 	// Input, unless it is nil, must replace a tool call's. Decision is for this one.
 	Input json.RawMessage
 	// Skipped lists the plugins that failed, or were passed by.
@@ -81,6 +84,24 @@ func (h *Host) CheckToolResult(ctx context.Context, session Session, call ToolCa
 	return result, verdictOf(v), err
 }
 
+// StartSession runs every onSessionStart hook, whose Context is for the model.
+// Source is "startup", "resume" or "compact".
+func (h *Host) StartSession(ctx context.Context, session Session, source string) (Verdict, error) {
+	v, err := h.check(ctx, func(ctx context.Context) (client.Verdict, error) {
+		return h.station.CheckEvent(ctx, station.StartEvent(session.wire(), source), nil)
+	})
+	return verdictOf(v), err
+}
+
+// CheckStop puts the end of a turn to every onStop hook. After "continue", give the
+// model the Reason and let it go on. That comes at most three times after a [Host.CheckPrompt].
+func (h *Host) CheckStop(ctx context.Context, session Session, answer string) (Verdict, error) {
+	v, err := h.check(ctx, func(ctx context.Context) (client.Verdict, error) {
+		return h.station.CheckEvent(ctx, station.StopEvent(session.wire(), answer), nil)
+	})
+	return verdictOf(v), err
+}
+
 // ReportSession tells onSession that a session is "started", "working",
 // "waiting", "idle" or "ended". The checks report working by themselves.
 func (h *Host) ReportSession(ctx context.Context, session Session, state string) error {
@@ -113,7 +134,7 @@ func (c ToolCall) wire() (client.ToolRequest, error) {
 }
 
 func verdictOf(v client.Verdict) Verdict {
-	shown := Verdict{Decision: v.Decision, Plugin: v.Plugin, Reason: v.Reason, Context: v.Context, Input: v.Input}
+	shown := Verdict{Decision: v.Decision, Plugin: v.Plugin, Reason: v.Reason, Context: v.Context, Warning: v.Warning, Input: v.Input}
 	for _, run := range v.Skipped {
 		shown.Skipped = append(shown.Skipped, HookRun{
 			Plugin: run.Plugin, Hook: run.Hook, Outcome: run.Outcome, Took: duration(run.Ms), Error: run.Error, Decision: run.Decision, Reason: run.Reason,

@@ -40,6 +40,9 @@ const (
 	OnToolResult = "onToolResult"
 	OnSession    = "onSession"
 	Probe        = "probe"
+
+	OnSessionStart = "onSessionStart"
+	OnStop         = "onStop"
 )
 
 // Wake-ups, which a guest brings upon itself and need no declaration.

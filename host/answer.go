@@ -36,7 +36,7 @@ func (p *plugin) interpret(c *call, answer sandbox.Answer) outcome {
 			return invalid("the reply is not JSON: %v", err)
 		}
 	}
-	o := outcome{replied: answer.Replied, body: string(answer.Body)}
+	o := outcome{replied: answer.Replied, body: string(answer.Body), providedText: c.providedText}
 	if !o.replied && c.providedText != nil {
 		o.replied, o.body = true, *c.providedText
 	}

@@ -70,6 +70,8 @@ type outcome struct {
 	body    string
 	err     *abi.Error
 	skipped bool // the guest never saw the call
+	// providedText is what an operation has made of the hook's text, if one has.
+	providedText *string
 }
 
 func skip(err *abi.Error) outcome { return outcome{err: err, skipped: true} }

@@ -64,10 +64,12 @@ func runPipeline[Input topics.Input](ctx context.Context, h *Host, input Input, 
 	if lineup.loading {
 		lineup = h.awaitLoading(ctx, r.hook.Name, cmp.Or(question.LoadWait, h.limits.LoadWait))
 	}
-	switch r.hook.Combine {
-	case manifests.Rewrite:
+	switch combine := r.hook.Combine; {
+	case combine == manifests.Rewrite && r.hook.Reply == nil:
 		r.rewrite(lineup.participants)
-	case manifests.Verdict:
+	case combine == manifests.Rewrite, combine == manifests.Advice:
+		r.collectAdvice(lineup.participants)
+	case combine == manifests.Verdict:
 		shared := r // its goroutines put it on the heap, which a rewrite is spared
 		shared.collectVerdicts(lineup.participants)
 		r = shared

@@ -58,7 +58,7 @@ func (c Command) Transcribe(ctx context.Context, wav []byte) (string, error) {
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	var diagnostics procgroup.Tail
+	var diagnostics text.Tail
 	said := &capped{limit: c.Limits.Bounds().TranscriptBytes, overflow: cancel}
 	cmd.Stdout, cmd.Stderr = said, &diagnostics
 	if err := procgroup.Run(ctx, cmd, c.Limits.Bounds().AssistantGrace); ctx.Err() != nil || err != nil {

@@ -17,18 +17,22 @@ var _ = Add(Description{
 	Dialect: Dialect{
 		Members: usualMembers, Warn: systemMessage, Hidden: []string{"filePath", "base64"},
 		Events: []Event{
-			{Name: "SessionStart", State: "started", Unless: isCompaction},
+			{Name: "SessionStart", Hook: "onSessionStart", State: "started", More: usualSource, Answer: addContext},
 			{Name: "UserPromptSubmit", Hook: "onPrompt", Text: "prompt", Stops: true, Answer: stopWith("block")},
 			{Name: "PreToolUse", Hook: "onToolCall", State: "working", Stops: true, Can: Abilities{Asks: true, Changes: "whole"}, Answer: decidePermission},
 			{Name: "PermissionRequest", State: "waiting", Question: true, Answer: answerQuestion},
 			{Name: "PostToolUse", Hook: "onToolResult", State: "working", Result: "tool_response", Stops: true, Can: Abilities{Appends: true}, Answer: claudeResult},
 			{Name: "PostToolUseFailure", Hook: "onToolResult", State: "working", Result: "error", Stops: true, Can: Abilities{Final: true, Appends: true}, Answer: addContext},
-			{Name: "Stop", State: "idle"},
+			{Name: "Stop", Hook: "onStop", State: "idle", Text: "last_assistant_message", Answer: sendBack},
 			{Name: "SessionEnd", State: "ended"},
 		},
 		Ignored: "Notification PostToolBatch PreCompact PostCompact SubagentStart SubagentStop PermissionDenied",
 	},
 	Prompts: Prompts{OutputStart: "<task-notification>"},
+	Turns: Turns{Tokens: Tokens{
+		At: "message.usage", Input: []string{"input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"},
+		Cached: []string{"cache_read_input_tokens"}, Output: []string{"output_tokens"},
+	}},
 
 	Tools: map[string]Tool{
 		"Bash":         {Kind: ShellKind, Line: "command"},

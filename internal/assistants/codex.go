@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,18 +21,21 @@ var _ = Add(Description{
 	Dialect: Dialect{
 		Members: usualMembers, Warn: systemMessage,
 		Events: []Event{
-			{Name: "SessionStart", State: "started", Unless: isCompaction},
+			{Name: "SessionStart", Hook: "onSessionStart", State: "started", More: usualSource, Answer: addContext},
 			{Name: "UserPromptSubmit", Hook: "onPrompt", Text: "prompt", Stops: true, Answer: stopWith("block")},
 			// It ignores an ask, and runs the call.
 			{Name: "PreToolUse", Hook: "onToolCall", State: "working", Stops: true, Can: Abilities{Changes: "allowed"}, Answer: codexPermission},
 			{Name: "PermissionRequest", State: "waiting", Question: true, Can: Abilities{First: true}, Answer: answerQuestion},
-			{Name: "PostToolUse", Hook: "onToolResult", State: "working", Result: "tool_response", Stops: true, Can: Abilities{Appends: true}, Answer: stopWith("block")},
-			{Name: "Stop", State: "idle"},
+			{Name: "PostToolUse", Hook: "onToolResult", State: "working", Result: "tool_response", Stops: true, Can: Abilities{Appends: true}, Answer: codexResult},
+			{Name: "Stop", Hook: "onStop", State: "idle", Text: "last_assistant_message", Answer: sendBack},
 			{Name: "SessionEnd", State: "ended"},
 		},
 		Ignored: "PreCompact PostCompact SubagentStart SubagentStop",
 	},
 	Prompts: Prompts{SendsNoFiles: true},
+	Turns: Turns{Tokens: Tokens{
+		At: "payload.info.last_token_usage", Input: []string{"input_tokens"}, Cached: []string{"cached_input_tokens"}, Output: []string{"output_tokens"},
+	}},
 
 	Tools: map[string]Tool{
 		"Bash":        {Kind: ShellKind, Line: "command"},
@@ -80,6 +84,18 @@ func codexPermission(event string, v Verdict) Answer {
 		return Answer{}
 	}
 	return decidePermission(event, v)
+}
+
+// codexResult keeps the context out of a replaced result, of which Codex may cut the middle.
+func codexResult(event string, v Verdict) Answer {
+	beside := addContext(event, v)
+	if v.Text == nil {
+		return beside
+	}
+	v.Context = ""
+	answer := stopWith("block")(event, v)
+	maps.Copy(answer.Output, beside.Output)
+	return answer
 }
 
 func codexTurnedOff(i Installed) Obstacle {

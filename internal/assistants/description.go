@@ -16,6 +16,7 @@ type Description struct {
 	Name, Label string
 	Dialect     Dialect
 	Prompts     Prompts
+	Turns       Turns
 	Tools       map[string]Tool
 	// Harmless and Opaque name, with spaces between, the tools whose input says
 	// nothing of files. The first touch none, and the second may.

@@ -25,6 +25,8 @@ type Members struct {
 	Tool, Input, CallID        string
 	// Server and ServerTool have an MCP tool's own names.
 	Server, ServerTool string
+	// Subagent is there only in a subagent's events. Transcript has the path of the session's file.
+	Subagent, Transcript string
 }
 
 // Event is one that an assistant runs its hooks for.
@@ -66,7 +68,7 @@ type Abilities struct {
 
 // Verdict is the plugins' answer, ready for an assistant.
 type Verdict struct {
-	// Decision is "none", "allow", "ask" or "deny", and Reason is for the model and the person.
+	// Decision is "none", "allow", "ask", "deny" or "continue", and Reason is for the model and the person.
 	Decision, Reason string
 	Context          string
 	// Input, if set, replaces a call's.
@@ -81,6 +83,8 @@ const (
 	Allow = "allow"
 	Ask   = "ask"
 	Deny  = "deny"
+	// Continue sends the model back to work at a turn's end.
+	Continue = "continue"
 )
 
 // Answer is what the hook prints, and how it exits. The zero value says nothing.
@@ -100,6 +104,7 @@ var usualMembers = Members{
 	Event: "hook_event_name", Session: "session_id", Cwd: "cwd", Model: "model",
 	Tool: "tool_name", Input: "tool_input", CallID: "tool_use_id",
 	Server: "mcp_context.server_name", ServerTool: "mcp_context.tool_name",
+	Subagent: "agent_id", Transcript: "transcript_path",
 }
 
 func systemMessage(text string) Answer { return Answer{Output: Object{"systemMessage": text}} }
@@ -168,5 +173,12 @@ func answerQuestion(event string, v Verdict) Answer {
 	return Answer{}
 }
 
-// isCompaction holds for a start that comes in the middle of a session's work.
-func isCompaction(event Input) bool { return event.String("source") == "compact" }
+var usualSource = map[string]string{"source": "source"}
+
+// sendBack refuses a turn's end.
+func sendBack(_ string, v Verdict) Answer {
+	if v.Decision != Continue {
+		return Answer{}
+	}
+	return Answer{Output: Object{"decision": "block", "reason": v.Reason}}
+}

@@ -17,18 +17,22 @@ var _ = Add(Description{
 	Dialect: Dialect{
 		Members: usualMembers, Warn: systemMessage, Hidden: []string{"returnDisplay", "inlineData"},
 		Events: []Event{
-			{Name: "SessionStart", State: "started", Unless: isCompaction},
+			{Name: "SessionStart", Hook: "onSessionStart", State: "started", More: usualSource, Answer: addContext},
 			{Name: "BeforeAgent", Hook: "onPrompt", Text: "prompt", Stops: true, Answer: stopWith(Deny)},
 			// Without a terminal, an ask hangs it.
 			{Name: "BeforeTool", Hook: "onToolCall", State: "working", Stops: true, Can: Abilities{Changes: "merged"}, Answer: geminiPermission},
 			{Name: "Notification", State: "waiting", Unless: func(in Input) bool { return in.String("notification_type") != "ToolPermission" }},
 			{Name: "AfterTool", Hook: "onToolResult", State: "working", Result: "tool_response", Stops: true, Can: Abilities{Appends: true}, Answer: stopWith(Deny)},
-			{Name: "AfterAgent", State: "idle"},
+			{Name: "AfterAgent", Hook: "onStop", State: "idle", Text: "prompt_response", Answer: sendBack},
 			{Name: "SessionEnd", State: "ended"},
 		},
 		Ignored: "BeforeModel AfterModel BeforeToolSelection PreCompress",
 	},
 	Prompts: Prompts{FilesAfter: "--- Content from referenced files ---"},
+	Turns: Turns{
+		CompactsSilently: true, AnswersAddUp: true,
+		Tokens: Tokens{At: "tokens", Input: []string{"input"}, Cached: []string{"cached"}, Output: []string{"output", "thoughts"}},
+	},
 
 	Tools: map[string]Tool{
 		"run_shell_command": {Kind: ShellKind, Line: "command", Folder: "dir_path"},

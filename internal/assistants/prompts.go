@@ -41,7 +41,7 @@ func PromptOf(assistant, text string) (p Prompt) {
 	}
 	p.Typed = text
 	switch {
-	case rules.OutputStart != "" && strings.HasPrefix(strings.TrimSpace(text), rules.OutputStart):
+	case IsOutput(assistant, text):
 		p.Typed, p.Output = "", text
 	case rules.FilesAfter != "":
 		p.Typed, p.Attached, _ = strings.Cut(text, rules.FilesAfter)
@@ -50,6 +50,12 @@ func PromptOf(assistant, text string) (p Prompt) {
 		p.Mentions = mentionsIn(p.Typed + p.Output)
 	}
 	return p
+}
+
+// IsOutput reports whether a prompt is a program's output, which no person typed.
+func IsOutput(assistant, text string) bool {
+	d := Named(assistant)
+	return d != nil && d.Prompts.OutputStart != "" && strings.HasPrefix(strings.TrimSpace(text), d.Prompts.OutputStart)
 }
 
 // mentionsIn reads more than any one assistant does, since a name that is no file's costs nothing.

@@ -10,7 +10,6 @@ import (
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
-	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -31,15 +30,23 @@ type event struct {
 	Question bool
 	Unknown  string
 
+	Subagent, Transcript string
+
 	// What its caller can do with an answer.
 	Asks, Final, Appends, First bool
 	Changes                     string
+	Runs                        bool
+	// order gives it a command to run. It is nil unless it runs them.
+	order func(client.RunOrder) error
 }
 
-// step is one value of guard.event and of guard.toolCall.
-type step = client.GuardToolCallOutput
+// step is one value of guard.event.
+type step = client.GuardEventOutput
 
 func (s *Service) event(ctx context.Context, _ *registry.Call, e event, emit func(step) error) error {
+	if e.Runs {
+		e.order = func(order client.RunOrder) error { return emit(step{Run: order}) }
+	}
 	v, err := s.answer(ctx, e, func() error { return emit(step{Waiting: true}) })
 	// A host that is stopping has cut the plugins short. That is no verdict, and its caller asks the next host.
 	if err := cmp.Or(err, context.Cause(ctx)); err != nil {
@@ -60,14 +67,29 @@ func (s *Service) answer(ctx context.Context, e event, beforeWaiting func() erro
 	case e.Question:
 		return s.question(ctx, c, e), nil
 	case hook == nil:
-		s.noteState(c, e.State)
+		s.noteNews(c, e)
 		return client.Verdict{Decision: pipeline.None}, nil
 	case hook.decidesCalls:
 		return s.beforeCall(ctx, c, e, beforeWaiting)
 	case hook.Name == abi.OnPrompt:
-		return s.prompt(ctx, c, e.Text), nil
+		return s.promptInTurn(ctx, c, e), nil
+	case hook.Name == abi.OnSessionStart:
+		return s.startSession(ctx, c, e), nil
+	case hook.Name == abi.OnStop:
+		return s.stop(ctx, c, e)
 	}
 	return s.runHook(ctx, c, hook, e)
+}
+
+// noteNews is for an event that runs no hook.
+func (s *Service) noteNews(c caller, e event) {
+	switch {
+	case e.State == ended:
+		s.turns.forget(c.AssistantSession)
+	case e.State == waiting && c.job == nil:
+		s.sessions.awaitPermission(c.AssistantSession, s.askedAbout(c, e.Tool))
+	}
+	s.noteState(c, e.State)
 }
 
 // noteState leaves it to a job to say when it begins and ends.
@@ -82,6 +104,7 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 	var tool *knownCall
 	if hook.hasTool {
 		tool = new(s.afterCall(ctx, c, *e.Tool))
+		s.noteChanges(c, *tool)
 		s.sessions.withdrawQuestions(c.AssistantSession, tool.identity) // it has run, so it was answered elsewhere
 	}
 	input, err := hook.inputOf(c.AssistantSession, tool, e.Members)
@@ -90,19 +113,19 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 	}
 	s.noteState(c, e.State)
 	sub := &subject{known: s.secretsOf(c), original: e.Text}
-	r := s.ask(ctx, c.AssistantSession, pipeline.Question{Input: input, Text: e.Text, Subject: sub, SentBytes: e.sentBytes(tool)})
-	if c.job != nil {
-		c.job.trace(r.Runs)
-	}
+	r := s.askWithRuns(ctx, c, e, sub, pipeline.Question{Input: input, Text: e.Text, SentBytes: e.sentBytes(tool)})
 
 	v := s.verdictOf(r)
+	if len(r.Advice) > 0 {
+		v.Context = s.wordAdvice(r.Advice, sub.known)
+	}
 	if hook.Combine == manifests.Rewrite && r.Decision != pipeline.Deny && r.Text != e.Text {
 		v = withText(v, e, r.Text)
 	}
 	if e.Final && (v.Text != nil || v.Decision == pipeline.Deny) {
 		v.Leak = s.reportLeak(c, tool, sub, r.Text)
-	} else if hook.Name == abi.OnToolResult && secrets.Masks(r.Text) != nil {
-		v.Context = strings.TrimSpace(v.Context + "\n\n" + secrets.MaskNote)
+	} else if hook.Name == abi.OnToolResult {
+		v.Context = withMaskNote(v.Context, r.Text)
 	}
 	if v.Decision != pipeline.None || v.Text != nil || v.Context != "" || v.Skipped != nil {
 		s.activity.add(hookEntry(c, e, tool, v, r.took))
@@ -125,7 +148,7 @@ func (e event) sentBytes(tool *knownCall) (bytes int) {
 // model whatever the tool, and does not make a result look like a failure.
 func withText(v client.Verdict, e event, changed string) client.Verdict {
 	if added, isAddition := strings.CutPrefix(changed, e.Text); isAddition && e.Appends {
-		v.Context = strings.TrimSpace(v.Context + "\n\n" + added)
+		v.Context = joinContexts(v.Context, added)
 	} else {
 		v.Text = &changed
 	}

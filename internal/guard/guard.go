@@ -43,6 +43,8 @@ type Config struct {
 	TakesRoots bool
 	// Commands, if set, has what a hook may ask to have run.
 	Commands pipeline.Commands
+	// HasHook reports whether any plugin has one. What only that hook needs is otherwise not worked out.
+	HasHook func(name string) bool
 }
 
 // Project is a configured folder. Its Path is absolute.
@@ -59,12 +61,16 @@ type Service struct {
 	jobs      jobTable
 	activity  *activity
 	protected *protectedFiles
+
+	turns   turns
+	awaited awaitedRuns
 }
 
 // Open reads the sessions that an earlier host knew, and provides the operations.
 func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, error) {
 	s := &Service{config: config, registry: r, hooks: sessionHooks(r.Catalogue), running: runningCalls{limits: r.Limits}, activity: newActivity(r, config.Store)}
 	s.protected = &protectedFiles{hostFiles: config.HostFiles, hostVariables: config.Variables, folders: map[*assistants.Description]string{}}
+	s.turns.most, s.turns.known = r.Limits.ActivitySessions, map[sessionKey]*turn{}
 	known, err := s.activity.storedSessions(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the activity: %w", err)
@@ -72,6 +78,8 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 	s.sessions = newSessions(r, s.activity, config.Projects, known)
 	r.ProvideCancellable("guard.event", registry.TypedStream(s.event))
 	r.ProvideCancellable("guard.relay", s.relay)
+	r.Provide("guard.ran", registry.Typed(s.takeReport))
+	r.Provide("project.commands", registry.Typed(s.listCommands))
 	s.provideShorthands(r)
 	r.ProvideCancellable("guard.explain", registry.Typed(s.explain))
 	r.Provide("secrets.find", registry.Typed(s.findSecrets))
@@ -94,7 +102,8 @@ type timedAnswer struct {
 func (s *Service) ask(ctx context.Context, session topics.AssistantSession, question pipeline.Question) timedAnswer {
 	limits, began := s.registry.Limits, time.Now()
 	question.Session = keyOf(session).String()
-	question.Deadline, question.LoadWait, question.MaxBytes = began.Add(limits.Guard), limits.GuardLoadWait, limits.GuardBytes
+	question.Deadline = cmp.Or(question.Deadline, began.Add(limits.Guard))
+	question.LoadWait, question.MaxBytes = limits.GuardLoadWait, limits.GuardBytes
 	return timedAnswer{s.config.Plugins.Ask(ctx, question), time.Since(began)}
 }
 

@@ -18,7 +18,7 @@ type sessionHook struct {
 	hasTool bool
 	// decidesCalls means that its reply can change a call, which has therefore not run.
 	decidesCalls bool
-	// more names what its input has besides a session and a tool.
+	// more names what its input has besides a session, a tool and a run.
 	more []string
 }
 
@@ -28,13 +28,14 @@ func sessionHooks(catalogue *manifests.Catalogue) map[string]*sessionHook {
 	for i := range catalogue.Hooks {
 		hook := &catalogue.Hooks[i]
 		input := typesOfMembers(hook.Input)
-		if input["session"] != "#/types/AssistantSession" || hook.Combine != manifests.Rewrite && hook.Combine != manifests.Verdict {
+		if input["session"] != "#/types/AssistantSession" || !hook.IsAwaited() {
 			continue
 		}
 		hasTool := input["tool"] == "#/types/Tool"
 		_, changesInput := typesOfMembers(hook.Reply)["input"]
 		delete(input, "session")
 		delete(input, "tool")
+		delete(input, "ran")
 		found[hook.Name] = &sessionHook{Hook: hook, hasTool: hasTool, decidesCalls: hasTool && changesInput, more: slices.Sorted(maps.Keys(input))}
 	}
 	return found

@@ -105,6 +105,7 @@ func (s *Service) AwaitOwner(jobID string, request client.ToolRequest) (done fun
 	if j == nil {
 		return func(approval.Decision, error) {}
 	}
+	s.sessions.noteAskedAbout(j.session, s.askedAbout(s.callerOf(j), &request))
 	stopWaiting := s.sessions.awaitOwner(j.session)
 	return func(decision approval.Decision, err error) {
 		stopWaiting()

@@ -43,6 +43,7 @@ func (s *Service) question(ctx context.Context, c caller, e event) client.Verdic
 	}
 	open, closeQuestion := s.sessions.openQuestion(ctx, session, tool.identity)
 	defer closeQuestion()
+	s.sessions.noteAskedAbout(session, tool.Tool)
 
 	owners := s.askOwner(open, session, s.request(approval.Permission, session, tool.Tool, client.Verdict{}), patience)
 	if owners.answer == unanswered && open.Err() == nil {

@@ -3,7 +3,6 @@ package guard
 import (
 	"context"
 	"io"
-	"io/fs"
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/assistants"
@@ -43,10 +42,7 @@ func (s *Service) filesAmong(c caller, mentions []assistants.Mention) (files []a
 }
 
 func (s *Service) isRegularFile(path string) bool {
-	if s.config.Machine.Files == nil {
-		return false
-	}
-	info, err := fs.Stat(s.config.Machine.Files, strings.TrimPrefix(path, "/"))
+	info, err := s.stat(path)
 	return err == nil && info.Mode().IsRegular()
 }
 

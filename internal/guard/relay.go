@@ -10,6 +10,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/assistants/translate"
 	"github.com/patchbay-host/patchbay/internal/base/cores"
 	"github.com/patchbay-host/patchbay/registry"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // relay is guard.event for a hook that has not read its event. It ends with what that is to print.
@@ -19,6 +20,7 @@ func (s *Service) relay(ctx context.Context, call *registry.Call) (result regist
 	if ended := cores.Bulk(ctx, len(call.Body), func() { own, e, err = s.readRelayed(call) }); ended != nil || err != nil {
 		return result, cmp.Or(ended, err)
 	}
+	e.order = func(order client.RunOrder) error { return call.Emit(registry.MustEncode(step{Run: order})) }
 	v, err := s.answer(ctx, e, func() error { return call.Emit(registry.MustEncode(step{Waiting: true})) })
 	if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 		return result, err
@@ -36,7 +38,7 @@ func (s *Service) readRelayed(call *registry.Call) (own *translate.Event, e even
 	}
 	around, input := translate.SplitRequest(call.Body)
 	own, err = translate.Parse(input, d)
-	if err != nil || own.IsOnlyNews() {
+	if err != nil || own.GuardsNothing() {
 		return nil, e, abi.Errorf(abi.InvalidInput, "the body is no prompt, call or result of %s", d.Label).Next("send it to guard.event")
 	}
 	translated, err := own.ForHost(around, false)

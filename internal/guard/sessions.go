@@ -56,6 +56,8 @@ type session struct {
 	reported  string
 	inQueue   int
 	questions []*question
+	// askedAbout is the call that it last waited for an answer about.
+	askedAbout topics.WaitingFor
 }
 
 // question is an assistant's own, which it may get an answer to elsewhere.
@@ -160,7 +162,7 @@ func (ss *sessions) change(identified topics.AssistantSession, edit func(*sessio
 	}
 	ss.activity.noteSession(s.sessionEntry)
 	if s.State != before {
-		event := topics.NewEvent(topics.OnSession{Session: identified, Type: s.State})
+		event := topics.NewEvent(topics.OnSession{Session: identified, Type: s.State, WaitingFor: s.waitingFor()})
 		ss.outbox.Add(func() { ss.registry.Publish(event) })
 	}
 }

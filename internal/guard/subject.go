@@ -21,6 +21,8 @@ type subject struct {
 	call atomic.Pointer[topics.Tool]
 	// original is the text, or the call's input, before any plugin changed it.
 	original string
+	// workspace is set for a hook in which a plugin may ask for the policy's commands.
+	workspace string
 }
 
 // Where a passage is, as the catalogue's Secret has it.

@@ -38,6 +38,9 @@ func (s *Service) beforeCall(ctx context.Context, c caller, e event, beforeWaiti
 		j.trace(checked.Runs)
 		j.remember(checked.tool, checked.Answer)
 	}
+	if v.Decision == pipeline.Ask {
+		s.sessions.noteAskedAbout(session, checked.tool.Tool)
+	}
 
 	switch {
 	case v.Decision != pipeline.Ask:
@@ -57,6 +60,7 @@ func (s *Service) beforeCall(ctx context.Context, c caller, e event, beforeWaiti
 	s.activity.add(entry)
 	if v.Decision != pipeline.Deny {
 		s.running.begin(session, checked.tool)
+		s.expectChanges(ctx, c, checked.tool)
 	}
 	return v, nil
 }

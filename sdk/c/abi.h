@@ -37,9 +37,17 @@ static inline pb_status pb_rewrite(const char *text) {
     return PB_DONE;
 }
 
-// Answers a guard's hook with "deny", "ask" or "allow". PB_DONE alone is no answer.
+// Answers a guard's hook with "deny", "ask" or "allow", or onStop with "continue". PB_DONE alone is no answer.
 static inline pb_status pb_decide(const char *decision, const char *reason) {
     return pb_reply(pb_format("{\"decision\": %s, \"reason\": %s}", pb_quote(decision), pb_quote(reason)));
+}
+
+// Gives the model a text: with a prompt, beside a result, or at a session's start.
+static inline pb_status pb_add_context(const char *text) { return pb_reply(pb_format("{\"context\": %s}", pb_quote(text))); }
+
+// Has one of the policy's commands run, on a JSON list of paths or NULL. The hook is then called again, with "ran".
+static inline pb_status pb_run(const char *name, const char *paths) {
+    return pb_reply(pb_format("{\"run\": %s, \"paths\": %s}", pb_quote(name), paths ? paths : "[]"));
 }
 
 // Fails the call, with one of the host's codes or one of your own.

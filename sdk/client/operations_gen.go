@@ -422,9 +422,15 @@ func (c *Client) ShellConfigure(ctx context.Context, input ShellConfigureInput) 
 	return askHost[ShellPolicy](ctx, c, "shell.configure", input, nil)
 }
 
-// GuardEvent calls guard.event. Put any event of a session to the plugins. The last value is the verdict; one before it says that the owner is being asked.
+// GuardEvent calls guard.event. Put any event of a session to the plugins. The last value is the verdict; one before it says that the owner is being asked, or has a command to run.
 func (c *Client) GuardEvent(ctx context.Context, input GuardEventInput, each func(GuardEventOutput) error) error {
 	return followHost(ctx, c, "guard.event", input, each)
+}
+
+// GuardRan calls guard.ran. Report how a command ended that guard.event or guard.relay gave its caller to run.
+func (c *Client) GuardRan(ctx context.Context, input GuardRanInput) error {
+	_, err := askHost[struct{}](ctx, c, "guard.ran", input, nil)
+	return err
 }
 
 // GuardRelay calls guard.relay. The quick way of patchbay's own hook to guard.event. The body has a prompt, call or result as the assistant gave it, and that of the end what to print.
@@ -584,7 +590,7 @@ type ActivityCall struct {
 	Summary string `json:"summary,omitzero"`
 	// Whether a plugin changed it, or added context.
 	Changed bool `json:"changed,omitzero"`
-	// One of ["none" "allow" "ask" "deny"].
+	// One of ["none" "allow" "ask" "deny" "continue"].
 	Decision string `json:"decision"`
 	Reason   string `json:"reason"`
 	Plugin   string `json:"plugin"`
@@ -606,7 +612,7 @@ type ActivityFollowInput struct {
 	SessionID string `json:"sessionId,omitzero"`
 	// Words that a call's tool, summary, reason, plugins, folder or session must all have, in any letter case.
 	Query string `json:"query,omitzero"`
-	// Only those with this verdict. One of ["none" "allow" "ask" "deny"].
+	// Only those with this verdict. One of ["none" "allow" "ask" "deny" "continue"].
 	Decision string `json:"decision,omitzero"`
 	// Only those that this plugin decided or changed, or in which it failed or was skipped.
 	Plugin string `json:"plugin,omitzero"`
@@ -626,7 +632,7 @@ type ActivityListInput struct {
 	SessionID string `json:"sessionId,omitzero"`
 	// Words that a call's tool, summary, reason, plugins, folder or session must all have, in any letter case.
 	Query string `json:"query,omitzero"`
-	// Only those with this verdict. One of ["none" "allow" "ask" "deny"].
+	// Only those with this verdict. One of ["none" "allow" "ask" "deny" "continue"].
 	Decision string `json:"decision,omitzero"`
 	// Only those that this plugin decided or changed, or in which it failed or was skipped.
 	Plugin string `json:"plugin,omitzero"`
@@ -1205,6 +1211,12 @@ type GuardEventInput struct {
 	Text string `json:"text,omitzero"`
 	// The rest of the hook's input.
 	Members any `json:"members,omitzero"`
+	// The subagent whose event it is.
+	Subagent string `json:"subagent,omitzero"`
+	// The assistant's file of the session, at a turn's end.
+	Transcript string `json:"transcript,omitzero"`
+	// Whether the caller runs the commands that plugins ask for.
+	Runs *bool `json:"runs,omitzero"`
 	// Whether it is the assistant's own question about the tool, as for guard.question.
 	Question *bool `json:"question,omitzero"`
 	// Its name, if the caller does not know the event and has guessed the rest.
@@ -1223,8 +1235,9 @@ type GuardEventInput struct {
 
 // GuardEventOutput: see the function that uses it.
 type GuardEventOutput struct {
-	Waiting bool    `json:"waiting,omitzero"`
-	Verdict Verdict `json:"verdict,omitzero"`
+	Waiting bool     `json:"waiting,omitzero"`
+	Run     RunOrder `json:"run,omitzero"`
+	Verdict Verdict  `json:"verdict,omitzero"`
 }
 
 // GuardExplainInput: see the function that uses it.
@@ -1259,6 +1272,15 @@ type GuardQuestionInput struct {
 	First *bool `json:"first,omitzero"`
 }
 
+// GuardRanInput: see the function that uses it.
+type GuardRanInput struct {
+	ID       string `json:"id"`
+	ExitCode int64  `json:"exitCode"`
+	// Its end, of at least runSearchedBytes if there was more.
+	Output   string `json:"output"`
+	TimedOut bool   `json:"timedOut"`
+}
+
 // GuardRelayInput: see the function that uses it.
 type GuardRelayInput struct {
 	Assistant string `json:"assistant"`
@@ -1266,7 +1288,8 @@ type GuardRelayInput struct {
 
 // GuardRelayOutput: see the function that uses it.
 type GuardRelayOutput struct {
-	Waiting bool `json:"waiting,omitzero"`
+	Waiting bool     `json:"waiting,omitzero"`
+	Run     RunOrder `json:"run,omitzero"`
 }
 
 // GuardSessionInput: see the function that uses it.
@@ -1329,7 +1352,7 @@ type HookRun struct {
 	Text string `json:"text,omitzero"`
 	// The size of the whole rewrite, if a job's trace kept only its start.
 	TextBytes int64 `json:"textBytes,omitzero"`
-	// Its verdict. A required plugin that fails denies. One of ["allow" "ask" "deny"].
+	// Its verdict. A required plugin that fails denies. One of ["allow" "ask" "deny" "continue"].
 	Decision string `json:"decision,omitzero"`
 	Reason   string `json:"reason,omitzero"`
 	// The rule that gave its verdict, if it named one.
@@ -1965,6 +1988,15 @@ type Raised struct {
 	Answer string `json:"answer,omitzero"`
 }
 
+// RunOrder: A command for the caller of guard.event to run, with no shell and no input, and to report with guard.ran.
+type RunOrder struct {
+	ID        string   `json:"id"`
+	Name      string   `json:"name"`
+	Argv      []string `json:"argv"`
+	Cwd       string   `json:"cwd"`
+	TimeoutMs int64    `json:"timeoutMs"`
+}
+
 // Session: A conversation with one assistant about one project.
 type Session struct {
 	ID string `json:"id"`
@@ -2338,9 +2370,9 @@ type TrashedPlugin struct {
 	Path string `json:"path"`
 }
 
-// Verdict: What the plugins made of a prompt, a tool call or a result.
+// Verdict: What the plugins made of a prompt, a tool call, a result, a session's start or a turn's end.
 type Verdict struct {
-	// None leaves it to the assistant's own rules. One of ["none" "allow" "ask" "deny"].
+	// None leaves it to the assistant's own rules. Continue sends its model back to work at a turn's end. One of ["none" "allow" "ask" "deny" "continue"].
 	Decision string `json:"decision"`
 	Reason   string `json:"reason"`
 	// The plugin that decided, or else the last that changed something.
@@ -2355,6 +2387,8 @@ type Verdict struct {
 	Command string `json:"command,omitzero"`
 	// The result, if it was changed.
 	Text *string `json:"text,omitzero"`
+	// For the person: what a plugin still objects to, at the end of a turn whose rounds have run out.
+	Warning string `json:"warning,omitzero"`
 	// For the owner: which secrets the model got, in a result that could not be changed.
 	Leak string `json:"leak,omitzero"`
 	// The plugins that failed, or were passed by.

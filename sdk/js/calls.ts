@@ -2,7 +2,7 @@ import { call } from "./bridge";
 import { failure } from "./errors";
 import { DONE, FAILED, native, PENDING, type Status } from "./native";
 
-/** A hook's answer: JSON, or a turn's new text. With neither, nothing is replied. */
+/** A hook's answer: JSON, a new text, or both. With neither, nothing is replied. */
 export interface Answer {
   json?: unknown;
   text?: string;
@@ -73,7 +73,7 @@ export class Call {
   finish({ json, text }: Answer = {}): void {
     if (!this.isOpen) return;
     if (this.#entry === entries) native.reply(DONE, JSON.stringify(json), text);
-    else this.#complete({ reply: text === undefined ? json : {} }, text); // a reply tells "" from no change
+    else this.#complete({ reply: text === undefined ? json : (json ?? {}) }, text); // a reply tells "" from no change
     this.#close(DONE);
   }
 

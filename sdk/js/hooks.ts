@@ -17,6 +17,8 @@ export interface Hook {
   send?: boolean;
   /** Whether returning an object in place of text is ignored, and not an error. */
   lenient?: boolean;
+  /** Whether it may return an object in place of text, with more than the text. */
+  advises?: boolean;
 }
 
 interface Command {
@@ -41,20 +43,32 @@ function sender(deviceId: string): (command: Command, audio?: unknown) => unknow
   };
 }
 
+/** Sends the text as the body, since a reply's JSON must be small. The host checks the rest. */
+function textAndAdvice(value: { text?: unknown }): Answer {
+  const { text, ...advice } = value;
+  const hasAdvice = Object.values(advice).some((member) => member !== undefined);
+  if (typeof text === "string" && text !== "") return { text: text.toWellFormed(), json: hasAdvice ? advice : undefined };
+  return hasAdvice || text !== undefined ? { json: value } : {};
+}
+
+/** The host checks it. A false one is no answer, so that `condition && { … }` works. */
+function asItIs(value: unknown): Answer {
+  return value ? { json: value } : {};
+}
+
 /** The reply for what a hook returned, by how replies combine. */
 const replies = {
   rewrite(value: unknown, hook: Hook): Answer {
     if (typeof value === "string") return { text: value.toWellFormed() };
     if (typeof value !== "object" || value === null || (hook.lenient && role.made)) return {};
+    if (hook.advises) return textAndAdvice(value);
     const fault = `${hook.name} returned an object, and may only return a string; to stop something, deny it in onPrompt or onToolCall`;
     if (!hook.lenient) throw new TypeError(fault);
     console.warn(fault);
     return {};
   },
-  // The host checks it. A false one is no answer, so that `condition && { … }` works.
-  verdict(value: unknown): Answer {
-    return value ? { json: value } : {};
-  },
+  verdict: asItIs,
+  advice: asItIs,
   commands(value: unknown): Answer {
     const { commands } = Object(value);
     return Array.isArray(commands) ? { json: { commands: commands.filter(mayReturn) } } : {};

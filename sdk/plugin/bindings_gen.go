@@ -75,8 +75,14 @@ type Plugin struct {
 	// The zero reply is no answer.
 	OnToolCall func(*Call, OnToolCallInput) (OnToolCallReply, error)
 	// OnToolResult: Read and rewrite what each tool returned, before the model sees it.
-	// Return the text to leave it as it is.
+	// Return the text to leave it as it is. See also [Call.AddContext] and [Call.Run].
 	OnToolResult func(*Call, OnToolResultInput) (string, error)
+	// OnSessionStart: Tell an assistant's model something when a session starts, and again when it has been compacted.
+	// The zero reply is no answer.
+	OnSessionStart func(*Call, OnSessionStartInput) (OnSessionStartReply, error)
+	// OnStop: Read an assistant's answer at the end of each turn, and send its model back to work.
+	// The zero reply is no answer.
+	OnStop func(*Call, OnStopInput) (OnStopReply, error)
 	// OnSession: Follow whether each assistant's session works, waits or has finished.
 	OnSession func(*Call, OnSessionInput) error
 	// OnStart: Learn that it has started, whether or not there is a board. Repeated for each fresh instance.
@@ -113,6 +119,10 @@ func (p *Plugin) runHook(c *Call) (*abi.Message, error) {
 		return judge(c, p.OnToolCall, readMembers[OnToolCallInput])
 	case "onToolResult":
 		return rewrite(c, p.OnToolResult, readOnToolResultInput)
+	case "onSessionStart":
+		return judge(c, p.OnSessionStart, readMembers[OnSessionStartInput])
+	case "onStop":
+		return judge(c, p.OnStop, readOnStopInput)
 	case "onSession":
 		return notify(c, p.OnSession)
 	case "onStart":
@@ -316,6 +326,11 @@ func (b *Bridge) ProjectRead(input ProjectReadInput) (ProjectReadOutput, error) 
 // ProjectList calls project.list. List the files of your projects that the manifest lists.
 func (b *Bridge) ProjectList(input ProjectListInput) (ProjectListOutput, error) {
 	return call[ProjectListOutput](b, "project.list", input, nil)
+}
+
+// ProjectCommands calls project.commands. Learn the names of the commands that you have trusted in the policy of a session's repository.
+func (b *Bridge) ProjectCommands() (ProjectCommandsOutput, error) {
+	return call[ProjectCommandsOutput](b, "project.commands", nil, nil)
 }
 
 // ProjectGit calls project.git. Read the Git branch of your projects, and the names of their changed files.
@@ -831,7 +846,56 @@ type OnScheduleInput struct {
 type OnSessionInput struct {
 	Session AssistantSession `json:"session"`
 	// One of ["started" "working" "waiting" "idle" "ended"].
-	Type string `json:"type"`
+	Type       string     `json:"type"`
+	WaitingFor WaitingFor `json:"waitingFor,omitzero"`
+}
+
+// OnSessionStartInput: see the function that uses it.
+type OnSessionStartInput struct {
+	Session AssistantSession `json:"session"`
+	// One of ["startup" "resume" "compact"].
+	Source string `json:"source"`
+}
+
+// OnSessionStartReply: see the function that uses it.
+type OnSessionStartReply struct {
+	// Text for the model.
+	Context string `json:"context,omitzero"`
+}
+
+// OnStopInput: What onStop gets.
+type OnStopInput struct {
+	// The message's body.
+	Text    string           `json:"-"`
+	Session AssistantSession `json:"session"`
+	// How often the model has been sent back in this turn. At 3 the turn ends, whatever the reply.
+	Round int64 `json:"round"`
+	// The workspace's paths that the turn has written or deleted, absolute.
+	Changed []string `json:"changed"`
+	// Whether it may have changed more, which the host cannot tell.
+	Opaque bool `json:"opaque,omitzero"`
+	// Whether nothing has changed since the model last stopped in this turn.
+	Unchanged bool       `json:"unchanged,omitzero"`
+	Usage     TokenUsage `json:"usage,omitzero"`
+	Ran       Ran        `json:"ran,omitzero"`
+}
+
+func readOnStopInput(c *Call, text string) (OnStopInput, error) {
+	in := OnStopInput{Text: text}
+	err := decode(c.message.JSON, &in)
+	return in, err
+}
+
+// OnStopReply: see the function that uses it.
+type OnStopReply struct {
+	// One of ["continue"].
+	Decision string `json:"decision,omitzero"`
+	// What the model is to do. If the rounds have run out, the person is shown its first line.
+	Reason string `json:"reason,omitzero"`
+	// One of the policy's trusted commands. The hook is then called again, with ran. It needs project.run.
+	Run string `json:"run,omitzero"`
+	// The files to run it on: absolute, or from the workspace.
+	Paths []string `json:"paths,omitzero"`
 }
 
 // OnToolCallInput: see the function that uses it.
@@ -861,6 +925,7 @@ type OnToolResultInput struct {
 	Text    string           `json:"-"`
 	Session AssistantSession `json:"session"`
 	Tool    Tool             `json:"tool"`
+	Ran     Ran              `json:"ran,omitzero"`
 }
 
 func readOnToolResultInput(c *Call, text string) (OnToolResultInput, error) {
@@ -910,6 +975,18 @@ type PendingInput struct {
 // PendingOutput: see the function that uses it.
 type PendingOutput struct {
 	Commands []QueuedCommand `json:"commands"`
+}
+
+// ProjectCommandsOutput: see the function that uses it.
+type ProjectCommandsOutput struct {
+	Commands []ProjectCommandsOutputCommandsItem `json:"commands"`
+}
+
+// ProjectCommandsOutputCommandsItem: see the function that uses it.
+type ProjectCommandsOutputCommandsItem struct {
+	Name string `json:"name"`
+	// Whether it runs only on paths that it is given.
+	TakesPaths bool `json:"takesPaths"`
 }
 
 // ProjectEntry: A file or folder of a project.
@@ -977,6 +1054,18 @@ type QueuedCommand struct {
 	Fields Fields `json:"fields"`
 	// Whether a WAV comes with it.
 	Audio bool `json:"audio"`
+}
+
+// Ran: What became of the command that a hook asked to have run.
+type Ran struct {
+	Name string `json:"name"`
+	// As a shell has it: 127 if it could not start, and 124 if it timed out.
+	ExitCode int64 `json:"exitCode"`
+	// The end of its output and errors, with masks for secrets.
+	Output   string `json:"output"`
+	TimedOut bool   `json:"timedOut"`
+	// Whether it was not run, since none of the paths was for it. The exit code is then 0.
+	Skipped bool `json:"skipped,omitzero"`
 }
 
 // Schedule: Times at which a plugin gets onSchedule.
@@ -1207,6 +1296,16 @@ type ThemesOutput struct {
 	Themes []Theme `json:"themes"`
 }
 
+// TokenUsage: The tokens of a model's last request and answer, as its assistant's transcript has them.
+type TokenUsage struct {
+	// All that it read, which is the conversation so far.
+	InputTokens int64 `json:"inputTokens"`
+	// Those of them that came from a cache.
+	CachedTokens int64 `json:"cachedTokens"`
+	// All that it wrote, with its reasoning.
+	OutputTokens int64 `json:"outputTokens"`
+}
+
 // Tool: A call of a tool, in the same form for every assistant.
 type Tool struct {
 	// The same in every event about one call.
@@ -1361,4 +1460,14 @@ type TransferReport struct {
 	Plan       TransferPlan `json:"plan,omitzero"`
 	Operation  Transfer     `json:"operation,omitzero"`
 	NextAction string       `json:"nextAction"`
+}
+
+// WaitingFor: What a waiting session waits for.
+type WaitingFor struct {
+	// Permission is an answer at its assistant's own prompt, and approval one in the owner's queue. One of ["permission" "approval"].
+	Kind string `json:"kind"`
+	// The name of the tool that it is about.
+	Tool string `json:"tool,omitzero"`
+	// That call's id, as onToolCall had it.
+	ToolID string `json:"toolId,omitzero"`
 }

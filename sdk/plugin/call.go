@@ -10,6 +10,7 @@ type Call struct {
 	message abi.Message
 	reply   abi.Message // here, so that a turn's reply needs no allocation
 	pending bool
+	advice  *advice // nil unless OnToolResult has given some
 }
 
 // Caller is whoever called an operation.

@@ -41,11 +41,16 @@ func rewrite[In any](c *Call, hook func(*Call, In) (string, error), read func(*C
 		return nil, err
 	}
 	after, err := hook(c, in)
-	if err != nil || after == before {
+	if err != nil || after == before && c.advice == nil {
 		return nil, err
 	}
-	c.reply.Body = unsafe.Slice(unsafe.StringData(after), len(after))
-	return &c.reply, nil
+	if after != before {
+		c.reply.Body = unsafe.Slice(unsafe.StringData(after), len(after))
+	}
+	if c.advice != nil {
+		err = c.advise(after == "" && before != "")
+	}
+	return &c.reply, err
 }
 
 func judge[In, Reply any](c *Call, hook func(*Call, In) (Reply, error), read func(*Call, string) (In, error)) (*abi.Message, error) {

@@ -22,7 +22,7 @@ func (inv invocation) connect(ctx context.Context, e *translate.Event, beforeWai
 	}
 	home, canStart := launch.HomeOf(inv.socket)
 	// The start of a session is the time to start a host. Its end is not.
-	isNeeded := !e.IsOnlyNews() || canStart && e.State == "started"
+	isNeeded := !e.GuardsNothing() || canStart && e.State == "started"
 	switch {
 	case !launch.IsDown(err):
 		return nil, fmt.Errorf("the host cannot be reached: %w", err)

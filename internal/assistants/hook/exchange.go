@@ -25,10 +25,11 @@ func (inv invocation) exchange(ctx context.Context, stdin io.Reader, reach func(
 		return reply{}, err
 	}
 	lastTry := time.Now().Add(inv.hostWait)
+	runs := &runner{socket: inv.socket, reach: reach}
 	if inv.mayRelay(input) {
 		reach(stage{input: input, patience: limits.GuardPatience})
 		asked := false
-		printout, answered := inv.relay(ctx, input, func() {
+		printout, answered := inv.relay(ctx, input, runs, func() {
 			asked = true
 			reach(waitingForOwner())
 		})
@@ -37,6 +38,12 @@ func (inv invocation) exchange(ctx context.Context, stdin io.Reader, reach func(
 		}
 		if asked && time.Now().After(lastTry) { // a second wait could outlast the assistant's own
 			return reply{}, errors.New("the host stopped")
+		}
+		if runs.hasLostAssistant {
+			return reply{}, errAssistantLeft
+		}
+		if !runs.end.IsZero() { // the wait for a new host begins only now
+			lastTry = time.Now().Add(inv.hostWait)
 		}
 	}
 
@@ -55,7 +62,8 @@ func (inv invocation) exchange(ctx context.Context, stdin io.Reader, reach func(
 	if err != nil {
 		return reply{}, err
 	}
-	verdict, err := inv.askAnyHost(ctx, e, translated, lastTry, reach)
+	translated.Runs = new(true)
+	verdict, err := inv.askAnyHost(ctx, e, translated, lastTry, runs, reach)
 	if err != nil {
 		return reply{}, err
 	}
@@ -92,7 +100,7 @@ func (inv invocation) leadToMasking(e *translate.Event) (warning string) {
 
 // askAnyHost asks again if the host is stopped or killed in the middle of an
 // event, since it has then decided nothing.
-func (inv invocation) askAnyHost(ctx context.Context, e *translate.Event, input client.GuardEventInput, lastTry time.Time, reach func(stage)) (client.Verdict, error) {
+func (inv invocation) askAnyHost(ctx context.Context, e *translate.Event, input client.GuardEventInput, lastTry time.Time, runs *runner, reach func(stage)) (client.Verdict, error) {
 	connecting, cancel := context.WithDeadline(ctx, lastTry)
 	defer cancel()
 	waitForHost := func() {
@@ -105,7 +113,7 @@ func (inv invocation) askAnyHost(ctx context.Context, e *translate.Event, input 
 		if err != nil {
 			return client.Verdict{}, err
 		}
-		verdict, err := ask(ctx, host, input, func() { reach(waitingForOwner()) })
+		verdict, err := ask(ctx, host, input, runs, func() { reach(waitingForOwner()) })
 		_ = host.Close()
 		if !launch.IsLeaving(err) || e.IsOnlyNews() {
 			return verdict, err
@@ -124,10 +132,13 @@ func waitingForOwner() stage { return stage{patience: limits.Ask + limits.GuardP
 const leavingPause = 5 * time.Millisecond
 
 // ask calls waiting if a plugin has the owner asked.
-func ask(ctx context.Context, host *client.Client, input client.GuardEventInput, waiting func()) (verdict client.Verdict, err error) {
+func ask(ctx context.Context, host *client.Client, input client.GuardEventInput, runs *runner, waiting func()) (verdict client.Verdict, err error) {
 	each := func(step client.GuardEventOutput) error {
 		if step.Waiting {
 			waiting()
+		}
+		if len(step.Run.Argv) > 0 {
+			return runs.follow(ctx, step.Run)
 		}
 		verdict = step.Verdict
 		return nil

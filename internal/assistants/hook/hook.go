@@ -144,6 +144,8 @@ func (inv invocation) fail(at stage, cause error) assistants.Answer {
 		return assistants.Answer{Refusal: translate.Explain(denial)}
 	case e == nil, e.IsOnlyNews(), !closed && errors.Is(cause, launch.ErrNoHost):
 		return assistants.Answer{}
+	case e.GuardsNothing() && (errors.Is(cause, launch.ErrNoHost) || errors.Is(cause, errHomeGone)): // the next prompt says so
+		return assistants.Answer{}
 	case !closed || !e.Stops:
 		return translate.Warning(inv.Description, fmt.Sprintf("no plugin saw this: %v", cause))
 	}

@@ -226,6 +226,9 @@ func TestAnAssistantWaitsLongerThanTheCommandTakes(t *testing.T) {
 			if row.Hook == "onToolCall" {
 				longest += limits.Ask + limits.GuardPatience
 			}
+			if row.Hook == "onToolResult" || row.Hook == "onStop" {
+				longest += limits.RunsTogether + 2*limits.RunGrace + time.Duration(limits.RunsPerEvent)*limits.GuardPatience
+			}
 			if s.Timeout <= longest {
 				t.Errorf("%s gives up on %s after %s, and the command may take %s", d.Name, s.Event, s.Timeout, longest)
 			}

@@ -24,18 +24,19 @@ const mostRelayedBytes = 2 << 20
 const (
 	headerBytes    = 4
 	waitingMessage = `{"id":"1","kind":"event","value":{"waiting":true}}`
+	runStart       = `{"id":"1","kind":"event","value":{"run":`
 	endMessage     = `{"id":"1","kind":"end"}` + "\x00"
 )
 
-// mayRelay goes by a glance. If the event turns out to be only news, the host refuses it.
+// mayRelay goes by a glance. If the event turns out to guard nothing, the host refuses it.
 func (inv invocation) mayRelay(input []byte) bool {
 	return len(input) <= mostRelayedBytes && slices.ContainsFunc(inv.Dialect.Events, func(e assistants.Event) bool {
-		return e.Hook != "" && bytes.Contains(input, []byte(`"`+e.Name+`"`))
+		return e.Stops && bytes.Contains(input, []byte(`"`+e.Name+`"`))
 	})
 }
 
 // relay calls waiting if a plugin has the owner asked.
-func (inv invocation) relay(ctx context.Context, input []byte, waiting func()) (_ translate.Printout, answered bool) {
+func (inv invocation) relay(ctx context.Context, input []byte, runs *runner, waiting func()) (_ translate.Printout, answered bool) {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: inv.socket, Net: "unix"})
 	if err != nil {
 		return translate.Printout{}, false
@@ -50,6 +51,10 @@ func (inv invocation) relay(ctx context.Context, input []byte, waiting func()) (
 	for err == nil {
 		var message []byte
 		message, err = readMessage(conn)
+		if bytes.HasPrefix(message, []byte(runStart)) {
+			err = runs.followMessage(ctx, message)
+			continue
+		}
 		if string(message) != waitingMessage {
 			body, isEnd := bytes.CutPrefix(message, []byte(endMessage))
 			return translate.PrintoutOf(body), isEnd && err == nil

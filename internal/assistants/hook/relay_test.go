@@ -21,13 +21,13 @@ func TestARelayedEventGetsTheSameAnswer(t *testing.T) {
 		check(t, err)
 		for _, name := range []string{e.prompt, e.call, e.result} {
 			input := eventOf(assistant, name, "rm $XDG_STATE_HOME/\"é\"")
-			printout, answered := inv.relay(t.Context(), []byte(input), nil)
+			printout, answered := inv.relay(t.Context(), []byte(input), nil, nil)
 			tooLargeToRelay := input + strings.Repeat(" ", mostRelayedBytes)
 			if got, want := outcomeOf(printout), run(h.Socket, tooLargeToRelay, assistant); !answered || !inv.mayRelay([]byte(input)) || got != want || got.stdout == "" {
 				t.Errorf("%s %s: got %+v, want %+v", assistant, name, got, want)
 			}
 		}
-		if _, answered := inv.relay(t.Context(), []byte(eventOf(assistant, "SessionStart", e.call)), nil); answered {
+		if _, answered := inv.relay(t.Context(), []byte(eventOf(assistant, "SessionStart", e.call)), nil, nil); answered {
 			t.Errorf("%s: news was relayed", assistant)
 		}
 	}
@@ -38,7 +38,7 @@ func TestARelayHearsThatTheOwnerIsAsked(t *testing.T) {
 	h.Guard("asker", "onToolCall", `return { decision: "ask", reason: "sure?" };`, nil)
 	inv, err := parseArguments([]string{codex, "--socket", h.Socket})
 	check(t, err)
-	printout, answered := inv.relay(t.Context(), []byte(eventOf(codex, "PreToolUse", "ls")), func() {
+	printout, answered := inv.relay(t.Context(), []byte(eventOf(codex, "PreToolUse", "ls")), nil, func() {
 		check(t, h.Owner.ApprovalsDecide(t.Context(), client.ApprovalsDecideInput{ID: h.Queue(1)[0].ID}))
 	})
 	if !answered || !outcomeOf(printout).denies("sure?") {

@@ -28,6 +28,9 @@ func Subscriptions(d *assistants.Description) []Subscription {
 		switch {
 		case e.Hook == abi.OnToolCall, e.Question:
 			s.Timeout += limits.Ask + limits.GuardPatience
+		case e.Hook == abi.OnToolResult, e.Hook == abi.OnStop:
+			// The plugins are asked after each run, and after a restart of the host.
+			s.Timeout += limits.RunsTogether + 2*limits.RunGrace + time.Duration(limits.RunsPerEvent+1)*limits.GuardPatience + limits.HostWait
 		case e.Hook == "":
 			s.Timeout = 2 * limits.SessionPatience
 		}

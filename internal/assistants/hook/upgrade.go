@@ -19,7 +19,9 @@ func askBeforeItsRestart(ctx context.Context, host *client.Client, in client.Gua
 		verdict, err = host.GuardQuestion(ctx, client.GuardQuestionInput{Session: session, Tool: tool, First: in.First})
 	case in.Hook == abi.OnToolCall:
 		input := client.GuardToolCallInput{Session: session, Tool: tool, Asks: in.Asks, Changes: in.Changes}
-		return host.GuardToolCall(ctx, input, func(step client.GuardToolCallOutput) error { return each(client.GuardEventOutput(step)) })
+		return host.GuardToolCall(ctx, input, func(step client.GuardToolCallOutput) error {
+			return each(client.GuardEventOutput{Waiting: step.Waiting, Verdict: step.Verdict})
+		})
 	case in.Hook == abi.OnPrompt:
 		verdict, err = host.GuardPrompt(ctx, client.GuardPromptInput{Session: session, Text: in.Text})
 	case in.Hook == abi.OnToolResult:

@@ -3,6 +3,8 @@ package translate
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -27,20 +29,37 @@ func (e *Event) AnswerTo(v client.Verdict) assistants.Answer {
 	switch {
 	case told.Text == nil || e.result == nil:
 	case e.result.isWorded && e.Can.Appends && v.Text != nil: // the nearest thing to replacing it
-		told.Text, told.Context = nil, *v.Text
+		told.Text, told.Context = nil, strings.TrimSpace(*v.Text+"\n\n"+v.Context)
 	case e.Can.Final:
-		return Warning(e.from, cmp.Or(v.Leak, "a guard would have changed or withheld this result, which the model is shown as it is"))
+		warning := cmp.Or(v.Leak, "a guard would have changed or withheld this result, which the model is shown as it is")
+		return e.withWarning(e.answer(assistants.Verdict{Context: v.Context}), warning)
 	default:
 		told.Result = e.result.with(*told.Text)
 	}
 
-	var r assistants.Answer
-	if e.Answer != nil {
-		r = e.Answer(e.Name, told)
+	r := e.answer(told)
+	if v.Warning != "" {
+		return e.withWarning(r, v.Warning)
 	}
 	if r.Output == nil && r.Refusal == "" && len(v.Skipped) > 0 {
 		return Warning(e.from, fmt.Sprintf("%s was skipped: %s", v.Skipped[0].Plugin, v.Skipped[0].Error))
 	}
+	return r
+}
+
+func (e *Event) answer(told assistants.Verdict) assistants.Answer {
+	if e.Answer == nil {
+		return assistants.Answer{}
+	}
+	return e.Answer(e.Name, told)
+}
+
+func (e *Event) withWarning(r assistants.Answer, text string) assistants.Answer {
+	warning := Warning(e.from, text)
+	if r.Output == nil {
+		return warning
+	}
+	maps.Copy(r.Output, warning.Output)
 	return r
 }
 

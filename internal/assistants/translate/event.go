@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
@@ -59,6 +60,11 @@ func (e *Event) SaysNothing() bool { return e.Hook == "" && e.State == "" && e.U
 // IsOnlyNews holds for an event that no verdict depends on.
 func (e *Event) IsOnlyNews() bool { return e.Hook == "" }
 
+// GuardsNothing also holds for a session's start and a turn's end, where plugins only help.
+func (e *Event) GuardsNothing() bool {
+	return e.IsOnlyNews() || e.Hook == abi.OnSessionStart || e.Hook == abi.OnStop
+}
+
 // ForHost returns it as guard.event takes it. Queues means that it is a question which waits for the owner.
 func (e *Event) ForHost(around Surroundings, queues bool) (client.GuardEventInput, error) {
 	in := client.GuardEventInput{
@@ -66,8 +72,14 @@ func (e *Event) ForHost(around Surroundings, queues bool) (client.GuardEventInpu
 		Question: &queues, Changes: e.Can.Changes,
 		Asks: &e.Can.Asks, Final: &e.Can.Final, Appends: &e.Can.Appends, First: &e.Can.First,
 	}
-	if e.Hook != "" || queues {
+	if e.Hook != "" || e.Question {
 		in.Tool = e.tool()
+	}
+	if e.Hook != "" {
+		in.Subagent = cut(e.Input.String(e.Members.Subagent))
+	}
+	if e.Hook == abi.OnStop {
+		in.Transcript = e.Input.String(e.Members.Transcript)
 	}
 	if len(e.More) > 0 {
 		in.Members = e.more()
@@ -106,7 +118,7 @@ func (e *Event) text() (string, error) {
 	switch {
 	case e.result != nil:
 		return e.result.text(), nil
-	case e.Text != "" && !e.Input.Has(e.Text):
+	case e.Text != "" && !e.Input.Has(e.Text) && !e.GuardsNothing(): // a turn may end with no answer
 		return "", fmt.Errorf("the event has no string %q", e.Text)
 	}
 	return e.Input.String(e.Text), nil

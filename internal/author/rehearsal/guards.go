@@ -17,6 +17,9 @@ type Call struct {
 	Tool    client.Tool             `json:"tool"`
 }
 
+// Sources are those of a session's start.
+var Sources = []string{"startup", "resume", "compact"}
+
 // Session returns the session that a rehearsal's prompts and calls come from,
 // in the working directory.
 func (r *Rehearsal) Session() client.AssistantSession {

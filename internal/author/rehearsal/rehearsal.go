@@ -62,6 +62,8 @@ type Rehearsal struct {
 	report    Report
 	jobIDs    []string
 	lastInput topics.Input
+	commands  map[string]PolicyCommand
+	runs      []Run
 	follow    func(any)
 	answer    func(instruction string) string
 }
@@ -69,7 +71,8 @@ type Rehearsal struct {
 // Open starts a rehearsal whose default assistant is echo under agentID, or
 // under its own id if that is "". The observers in config still get their calls.
 func Open(ctx context.Context, config station.Config, agentID string) (*Rehearsal, error) {
-	r := &Rehearsal{}
+	r := &Rehearsal{commands: map[string]PolicyCommand{}}
+	config.Commands = r.commandsOf
 	r.agentID = cmp.Or(agentID, assistant.EchoID)
 	config.Home, config.Assistants = "", []assistant.Assistant{echo{assistant.Echo(r.agentID), r}}
 	config.Notify = func(_ context.Context, notice notify.Notice) error {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
+	"github.com/patchbay-host/patchbay/internal/base/glob"
 	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
 	"github.com/patchbay-host/patchbay/manifests"
 )
@@ -21,6 +23,8 @@ type Given struct {
 	HTTP  []HTTPAnswer  `json:"http,omitempty"`
 	Shell []ShellAnswer `json:"shell,omitempty"`
 	Calls []CallAnswer  `json:"calls,omitempty"`
+	// Commands are the trusted ones of the project's policy, by name.
+	Commands map[string]rehearsal.PolicyCommand `json:"commands,omitempty"`
 
 	// The paths of these are from the project, from ~, or absolute. Null removes a file.
 	Files        map[string]*string `json:"files,omitempty"`
@@ -101,6 +105,11 @@ func (g *Given) check(c *extension.Catalogue) (err error) {
 	}
 	for i, answer := range g.Calls {
 		complain("calls", i, answer.check(c))
+	}
+	for _, name := range slices.Sorted(maps.Keys(g.Commands)) {
+		for i, pattern := range g.Commands[name].Files {
+			complain("commands."+name+".files", i, glob.Check(pattern))
+		}
 	}
 	return cmp.Or(err,
 		checkPaths("files", slices.Sorted(maps.Keys(g.Files))),

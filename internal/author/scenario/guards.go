@@ -6,12 +6,13 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
+	"github.com/patchbay-host/patchbay/internal/wiring/station"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // isInSession reports whether the step is something that an assistant does.
 func (s *Step) isInSession() bool {
-	return s.Prompt != "" || s.Shell != "" || s.Tool != nil || s.State != ""
+	return s.Prompt != "" || s.Shell != "" || s.Tool != nil || s.State != "" || s.Start != "" || s.Stop != nil
 }
 
 // actInSession shows the plugins what an assistant does. Nothing is run.
@@ -22,6 +23,14 @@ func (r *run) actInSession(ctx context.Context, step Step, o *observation) (err 
 		return r.ReportSession(ctx, session, step.State)
 	case step.Prompt != "":
 		o.Verdict, err = r.CheckPrompt(ctx, session, step.Prompt)
+		return err
+	case step.Start != "":
+		o.Verdict, err = r.Play(ctx, station.StartEvent(session, step.Start))
+		return err
+	case step.Stop != nil:
+		event := station.StopEvent(session, *step.Stop)
+		event.Members = map[string]any{"usage": step.Usage}
+		o.Verdict, err = r.Play(ctx, event)
 		return err
 	}
 	return r.showCall(ctx, session, step, o)
@@ -50,7 +59,7 @@ func (r *run) showCall(ctx context.Context, session client.AssistantSession, ste
 	if step.Returns == nil {
 		o.Verdict, err = r.CheckToolCall(ctx, session, tool)
 	} else {
-		o.Verdict, err = r.CheckToolResult(ctx, session, tool, *step.Returns)
+		o.Verdict, err = r.Play(ctx, rehearsal.ResultEvent(session, tool, *step.Returns))
 	}
 	if step.Returns != nil && o.Verdict.Decision != pipeline.Deny {
 		o.Result = *cmp.Or(o.Verdict.Text, step.Returns)

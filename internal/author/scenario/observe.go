@@ -34,6 +34,7 @@ type observation struct {
 	Effects []client.Effect `json:"effects"`
 	Edits   []client.Edit   `json:"edits"`
 	Opaque  bool            `json:"opaque"`
+	Runs    []rehearsal.Run `json:"runs"`
 
 	Notifications []notify.Notice `json:"notifications"`
 	asked
@@ -64,6 +65,7 @@ func (r *run) observe(ctx context.Context, o *observation) error {
 		// An operation's failure is its caller's error.
 		return run.Outcome != registry.Failed && run.Outcome != registry.TimedOut || strings.HasPrefix(run.Hook, abi.OperationPrefix)
 	})
+	o.Runs = r.TakeRuns()
 	o.Jobs, o.Denials = []rehearsal.Job{}, []denial{}
 	for i, job := range report.Jobs {
 		if i >= len(before.report.Jobs) || job.Status != before.report.Jobs[i].Status {

@@ -76,6 +76,7 @@ func (s *Scenario) runIn(ctx context.Context, w *world, config station.Config, p
 	defer r.Close()
 	defer cancel()
 	r.AnswerWith(w.answerTurn)
+	r.GiveCommands(s.Given.Commands)
 
 	steps, number := s.Steps, 1
 	if len(steps[0].actions()) > 0 {
@@ -101,10 +102,12 @@ func (r *run) play(ctx context.Context, step Step) (*Failure, error) {
 	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the plugin is still busy after %s; look for work that causes itself", limit))
 	defer cancel()
 
-	err := r.world.add(*cmp.Or(step.Given, &Given{}))
+	given := *cmp.Or(step.Given, &Given{})
+	err := r.world.add(given)
 	if err != nil {
 		return nil, err
 	}
+	r.GiveCommands(given.Commands)
 	r.world.setAnswer(step.Answer)
 	o := &observation{}
 	if step.Advance != "" {

@@ -15,8 +15,10 @@ import (
 	"time"
 	_ "time/tzdata" // a scenario's zone must not depend on the machine
 
+	"github.com/patchbay-host/patchbay/internal/author/rehearsal"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/extension"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
@@ -66,6 +68,10 @@ type Step struct {
 	Returns *string  `json:"returns,omitzero"`
 	State   string   `json:"state,omitzero"`
 	Session *Session `json:"session,omitzero"`
+	// Start is the source of a session's start, and Stop the answer at a turn's end.
+	Start string            `json:"start,omitzero"`
+	Stop  *string           `json:"stop,omitzero"`
+	Usage topics.TokenUsage `json:"usage,omitzero"`
 
 	// Hook is one that an embedder has declared. It gets Input, and Text if it has a body.
 	Hook string `json:"hook,omitzero"`
@@ -103,6 +109,7 @@ type Expectations struct {
 	Effects json.RawMessage `json:"effects,omitempty"`
 	Edits   json.RawMessage `json:"edits,omitempty"`
 	Opaque  json.RawMessage `json:"opaque,omitempty"`
+	Runs    json.RawMessage `json:"runs,omitempty"`
 
 	Notifications json.RawMessage `json:"notifications,omitempty"`
 	Requests      json.RawMessage `json:"requests,omitempty"`
@@ -178,7 +185,7 @@ func (s *Scenario) environment() map[string]string {
 func (s *Step) actions() (all []string) {
 	for _, action := range [][2]string{
 		{"event", s.Event}, {"turn", s.Turn}, {"call", s.Call}, {"advance", s.Advance},
-		{"prompt", s.Prompt}, {"shell", s.Shell}, {"state", s.State}, {"hook", s.Hook},
+		{"prompt", s.Prompt}, {"shell", s.Shell}, {"state", s.State}, {"hook", s.Hook}, {"start", s.Start},
 	} {
 		if action[1] != "" {
 			all = append(all, action[0]+" "+text.CutRunes(text.Line(action[1]), 40))
@@ -186,6 +193,9 @@ func (s *Step) actions() (all []string) {
 	}
 	if s.Tool != nil {
 		all = append(all, "tool "+text.CutRunes(text.Line(s.Tool.Name), 40))
+	}
+	if s.Stop != nil {
+		all = append(all, "stop "+text.CutRunes(text.Line(*s.Stop), 40))
 	}
 	if s.Set != nil {
 		all = append(all, "set")
@@ -196,7 +206,7 @@ func (s *Step) actions() (all []string) {
 func (s *Step) check(c *extension.Catalogue, first bool) error {
 	switch count := len(s.actions()); {
 	case count > 1 || count == 0 && !first:
-		return fmt.Errorf(`the step does %d things; give it one of "event", "turn", "call", "advance", "set", "prompt", "shell", "tool", "state" and "hook"`, count)
+		return fmt.Errorf(`the step does %d things; give it one of "event", "turn", "call", "advance", "set", "prompt", "shell", "tool", "start", "stop", "state" and "hook"`, count)
 	case count == 0 && s.Given != nil:
 		return errors.New(`this step sees the loading, which has begun by then; move its "given" to the top of the scenario`)
 	case s.Fields != nil && s.Event == "":
@@ -212,7 +222,11 @@ func (s *Step) check(c *extension.Catalogue, first bool) error {
 	case s.Shell == "" && s.Tool == nil && (s.Expect.Effects != nil || s.Expect.Edits != nil || s.Expect.Opaque != nil):
 		return errors.New(`only a "shell" or "tool" step has "effects", "edits" and "opaque" to expect`)
 	case s.Session != nil && !s.isInSession():
-		return fmt.Errorf(`%q has no use without "prompt", "shell", "tool" or "state"; add one`, "session")
+		return fmt.Errorf(`%q has no use without "prompt", "shell", "tool", "start", "stop" or "state"; add one`, "session")
+	case s.Start != "" && !slices.Contains(rehearsal.Sources, s.Start):
+		return fmt.Errorf(`%.80q is no source of a start; write one of %q`, s.Start, rehearsal.Sources)
+	case s.Usage != topics.TokenUsage{} && s.Stop == nil:
+		return fmt.Errorf(`%q has no use without "stop"; add that`, "usage")
 	case s.Event != "" && c.Event(s.Event) == nil:
 		var valid []string
 		for _, event := range c.Events {

@@ -33,7 +33,10 @@ func GoLimits(c *manifests.Catalogue) ([]byte, error) {
 // catalogue would take longer than all else that it does.
 func GoHookLimits(c *manifests.Catalogue) ([]byte, error) {
 	var fields, values []string
-	for _, name := range []string{"guardPatienceMs", "hostWaitMs", "sessionPatienceMs", "askMs", "hookInputBytes", "guardBytes"} {
+	for _, name := range []string{
+		"guardPatienceMs", "hostWaitMs", "sessionPatienceMs", "askMs", "hookInputBytes", "guardBytes",
+		"runGraceMs", "runsPerEvent", "runsTogetherMs", "runSearchedBytes",
+	} {
 		goType, value := "int", fmt.Sprint(c.Limits[name].Value)
 		stem, isTime := strings.CutSuffix(name, "Ms")
 		if isTime {

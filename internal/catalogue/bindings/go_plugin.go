@@ -71,8 +71,12 @@ func (f *goFile) bind(h hook) goHook {
 		return goHook{"func(*Call) error", "An error is the reason why not.", "probe(c, %s)"}
 	case manifests.Rewrite:
 		input := f.hookInput(h)
-		return goHook{"func(*Call, " + input + ") (string, error)", "Return the text to leave it as it is.", "rewrite(c, %s, read" + input + ")"}
-	case manifests.Verdict:
+		advice := "Return the text to leave it as it is."
+		if h.reply != nil {
+			advice += " See also [Call.AddContext] and [Call.Run]."
+		}
+		return goHook{"func(*Call, " + input + ") (string, error)", advice, "rewrite(c, %s, read" + input + ")"}
+	case manifests.Verdict, manifests.Advice:
 		input, reply := f.hookInput(h), f.typeOf(h.reply, exported(h.Name)+"Reply", written)
 		reader := "readMembers[" + input + "]"
 		if h.Body != "" {

@@ -41,7 +41,7 @@ func writePayload(f *goFile, hook manifests.Hook) {
 	}
 	f.printf("// %s is the input of %s: %s\ntype %s %s\n\n", name, hook.Name, hook.Description, declared, goStruct(fields))
 	f.printf("// Topic is the hook's name.\nfunc (%s) Topic() string { return %q }\n\n", used, hook.Name)
-	if hook.Combine == manifests.Rewrite || hook.Combine == manifests.Verdict {
+	if hook.IsAwaited() {
 		writeAppendJSON(f, used, members)
 	}
 }

@@ -75,7 +75,7 @@ func (f *rustFile) plugin(hooks []hook) {
 		}
 		if h.Body != "" {
 			arguments += ", |input, text| input." + f.bodyField(h) + " = text"
-		} else if h.Combine == manifests.Verdict {
+		} else if h.IsAwaited() {
 			arguments += ", |_, _| {}"
 		}
 		f.printf("%s", rustDoc("    ", h.Description+" "+binding.advice))
@@ -99,7 +99,7 @@ func (f *rustFile) bind(h hook) rustHook {
 	switch h.Combine {
 	case manifests.Rewrite:
 		return rustHook{input, "Option<String>", "`None` leaves the text as it is.", "rewrite"}
-	case manifests.Verdict:
+	case manifests.Verdict, manifests.Advice:
 		return rustHook{input, f.verdict(h), "The default reply is no answer.", "judge"}
 	}
 	// A Rust plugin sends its commands through the bridge, and not in a reply.
@@ -122,15 +122,17 @@ func (f *rustFile) verdict(h hook) string {
 			continue
 		}
 		for _, decision := range choices(p.Shape) {
-			constructors.printf(rustVerdict, name, decision, camel(decision))
+			constructors.printf(rustVerdict, name, decision, camel(decision), rustField(decision))
 		}
 	}
-	f.declared[name] += fmt.Sprintf("\nimpl %s {\n%s}\n", name, &constructors)
+	if constructors.Len() > 0 {
+		f.declared[name] += fmt.Sprintf("\nimpl %s {\n%s}\n", name, &constructors)
+	}
 	return name
 }
 
 const rustVerdict = `    /// The decision to %[2]s, with a reason for the model or the owner.
-    pub fn %[2]s(reason: impl Into<String>) -> Self {
+    pub fn %[4]s(reason: impl Into<String>) -> Self {
         Self { decision: Some(%[1]sDecision::%[3]s), reason: Some(reason.into()), ..Self::default() }
     }
 `

@@ -77,6 +77,8 @@ func (w *tsFile) plugin(hooks []hook) {
 		switch {
 		case hook.Combine == manifests.Availability:
 			parameter, result = "config: Config", w.typeOf(hook.reply)
+		case hook.Combine == manifests.Rewrite && hook.Reply != nil:
+			result = "string | " + w.typeOf(hook.reply) + " | void"
 		case hook.Combine == manifests.Rewrite:
 			result = "string | void"
 		case hook.Reply != nil:

@@ -116,6 +116,8 @@ type Limits struct {
 	ConsoleRefresh time.Duration
 	// How long the console's cookie lasts.
 	ConsoleSession time.Duration
+	// What all plugins together tell a model at a session's start, beside one result or at a turn's end. Every assistant passes that on whole. Of more, the middle is left out.
+	ContextBytes int
 	// How far a plugin may run ahead of that share.
 	CPUBurst time.Duration
 	// The share of a core that a plugin may use for events, timers and its calls of plugins. Past it, those wait.
@@ -318,10 +320,24 @@ type Limits struct {
 	Rules int
 	// The largest file of rules.
 	RulesBytes int
+	// How long its processes have between SIGTERM and SIGKILL.
+	RunGrace time.Duration
+	// The longest timeout of such a command.
+	RunLongest time.Duration
+	// How much of the end of a command's output a plugin gets.
+	RunOutputBytes int
+	// How much of that end is searched for secrets first, so that the cut splits none.
+	RunSearchedBytes int
+	// How long a command of a policy may run, unless it has a timeout.
+	RunTimeout time.Duration
 	// The same, by their size together.
 	RunningCallBytes int
 	// The calls whose effects are kept for their results. The oldest is forgotten first.
 	RunningCalls int
+	// How many commands all plugins together may have run after one call, or at one end of a turn.
+	RunsPerEvent int
+	// How long those may take together.
+	RunsTogether time.Duration
 	// One scenario file of patchbay test.
 	ScenarioBytes int
 	// The real time that one step of a scenario may take.
@@ -410,6 +426,8 @@ type Limits struct {
 	StartRetry time.Duration
 	// The calls that one plugin may have begun with call.start and not yet heard back from.
 	StartedCalls int
+	// How often plugins may send a model back to work in one turn.
+	StopRounds int
 	// One plugin's stored keys and values.
 	StorageBytes int
 	// One plugin's stored keys.
@@ -434,6 +452,8 @@ type Limits struct {
 	TraceTextBytes int
 	// The largest answer of a transcriber.
 	TranscriptBytes int
+	// How much of a transcript's end is searched for the tokens of the last answer.
+	TranscriptTailBytes int
 	// The nesting of folders in one transfer.
 	TransferDepth int
 	// The files and folders in one transfer.
@@ -450,8 +470,12 @@ type Limits struct {
 	TransferRelist time.Duration
 	// How long a deleted plugin can be restored.
 	Trash time.Duration
+	// How long Git has to say which files have changes, before a turn's first script and at its end.
+	TurnLook time.Duration
 	// How long all plugins together may take over an instruction, a prompt, a call, a result or an answer, unless the owner says otherwise.
 	Turn time.Duration
+	// The changed paths that are kept for one turn.
+	TurnPaths int
 	// The unknown events and tools that guard.status lists for each assistant.
 	UnknownNames int
 	// The largest recording.
@@ -519,6 +543,7 @@ func Read(value func(name string) int64) *Limits {
 		ConsoleLink:               time.Duration(value("consoleLinkMs")) * time.Millisecond,
 		ConsoleRefresh:            time.Duration(value("consoleRefreshMs")) * time.Millisecond,
 		ConsoleSession:            time.Duration(value("consoleSessionMs")) * time.Millisecond,
+		ContextBytes:              int(value("contextBytes")),
 		CPUBurst:                  time.Duration(value("cpuBurstMs")) * time.Millisecond,
 		CPUPercent:                int(value("cpuPercent")),
 		CPUWindow:                 time.Duration(value("cpuWindowMs")) * time.Millisecond,
@@ -620,8 +645,15 @@ func Read(value func(name string) int64) *Limits {
 		RulePatternSize:           int(value("rulePatternSize")),
 		Rules:                     int(value("rules")),
 		RulesBytes:                int(value("rulesBytes")),
+		RunGrace:                  time.Duration(value("runGraceMs")) * time.Millisecond,
+		RunLongest:                time.Duration(value("runLongestMs")) * time.Millisecond,
+		RunOutputBytes:            int(value("runOutputBytes")),
+		RunSearchedBytes:          int(value("runSearchedBytes")),
+		RunTimeout:                time.Duration(value("runTimeoutMs")) * time.Millisecond,
 		RunningCallBytes:          int(value("runningCallBytes")),
 		RunningCalls:              int(value("runningCalls")),
+		RunsPerEvent:              int(value("runsPerEvent")),
+		RunsTogether:              time.Duration(value("runsTogetherMs")) * time.Millisecond,
 		ScenarioBytes:             int(value("scenarioBytes")),
 		ScenarioStep:              time.Duration(value("scenarioStepMs")) * time.Millisecond,
 		ScheduleCheck:             time.Duration(value("scheduleCheckMs")) * time.Millisecond,
@@ -666,6 +698,7 @@ func Read(value func(name string) int64) *Limits {
 		StartRetries:              int(value("startRetries")),
 		StartRetry:                time.Duration(value("startRetryMs")) * time.Millisecond,
 		StartedCalls:              int(value("startedCalls")),
+		StopRounds:                int(value("stopRounds")),
 		StorageBytes:              int(value("storageBytes")),
 		StorageKeys:               int(value("storageKeys")),
 		StrangerRequestsPerMinute: int(value("strangerRequestsPerMinute")),
@@ -678,6 +711,7 @@ func Read(value func(name string) int64) *Limits {
 		TotalMemoryMiB:            int(value("totalMemoryMiB")),
 		TraceTextBytes:            int(value("traceTextBytes")),
 		TranscriptBytes:           int(value("transcriptBytes")),
+		TranscriptTailBytes:       int(value("transcriptTailBytes")),
 		TransferDepth:             int(value("transferDepth")),
 		TransferEntries:           int(value("transferEntries")),
 		TransferHistory:           time.Duration(value("transferHistoryMs")) * time.Millisecond,
@@ -686,7 +720,9 @@ func Read(value func(name string) int64) *Limits {
 		TransferQueue:             int(value("transferQueue")),
 		TransferRelist:            time.Duration(value("transferRelistMs")) * time.Millisecond,
 		Trash:                     time.Duration(value("trashMs")) * time.Millisecond,
+		TurnLook:                  time.Duration(value("turnLookMs")) * time.Millisecond,
 		Turn:                      time.Duration(value("turnMs")) * time.Millisecond,
+		TurnPaths:                 int(value("turnPaths")),
 		UnknownNames:              int(value("unknownNames")),
 		VoiceBytes:                int(value("voiceBytes")),
 		VoiceExchange:             time.Duration(value("voiceExchangeMs")) * time.Millisecond,

@@ -18,3 +18,9 @@ type Command struct {
 // Commands returns a workspace's commands by name, and only those that the owner
 // has trusted. Hooks wait for it, so it must be quick. Nobody changes the map.
 type Commands func(workspace string) map[string]Command
+
+// RunRequest is a plugin's wish to have one run.
+type RunRequest struct {
+	Plugin, Name string
+	Paths        []string
+}

@@ -47,6 +47,9 @@ type Question struct {
 	// that changes nothing. Apply is called if the change is to stand. A hook
 	// whose reply can change its input needs it.
 	Revise func(Change) (revised topics.Input, apply func(), err error)
+	// Run runs a command that a plugin has asked for. Its time is not the plugins'.
+	// A hook whose reply can name one needs it.
+	Run func(context.Context, RunRequest) (topics.Ran, error)
 }
 
 // Change is a plugin's wish for another input. One member is set.
@@ -74,6 +77,8 @@ type Answer struct {
 	Rule string
 	// Context is what the plugins have to add to the text.
 	Context string
+	// Advice is what each has to tell a model, at a hook that takes advice.
+	Advice []Advice
 	// Runs has an entry for each plugin that has the hook, asked or not.
 	Runs []registry.HookRun
 }

@@ -13,6 +13,7 @@ type Hook struct {
 	Combine manifests.Combine `json:"combine,omitempty"`
 	Send    bool              `json:"send,omitempty"`
 	Lenient bool              `json:"lenient,omitempty"`
+	Advises bool              `json:"advises,omitempty"`
 }
 
 // HookOf returns the form of a hook that scripts declare.
@@ -21,6 +22,7 @@ func HookOf(entry manifests.Hook) Hook {
 		Name: entry.Name, Text: entry.Body, Combine: entry.Combine,
 		Send:    entry.Name == abi.OnConnect || entry.Name == abi.OnEvent,        // as in the made format
 		Lenient: entry.Name == abi.OnTurnInput || entry.Name == abi.OnTurnOutput, // as they were released
+		Advises: entry.Combine == manifests.Rewrite && entry.Reply != nil,
 	}
 }
 

@@ -168,6 +168,7 @@ func (in OnToolCall) AppendJSON(to []byte) []byte {
 type OnToolResult struct {
 	Session AssistantSession `json:"session"`
 	Tool    Tool             `json:"tool"`
+	Ran     Ran              `json:"ran,omitzero"`
 }
 
 // Topic is the hook's name.
@@ -178,6 +179,56 @@ func (in OnToolResult) AppendJSON(to []byte) []byte {
 	to = append(to, '{')
 	to = appendValue(to, `"session":`, in.Session)
 	to = appendValue(to, `"tool":`, in.Tool)
+	to = appendUnlessZero(to, `"ran":`, in.Ran)
+	return append(to, '}')
+}
+
+// OnSessionStart is the input of onSessionStart: Tell an assistant's model something when a session starts, and again when it has been compacted.
+type OnSessionStart struct {
+	Session AssistantSession `json:"session"`
+	// One of ["startup" "resume" "compact"].
+	Source string `json:"source"`
+}
+
+// Topic is the hook's name.
+func (OnSessionStart) Topic() string { return "onSessionStart" }
+
+// AppendJSON appends what json.Marshal would return.
+func (in OnSessionStart) AppendJSON(to []byte) []byte {
+	to = append(to, '{')
+	to = appendValue(to, `"session":`, in.Session)
+	to = appendString(to, `"source":`, in.Source)
+	return append(to, '}')
+}
+
+// OnStop is the input of onStop: Read an assistant's answer at the end of each turn, and send its model back to work.
+type OnStop struct {
+	Session AssistantSession `json:"session"`
+	// How often the model has been sent back in this turn. At 3 the turn ends, whatever the reply.
+	Round int64 `json:"round"`
+	// The workspace's paths that the turn has written or deleted, absolute.
+	Changed []string `json:"changed"`
+	// Whether it may have changed more, which the host cannot tell.
+	Opaque bool `json:"opaque,omitzero"`
+	// Whether nothing has changed since the model last stopped in this turn.
+	Unchanged bool       `json:"unchanged,omitzero"`
+	Usage     TokenUsage `json:"usage,omitzero"`
+	Ran       Ran        `json:"ran,omitzero"`
+}
+
+// Topic is the hook's name.
+func (OnStop) Topic() string { return "onStop" }
+
+// AppendJSON appends what json.Marshal would return.
+func (in OnStop) AppendJSON(to []byte) []byte {
+	to = append(to, '{')
+	to = appendValue(to, `"session":`, in.Session)
+	to = appendValue(to, `"round":`, in.Round)
+	to = appendValue(to, `"changed":`, in.Changed)
+	to = appendUnlessZero(to, `"opaque":`, in.Opaque)
+	to = appendUnlessZero(to, `"unchanged":`, in.Unchanged)
+	to = appendUnlessZero(to, `"usage":`, in.Usage)
+	to = appendUnlessZero(to, `"ran":`, in.Ran)
 	return append(to, '}')
 }
 
@@ -185,7 +236,8 @@ func (in OnToolResult) AppendJSON(to []byte) []byte {
 type OnSession struct {
 	Session AssistantSession `json:"session"`
 	// One of ["started" "working" "waiting" "idle" "ended"].
-	Type string `json:"type"`
+	Type       string     `json:"type"`
+	WaitingFor WaitingFor `json:"waitingFor,omitzero"`
 }
 
 // Topic is the hook's name.
@@ -294,6 +346,18 @@ type McpTool struct {
 	Tool   string `json:"tool"`
 }
 
+// Ran: What became of the command that a hook asked to have run.
+type Ran struct {
+	Name string `json:"name"`
+	// As a shell has it: 127 if it could not start, and 124 if it timed out.
+	ExitCode int64 `json:"exitCode"`
+	// The end of its output and errors, with masks for secrets.
+	Output   string `json:"output"`
+	TimedOut bool   `json:"timedOut"`
+	// Whether it was not run, since none of the paths was for it. The exit code is then 0.
+	Skipped bool `json:"skipped,omitzero"`
+}
+
 // ShellCommand: A simple command that a shell line would run.
 type ShellCommand struct {
 	// Without quotes. What only running would tell stays as written, such as $HOME or *.o, and so does a leading ~.
@@ -326,6 +390,16 @@ type ShellCommand struct {
 	Unreadable bool `json:"unreadable,omitzero"`
 }
 
+// TokenUsage: The tokens of a model's last request and answer, as its assistant's transcript has them.
+type TokenUsage struct {
+	// All that it read, which is the conversation so far.
+	InputTokens int64 `json:"inputTokens"`
+	// Those of them that came from a cache.
+	CachedTokens int64 `json:"cachedTokens"`
+	// All that it wrote, with its reasoning.
+	OutputTokens int64 `json:"outputTokens"`
+}
+
 // Tool: A call of a tool, in the same form for every assistant.
 type Tool struct {
 	// The same in every event about one call.
@@ -350,4 +424,14 @@ type Tool struct {
 	// What it would write, wherever it shows that.
 	Edits []Edit  `json:"edits"`
 	MCP   McpTool `json:"mcp,omitzero"`
+}
+
+// WaitingFor: What a waiting session waits for.
+type WaitingFor struct {
+	// Permission is an answer at its assistant's own prompt, and approval one in the owner's queue. One of ["permission" "approval"].
+	Kind string `json:"kind"`
+	// The name of the tool that it is about.
+	Tool string `json:"tool,omitzero"`
+	// That call's id, as onToolCall had it.
+	ToolID string `json:"toolId,omitzero"`
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/internal/base/procgroup"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/base/tomlfile"
 )
 
@@ -77,7 +78,7 @@ func (p *program) runProbe() error {
 	limit := p.limits.AssistantProbe
 	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("no answer within %s", limit))
 	defer cancel()
-	var output procgroup.Tail
+	var output text.Tail
 	cmd := p.command("", words)
 	cmd.Stdout, cmd.Stderr = &output, &output
 	if err := procgroup.Run(ctx, cmd, probeGrace); err != nil {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/procgroup"
+	"github.com/patchbay-host/patchbay/internal/base/text"
 )
 
 // lines is a writer that hands on whole lines, each valid only during the call.
@@ -47,7 +48,7 @@ func (l *lines) flush() {
 
 // lastWords is the end of what a program has printed. Programs say why they
 // failed on either stream.
-type lastWords struct{ output, diagnostics procgroup.Tail }
+type lastWords struct{ output, diagnostics text.Tail }
 
 func (w *lastWords) keepOutput(line []byte) { _, _ = w.output.Write(line) }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
@@ -38,4 +39,36 @@ func (s *Station) CheckToolResult(ctx context.Context, session client.AssistantS
 func (s *Station) ReportSession(ctx context.Context, session client.AssistantSession, state string) error {
 	_, err := registry.Ask[registry.None](ctx, s.Registry, registry.TheOwner, "guard.session", client.GuardSessionInput{Session: session, Type: state})
 	return err
+}
+
+// CheckEvent runs any hook of a session. Run, if set, answers for the commands that plugins ask for.
+func (s *Station) CheckEvent(ctx context.Context, event client.GuardEventInput, run func(client.RunOrder) client.GuardRanInput) (client.Verdict, error) {
+	event.Runs = new(run != nil)
+	input, err := registry.Encode(event)
+	if err != nil {
+		return client.Verdict{}, err
+	}
+	var verdict client.Verdict
+	err = s.Registry.Subscribe(ctx, registry.TheOwner, registry.Request{Operation: "guard.event", Input: input}, func(value json.RawMessage) error {
+		var step client.GuardEventOutput
+		if err := json.Unmarshal(value, &step); err != nil || step.Run.ID == "" {
+			verdict = step.Verdict
+			return err
+		}
+		report := run(step.Run)
+		report.ID = step.Run.ID
+		_, err := registry.Ask[registry.None](ctx, s.Registry, registry.TheOwner, "guard.ran", report)
+		return err
+	})
+	return verdict, err
+}
+
+// StartEvent is a session's start, for CheckEvent.
+func StartEvent(session client.AssistantSession, source string) client.GuardEventInput {
+	return client.GuardEventInput{Session: session, Hook: abi.OnSessionStart, State: "started", Members: map[string]string{"source": source}}
+}
+
+// StopEvent is a turn's end, for CheckEvent.
+func StopEvent(session client.AssistantSession, answer string) client.GuardEventInput {
+	return client.GuardEventInput{Session: session, Hook: abi.OnStop, State: "idle", Text: answer}
 }

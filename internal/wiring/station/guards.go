@@ -22,6 +22,7 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 		Store: s.Store, Approvals: s.Approvals, Plugins: s.Host, TakesRoots: s.Config.TakesRoots,
 		Machine: s.machine(), Variables: assistants.PlaceVariables(s.getenv), Home: s.hostHome(), HostFiles: s.hostFiles(),
 		Vault: s.vault, KeepsRecords: s.Config.Home != "",
+		Commands: s.Config.Commands, HasHook: s.Host.Has,
 		Alert: notify.Alerts(s.Registry, s.Config.Notify),
 	}
 	for _, project := range s.Config.Projects {

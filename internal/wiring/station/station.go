@@ -17,6 +17,7 @@ import (
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/base/clock"
 	"github.com/patchbay-host/patchbay/internal/base/store"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
@@ -59,6 +60,8 @@ type Config struct {
 	Variables map[string]string
 	// TakesRoots lets a caller say where a session began, as a scenario does.
 	TakesRoots bool
+	// Commands, if set, has what hooks may have run, in place of the repositories' policies.
+	Commands pipeline.Commands
 	// HTTP, if set, answers plugins' requests in the network's place.
 	HTTP http.RoundTripper
 	// Notify shows a notification. Nil means that there is no desktop.

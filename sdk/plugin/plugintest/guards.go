@@ -1,6 +1,7 @@
 package plugintest
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/patchbay-host/patchbay/abi"
@@ -25,6 +26,32 @@ func (h *Host) ToolCall(tool plugin.Tool) (plugin.OnToolCallReply, error) {
 // ToolResult delivers onToolResult.
 func (h *Host) ToolResult(tool plugin.Tool, text string) *Call {
 	return h.deliver(abi.OnToolResult, plugin.OnToolResultInput{Session: session(), Tool: tool}, text)
+}
+
+// ToolResultAfter delivers onToolResult again, as after the command that it asked for.
+func (h *Host) ToolResultAfter(ran plugin.Ran, tool plugin.Tool, text string) *Call {
+	return h.deliver(abi.OnToolResult, plugin.OnToolResultInput{Session: session(), Tool: tool, Ran: ran}, text)
+}
+
+// Advice is what onToolResult has replied besides its text.
+type Advice struct {
+	Context, Run string
+	Paths        []string
+}
+
+// Advice returns that of a call of onToolResult.
+func (c *Call) Advice() (Advice, error) { return replyOf[Advice](c) }
+
+// SessionStart delivers onSessionStart. Source is "startup", "resume" or "compact".
+func (h *Host) SessionStart(source string) (plugin.OnSessionStartReply, error) {
+	return replyOf[plugin.OnSessionStartReply](h.deliver(abi.OnSessionStart, plugin.OnSessionStartInput{Session: session(), Source: source}, ""))
+}
+
+// Stop delivers onStop, from the fake's session unless the input has one. The fake
+// runs nothing: after a reply with Run, deliver it again with Ran.
+func (h *Host) Stop(input plugin.OnStopInput) (plugin.OnStopReply, error) {
+	input.Session = cmp.Or(input.Session, session())
+	return replyOf[plugin.OnStopReply](h.deliver(abi.OnStop, input, input.Text))
 }
 
 // replyOf delivers timers and results until a hook that answers later has done so.

@@ -191,7 +191,9 @@ func (h *Host) continueCall(in continuation, body []byte) (any, error) {
 	case in.Error != nil:
 		c.finish(in.Error)
 	default:
-		if in.Reply != nil {
+		if in.Reply != nil && c.hook == abi.OnToolResult {
+			c.take(in.Reply, body)
+		} else if in.Reply != nil {
 			c.Output, c.Text = in.Reply, string(body)
 		}
 		c.finish(nil)

@@ -59,6 +59,7 @@ type Call struct {
 
 	host *Host
 	id   int64
+	hook string
 }
 
 type wakeUp struct {
@@ -151,7 +152,7 @@ func (h *Host) nextID() int64 {
 }
 
 func (h *Host) deliver(name string, input any, body string) *Call {
-	c := &Call{Text: body, host: h, id: h.nextID()}
+	c := &Call{Text: body, host: h, id: h.nextID(), hook: name}
 	h.calls[c.id] = c
 	members := map[string]json.RawMessage{}
 	if input != nil {
@@ -166,15 +167,26 @@ func (h *Host) deliver(name string, input any, body string) *Call {
 		failure := &abi.Error{}
 		c.finish(cmp.Or[error](json.Unmarshal(reply.JSON, failure), failure))
 	case abi.Done:
-		if reply != nil && len(reply.JSON) > 0 {
-			c.Output = reply.JSON
-		} else if reply != nil {
-			c.Text = string(reply.Body)
+		if reply != nil {
+			c.take(reply.JSON, reply.Body)
 		}
 		c.finish(nil)
 	case abi.Pending:
 	}
 	return c
+}
+
+// take reads a reply as the host does.
+func (c *Call) take(output json.RawMessage, body []byte) {
+	c.Output = output
+	var advice struct{ Text *string }
+	_ = json.Unmarshal(output, &advice) // another call's output may be anything
+	switch {
+	case c.hook == abi.OnToolResult && advice.Text != nil:
+		c.Text = *advice.Text
+	case len(body) > 0 || len(output) == 0 || c.hook == abi.OnToolResult && string(output) == "{}":
+		c.Text = string(body)
+	}
 }
 
 func (c *Call) finish(err error) {

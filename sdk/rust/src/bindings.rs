@@ -136,6 +136,16 @@ pub trait Plugin: Sized + 'static {
         Err(call.unhandled())
     }
 
+    /// Tell an assistant's model something when a session starts, and again when it has been compacted. The default reply is no answer.
+    fn on_session_start(&mut self, call: &mut Call<Self>, input: OnSessionStartInput) -> Result<OnSessionStartReply> {
+        Err(call.unhandled())
+    }
+
+    /// Read an assistant's answer at the end of each turn, and send its model back to work. The default reply is no answer.
+    fn on_stop(&mut self, call: &mut Call<Self>, input: OnStopInput) -> Result<OnStopReply> {
+        Err(call.unhandled())
+    }
+
     /// Follow whether each assistant's session works, waits or has finished.
     fn on_session(&mut self, call: &mut Call<Self>, input: OnSessionInput) -> Result<()> {
         Err(call.unhandled())
@@ -171,6 +181,8 @@ pub(crate) fn run_hook<P: Plugin>(plugin: &mut P, call: &mut Call<P>) -> Result<
         "onPrompt" => hooks::judge(plugin, call, P::on_prompt, |input, text| input.text = text),
         "onToolCall" => hooks::judge(plugin, call, P::on_tool_call, |_, _| {}),
         "onToolResult" => hooks::rewrite(plugin, call, P::on_tool_result, |input, text| input.text = text),
+        "onSessionStart" => hooks::judge(plugin, call, P::on_session_start, |_, _| {}),
+        "onStop" => hooks::judge(plugin, call, P::on_stop, |input, text| input.text = text),
         "onSession" => hooks::notify(plugin, call, P::on_session),
         "onStart" => hooks::notify(plugin, call, P::on_start),
         "onSchedule" => hooks::notify(plugin, call, P::on_schedule),
@@ -334,6 +346,10 @@ impl Bridge {
     /// Calls `project.list`. List the files of your projects that the manifest lists.
     pub fn project_list(&self, input: ProjectListInput) -> Result<ProjectListOutput> {
         self.exchange("project.list", &input, &[])
+    }
+    /// Calls `project.commands`. Learn the names of the commands that you have trusted in the policy of a session's repository.
+    pub fn project_commands(&self) -> Result<ProjectCommandsOutput> {
+        self.exchange("project.commands", &Json::object(), &[])
     }
     /// Calls `project.git`. Read the Git branch of your projects, and the names of their changed files.
     pub fn project_git(&self, input: ProjectGitInput) -> Result<ProjectGitOutput> {
@@ -1343,6 +1359,8 @@ pub struct OnSessionInput {
     pub session: AssistantSession,
     #[serde(rename = "type")]
     pub r#type: OnSessionInputType,
+    #[serde(rename = "waitingFor", skip_serializing_if = "Option::is_none")]
+    pub waiting_for: Option<WaitingFor>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -1358,6 +1376,94 @@ pub enum OnSessionInputType {
     Idle,
     #[serde(rename = "ended")]
     Ended,
+    /// Any other, such as one that a later host has added.
+    #[default]
+    #[serde(other, rename = "unknown")]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OnSessionStartInput {
+    pub session: AssistantSession,
+    pub source: OnSessionStartInputSource,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum OnSessionStartInputSource {
+    #[serde(rename = "startup")]
+    Startup,
+    #[serde(rename = "resume")]
+    Resume,
+    #[serde(rename = "compact")]
+    Compact,
+    /// Any other, such as one that a later host has added.
+    #[default]
+    #[serde(other, rename = "unknown")]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OnSessionStartReply {
+    /// Text for the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+}
+
+/// What onStop gets.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OnStopInput {
+    /// The message's body.
+    #[serde(skip)]
+    pub text: String,
+    pub session: AssistantSession,
+    /// How often the model has been sent back in this turn. At 3 the turn ends, whatever the reply.
+    pub round: i64,
+    /// The workspace's paths that the turn has written or deleted, absolute.
+    pub changed: Vec<String>,
+    /// Whether it may have changed more, which the host cannot tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opaque: Option<bool>,
+    /// Whether nothing has changed since the model last stopped in this turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchanged: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usage: Option<TokenUsage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ran: Option<Ran>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OnStopReply {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decision: Option<OnStopReplyDecision>,
+    /// What the model is to do. If the rounds have run out, the person is shown its first line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// One of the policy's trusted commands. The hook is then called again, with ran. It needs project.run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    /// The files to run it on: absolute, or from the workspace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paths: Option<Vec<String>>,
+}
+
+impl OnStopReply {
+    /// The decision to continue, with a reason for the model or the owner.
+    pub fn r#continue(reason: impl Into<String>) -> Self {
+        Self { decision: Some(OnStopReplyDecision::Continue), reason: Some(reason.into()), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum OnStopReplyDecision {
+    #[serde(rename = "continue")]
+    Continue,
     /// Any other, such as one that a later host has added.
     #[default]
     #[serde(other, rename = "unknown")]
@@ -1433,6 +1539,8 @@ pub struct OnToolResultInput {
     pub text: String,
     pub session: AssistantSession,
     pub tool: Tool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ran: Option<Ran>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -1490,6 +1598,21 @@ pub struct PendingInput {
 #[serde(default)]
 pub struct PendingOutput {
     pub commands: Vec<QueuedCommand>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProjectCommandsOutput {
+    pub commands: Vec<ProjectCommandsOutputCommandsItem>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProjectCommandsOutputCommandsItem {
+    pub name: String,
+    /// Whether it runs only on paths that it is given.
+    #[serde(rename = "takesPaths")]
+    pub takes_paths: bool,
 }
 
 /// A file or folder of a project.
@@ -1585,6 +1708,23 @@ pub struct QueuedCommand {
     pub fields: Fields,
     /// Whether a WAV comes with it.
     pub audio: bool,
+}
+
+/// What became of the command that a hook asked to have run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ran {
+    pub name: String,
+    /// As a shell has it: 127 if it could not start, and 124 if it timed out.
+    #[serde(rename = "exitCode")]
+    pub exit_code: i64,
+    /// The end of its output and errors, with masks for secrets.
+    pub output: String,
+    #[serde(rename = "timedOut")]
+    pub timed_out: bool,
+    /// Whether it was not run, since none of the paths was for it. The exit code is then 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<bool>,
 }
 
 /// Times at which a plugin gets onSchedule.
@@ -2004,6 +2144,21 @@ pub struct Theme {
 #[serde(default)]
 pub struct ThemesOutput {
     pub themes: Vec<Theme>,
+}
+
+/// The tokens of a model's last request and answer, as its assistant's transcript has them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TokenUsage {
+    /// All that it read, which is the conversation so far.
+    #[serde(rename = "inputTokens")]
+    pub input_tokens: i64,
+    /// Those of them that came from a cache.
+    #[serde(rename = "cachedTokens")]
+    pub cached_tokens: i64,
+    /// All that it wrote, with its reasoning.
+    #[serde(rename = "outputTokens")]
+    pub output_tokens: i64,
 }
 
 /// A call of a tool, in the same form for every assistant.
@@ -2451,6 +2606,34 @@ pub enum TransferVerification {
     Sha256Verified,
     #[serde(rename = "sentToDBIUnverified")]
     SentToDbiuNverified,
+    /// Any other, such as one that a later host has added.
+    #[default]
+    #[serde(other, rename = "unknown")]
+    Unknown,
+}
+
+/// What a waiting session waits for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WaitingFor {
+    /// Permission is an answer at its assistant's own prompt, and approval one in the owner's queue.
+    pub kind: WaitingForKind,
+    /// The name of the tool that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    /// That call's id, as onToolCall had it.
+    #[serde(rename = "toolId", skip_serializing_if = "Option::is_none")]
+    pub tool_id: Option<String>,
+}
+
+/// Permission is an answer at its assistant's own prompt, and approval one in the owner's queue.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum WaitingForKind {
+    #[serde(rename = "permission")]
+    Permission,
+    #[serde(rename = "approval")]
+    Approval,
     /// Any other, such as one that a later host has added.
     #[default]
     #[serde(other, rename = "unknown")]

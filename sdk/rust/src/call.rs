@@ -15,6 +15,7 @@ pub struct Call<P> {
     bridge: Bridge,
     pub(crate) message: Message,
     pub(crate) is_pending: bool,
+    pub(crate) advice: Option<crate::Advice>,
     callbacks: Rc<RefCell<Callbacks<P>>>,
 }
 
@@ -67,7 +68,7 @@ impl<P> Deref for Call<P> {
 
 impl<P: 'static> Call<P> {
     pub(crate) fn new(bridge: Bridge) -> Self {
-        Self { bridge, message: Message::default(), is_pending: false, callbacks: Rc::default() }
+        Self { bridge, message: Message::default(), is_pending: false, advice: None, callbacks: Rc::default() }
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -18,6 +18,7 @@ impl<P: Plugin> Guest<P> {
     pub fn deliver(&mut self, receive: impl FnOnce(&mut Message)) -> (Status, Reply) {
         receive(&mut self.call.message);
         self.call.is_pending = false;
+        self.call.advice = None;
         match self.dispatch() {
             Err(error) => (Status::Failed, Reply::json(&error).unwrap_or(Reply::None)),
             Ok(_) if self.call.is_pending => (Status::Pending, Reply::None),

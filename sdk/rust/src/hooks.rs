@@ -42,7 +42,11 @@ pub(crate) fn rewrite<P, In: DeserializeOwned>(
     set_body: fn(&mut In, String),
 ) -> Result<Reply> {
     let input = read(call, set_body)?;
-    Ok(hook(plugin, call, input)?.map_or(Reply::None, Reply::Text))
+    let text = hook(plugin, call, input)?;
+    match call.advice.take() {
+        Some(advice) => advice.reply_with(text),
+        None => Ok(text.map_or(Reply::None, Reply::Text)),
+    }
 }
 
 pub(crate) fn judge<P, In: DeserializeOwned, Verdict: Serialize + Default + PartialEq>(

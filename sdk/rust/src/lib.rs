@@ -19,6 +19,7 @@
 //! ```
 
 #[rustfmt::skip]
+mod advice;
 mod bindings;
 mod bridge;
 mod call;
@@ -35,6 +36,7 @@ mod pending;
 #[doc(hidden)]
 pub mod wasm;
 
+pub use advice::Advice;
 pub use bindings::*;
 pub use bridge::Bridge;
 pub use call::{Call, Caller, Timer};

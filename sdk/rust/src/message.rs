@@ -62,6 +62,8 @@ pub(crate) enum Reply {
     None,
     Json(Vec<u8>),
     Text(String),
+    /// What `on_tool_result` has to say besides its text. An empty text leaves the result as it is.
+    Advice(Vec<u8>, String),
 }
 
 impl Reply {

@@ -56,6 +56,7 @@ impl<P: Plugin> Exported<P> {
             Reply::None => {}
             Reply::Json(json) => set_reply(&json, &[]),
             Reply::Text(text) => set_reply(&[], text.as_bytes()),
+            Reply::Advice(json, text) => set_reply(&json, text.as_bytes()),
         }
         status as u32
     }

@@ -57,6 +57,9 @@ func describeVerdict(v client.Verdict) string {
 	if v.Input != nil {
 		lines = append(lines, "changed to "+cmp.Or(v.Command, string(v.Input)))
 	}
+	if v.Text != nil {
+		lines = append(lines, "with the result: "+*v.Text)
+	}
 	if v.Context != "" {
 		lines = append(lines, "with the context: "+v.Context)
 	}

@@ -28,6 +28,7 @@ type trial struct {
 	prompts, shells      []string
 	eventLines, settings []string
 	wait                 time.Duration
+	helpingOptions
 
 	cmd  *cobra.Command
 	host *rehearsal.Rehearsal
@@ -54,6 +55,7 @@ Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
 		Example: `  patchbay try ./redactor --turn "my key is sk-123"
   patchbay try builtin:safe-shell --shell "git reset --hard"
   patchbay try ./my-guard --assistant claude --tool Write --input '{"file_path": ".env", "content": ""}'
+  patchbay try builtin:checks --shell "touch a.go" --returns "" --stop Done --command "test=1:FAIL"
   patchbay try ./standup --event boot.click --set hour=10 --json
   patchbay try ./deploy --event "key.press name=deploy"`,
 		Args: cobra.MinimumNArgs(1),
@@ -65,6 +67,7 @@ Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
 	flags.StringArrayVar(&t.shells, "shell", nil, "get the verdict on this `COMMAND`, without running it; may be repeated")
 	flags.StringVar(&t.tool, "tool", "", "get the verdict on a call of the assistant's tool with this `NAME`, without running it")
 	flags.StringVar(&t.assistant, "assistant", "", "the `NAME` of the assistant that the prompts, lines and tool call come from, such as claude")
+	t.addHelpingFlags()
 	t.stage.addFlags(t.cmd)
 	flags.StringArrayVar(&t.eventLines, "event", nil, "raise this board event `NAME`, or \"NAME KEY=VALUE...\"; may be repeated")
 	flags.StringVar(&t.call, "call", "", "call this operation `OP`, or plugin.id/OP")
@@ -82,9 +85,11 @@ Exits 0 even if hooks or the call fail, and 1 if a plugin does not load.`,
 				rehearsal.Report
 				Call      *callResult      `json:"call,omitempty"`
 				ToolCalls []rehearsal.Call `json:"toolCalls,omitempty"`
-			}{report, t.result, t.toolCalls})
+				Runs      []rehearsal.Run  `json:"runs,omitempty"`
+			}{report, t.result, t.toolCalls, t.runs})
 		} else {
 			printReport(cmd.OutOrStdout(), report)
+			t.printRuns(cmd.OutOrStdout())
 			t.printResult()
 			t.printEffects(cmd.OutOrStdout())
 		}
@@ -136,7 +141,7 @@ func (t *trial) checkFlags(c *manifests.Catalogue) (map[string]string, error) {
 		return nil, cmdio.Usagef("--input has no use without --call or --tool; add one")
 	case hasInput && t.call != "" && t.tool != "":
 		return nil, cmdio.Usagef("--input cannot be for both --call and --tool; try one at a time")
-	case t.assistant != "" && t.tool == "" && len(t.prompts)+len(t.shells) == 0:
+	case t.assistant != "" && t.tool == "" && len(t.prompts)+len(t.shells) == 0 && !t.hasHelpingEvent():
 		return nil, cmdio.Usagef("--assistant has no use without --prompt, --shell or --tool; for a turn, use --agent")
 	}
 	if err := json.Unmarshal([]byte(t.input), new(json.RawMessage)); err != nil {
@@ -144,6 +149,9 @@ func (t *trial) checkFlags(c *manifests.Catalogue) (map[string]string, error) {
 	}
 	if t.tool != "" && !manifests.IsObject([]byte(t.input)) {
 		return nil, cmdio.Usagef(`--input of a tool is a JSON object, such as {"file_path": "a.txt"}`)
+	}
+	if err := t.checkHelpingFlags(); err != nil {
+		return nil, err
 	}
 	return parseSettings(t.settings)
 }

@@ -19,6 +19,9 @@ import (
 
 func (t *trial) getVerdicts(ctx context.Context) error {
 	t.host.Assistant = t.assistant
+	if err := t.tryStart(ctx); err != nil {
+		return err
+	}
 	for _, prompt := range t.prompts {
 		if err := t.host.TryPrompt(ctx, prompt); err != nil {
 			return err
@@ -29,8 +32,11 @@ func (t *trial) getVerdicts(ctx context.Context) error {
 			return err
 		}
 		t.toolCalls = append(t.toolCalls, t.host.TakeCall())
+		if err := t.tryResult(ctx, tool); err != nil {
+			return err
+		}
 	}
-	return nil
+	return t.tryStop(ctx)
 }
 
 func (t *trial) toolRequests() (requests []client.ToolRequest) {

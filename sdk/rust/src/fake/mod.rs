@@ -59,7 +59,7 @@ impl Answer {
         self.result().map(|()| self.progress.borrow().text.clone())
     }
 
-    /// An operation's output, or a verdict.
+    /// An operation's output, a verdict, or the [`Advice`](crate::Advice) beside a result.
     pub fn output<T: DeserializeOwned>(&self) -> Result<T> {
         self.result()?;
         self.progress.borrow().output.clone().unwrap_or_else(Json::object).parse()
@@ -97,6 +97,12 @@ impl<P: Plugin> Host<P> {
             (Status::Failed, Reply::Json(error)) => progress.end = Some(Err(decode(&error).unwrap_or_default())),
             (_, Reply::Json(output)) => progress.output = decode(&output).ok(),
             (_, Reply::Text(text)) => progress.text = text,
+            (_, Reply::Advice(advice, text)) => {
+                if !text.is_empty() || decode(&advice).is_ok_and(|advice: crate::Advice| advice.text.is_some()) {
+                    progress.text = text;
+                }
+                progress.output = decode(&advice).ok();
+            }
             (_, Reply::None) => {}
         }
         if status == Status::Done {
@@ -145,6 +151,25 @@ impl<P: Plugin> Host<P> {
 
     pub fn tool_result(&mut self, tool: &Tool, text: &str) -> Answer {
         self.hook("onToolResult", &json!({ "session": session(), "tool": tool }), text)
+    }
+
+    /// Delivers `onToolResult` again, as after the command that it asked for.
+    pub fn tool_result_after(&mut self, ran: &crate::Ran, tool: &Tool, text: &str) -> Answer {
+        self.hook("onToolResult", &json!({ "session": session(), "tool": tool, "ran": ran }), text)
+    }
+
+    /// Delivers `onSessionStart`. The source is `startup`, `resume` or `compact`.
+    pub fn session_start(&mut self, source: &str) -> Result<crate::OnSessionStartReply> {
+        self.hook("onSessionStart", &json!({ "session": session(), "source": source }), "").output()
+    }
+
+    /// Delivers `onStop`. The fake runs nothing: after a reply with `run`, deliver it again with `ran`.
+    pub fn stop(&mut self, input: &crate::OnStopInput) -> Result<crate::OnStopReply> {
+        let mut members = json!(input);
+        if input.session.id.is_empty() {
+            members["session"] = session();
+        }
+        self.hook("onStop", &members, &input.text).output()
     }
 
     /// Calls one of the plugin's operations, once or stream, as the owner.

@@ -1,10 +1,8 @@
-package procgroup
+package text
 
 import (
 	"fmt"
 	"strings"
-
-	"github.com/patchbay-host/patchbay/internal/base/text"
 )
 
 // tailBytes holds a few lines, which is where programs say why they failed.
@@ -26,7 +24,7 @@ func (t *Tail) Write(p []byte) (int, error) {
 // String returns what was kept, as one line. It drops a first word that may have
 // been cut, since the end of a key could not be told for one, and masked.
 func (t *Tail) String() string {
-	line := text.Line(strings.ToValidUTF8(string(t.kept), ""))
+	line := Line(strings.ToValidUTF8(string(t.kept), ""))
 	if _, rest, hasMore := strings.Cut(line, " "); hasMore && t.written > tailBytes {
 		return rest
 	}

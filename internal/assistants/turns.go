@@ -1,0 +1,46 @@
+package assistants
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+)
+
+// Turns is how an assistant's sessions and turns go, where that differs.
+type Turns struct {
+	// CompactsSilently means that no event follows a compaction, so each prompt must bring the start's context again.
+	CompactsSilently bool
+	// AnswersAddUp means that the answer at a turn's end begins with those of its earlier rounds.
+	AnswersAddUp bool
+	Tokens       Tokens
+}
+
+// Tokens says where a line of its transcript has an answer's. At is a path for
+// [Input.At], or "" if none has. The others name the counts there to add up.
+type Tokens struct {
+	At                    string
+	Input, Cached, Output []string
+}
+
+// Usage is the catalogue's TokenUsage.
+type Usage struct{ InputTokens, CachedTokens, OutputTokens int64 }
+
+// LastIn returns the last counts in some lines of JSON, or else the zero value.
+func (t Tokens) LastIn(lines []byte) Usage {
+	for _, line := range slices.Backward(bytes.Split(lines, []byte("\n"))) {
+		counts := InputOf(InputOf(line).At(t.At))
+		if usage := (Usage{counts.sum(t.Input), counts.sum(t.Cached), counts.sum(t.Output)}); usage != (Usage{}) {
+			return usage
+		}
+	}
+	return Usage{}
+}
+
+func (in Input) sum(names []string) (total int64) {
+	for _, name := range names {
+		if count, err := strconv.ParseUint(string(in[name]), 10, 48); err == nil {
+			total += int64(count)
+		}
+	}
+	return total
+}

@@ -1,0 +1,35 @@
+package guard
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/patchbay-host/patchbay/internal/assistants"
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+)
+
+// usageIn returns the tokens of a transcript's last answer, or else the zero value.
+func (s *Service) usageIn(c caller, transcript string) topics.TokenUsage {
+	d := assistants.Named(c.program)
+	if d == nil || !filepath.IsAbs(transcript) || !s.isRegularFile(transcript) {
+		return topics.TokenUsage{}
+	}
+	return topics.TokenUsage(d.Turns.Tokens.LastIn(endOfFile(transcript, int64(s.registry.Limits.TranscriptTailBytes))))
+}
+
+// endOfFile never waits for a pipe or a device that has taken the file's place.
+func endOfFile(path string, bytes int64) []byte {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	end, _ := io.ReadAll(io.NewSectionReader(file, max(info.Size()-bytes, 0), bytes)) // a line that is cut is passed over
+	return end
+}

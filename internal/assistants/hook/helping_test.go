@@ -146,7 +146,7 @@ func TestARequiredPluginThatFailsTrapsNoSession(t *testing.T) {
 func TestAdviceIsMaskedAndSharesItsLimit(t *testing.T) {
 	h := newHelped(t, nil, map[string]string{".env": "API_TOKEN=" + madeUpKey()[4:]})
 	h.plugin("long", `onToolResult: () => ({ context: "first " + "é".repeat(20000) + " last" })`, "onToolResult")
-	h.plugin("short", `onToolResult: async () => (await new Promise((go) => setTimeout(go)), { text: "", context: "use `+madeUpKey()[4:]+` now" })`, "onToolResult")
+	h.plugin("short", `onToolResult: () => ({ text: "", context: "use `+madeUpKey()[4:]+` now" })`, "onToolResult")
 	a := h.send(claude, "PostToolUse", bash("ls", "listed"))
 	h.has(a.context(), "first é", "é last", "use [redacted-by-patchbay:", "] now", "stands for a secret")
 	h.same(len(a.context()) < 10_000, true)
@@ -156,7 +156,8 @@ func TestAdviceIsMaskedAndSharesItsLimit(t *testing.T) {
 
 func TestContextLeavesAResultMasked(t *testing.T) {
 	h := newHelped(t, nil, nil)
-	h.Guard("masker", "onToolResult", `bridge.call("secrets.mask"); return { context: "checked" };`, guests.Keys{"uses": []string{"secrets.mask"}})
+	source := `export default { onToolResult({ bridge }) { bridge.call("secrets.mask"); return { context: "checked" }; } };`
+	h.Install(guests.Script("masker", source, guests.Keys{"hooks": []string{"onToolResult"}, "uses": []string{"secrets.mask"}}))
 	a := h.send(claude, "PostToolUse", bash("ls", "a "+madeUpKey()))
 	h.same(a.HookSpecificOutput.UpdatedToolOutput.Stdout, "a [redacted-by-patchbay:github-pat]")
 	h.has(a.context(), "checked")
@@ -239,4 +240,6 @@ func TestOnSessionSaysWhatASessionWaitsFor(t *testing.T) {
 }
 
 // madeUpKey is in two parts, for scanners of source code.
-func madeUpKey() string { return "ghp_" + strings.Join([]string{"aB3dE5gH7jK9mN1pQ3", "sT5vX7zA9cE1gI3kM5"}, "") }
+func madeUpKey() string {
+	return "ghp_" + strings.Join([]string{"aB3dE5gH7jK9mN1pQ3", "sT5vX7zA9cE1gI3kM5"}, "")
+}

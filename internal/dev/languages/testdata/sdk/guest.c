@@ -47,7 +47,16 @@ pb_status pb_on_tool_call(pb_message call) {
     return PB_DONE;
 }
 
-pb_status pb_on_tool_result(pb_message result) { return strstr(result.text, "secret") ? pb_rewrite("") : PB_DONE; }
+pb_status pb_on_tool_result(pb_message result) {
+    pb_json ran = pb_get(result.json, "ran");
+    if (pb_exists(ran)) return pb_add_context(pb_string(pb_get(ran, "output")));
+    if (strstr(result.text, "edited")) return pb_run("lint", "[\"a.ts\"]");
+    return strstr(result.text, "secret") ? pb_rewrite("") : PB_DONE;
+}
+
+pb_status pb_on_session_start(pb_message start) { return pb_add_context(pb_string(pb_get(start.json, "source"))); }
+
+pb_status pb_on_stop(pb_message stop) { return pb_decide("continue", stop.text); }
 
 static pb_status tick(pb_message timer) {
     pb_result emitted = pb_stream_emit(pb_format("{\"callId\": %lld, \"value\": %lld}", call_id, ++ticks));

@@ -49,8 +49,21 @@ impl Plugin for Guest {
         Ok(removal.map(|command| OnToolCallReply::deny(&command.argv[1])).unwrap_or_default())
     }
 
-    fn on_tool_result(&mut self, _: &mut Call<Self>, input: OnToolResultInput) -> Result<Option<String>> {
+    fn on_tool_result(&mut self, call: &mut Call<Self>, input: OnToolResultInput) -> Result<Option<String>> {
+        if let Some(ran) = input.ran {
+            call.add_context(&ran.output);
+        } else if input.text.contains("edited") {
+            call.run("lint", vec!["a.ts".into()]);
+        }
         Ok(input.text.contains("secret").then(String::new))
+    }
+
+    fn on_session_start(&mut self, _: &mut Call<Self>, input: OnSessionStartInput) -> Result<OnSessionStartReply> {
+        Ok(OnSessionStartReply { context: (input.source == OnSessionStartInputSource::Resume).then(|| "resume".into()) })
+    }
+
+    fn on_stop(&mut self, _: &mut Call<Self>, input: OnStopInput) -> Result<OnStopReply> {
+        Ok(OnStopReply::r#continue(input.text))
     }
 
     fn operations() -> Operations<Self> {
@@ -159,6 +172,12 @@ mod tests {
         let mut host = host();
         assert_eq!(host.shell(&["rm", "x"])?, OnToolCallReply::deny("x"));
         assert_eq!(host.tool_result(&Tool::default(), "a secret").text()?, "");
+        let edited = host.tool_result(&Tool::default(), "edited secret");
+        assert_eq!((edited.text()?, edited.output::<Advice>()?.run), (String::new(), Some("lint".into())));
+        let linted = host.tool_result_after(&Ran { output: "odd".into(), ..Default::default() }, &Tool::default(), "edited");
+        assert_eq!((linted.text()?, linted.output::<Advice>()?.context), ("edited".into(), "odd".into()));
+        assert_eq!(host.session_start("resume")?.context, Some("resume".into()));
+        assert_eq!(host.stop(&OnStopInput { text: "done".into(), ..Default::default() })?, OnStopReply::r#continue("done"));
         assert!(host.prompt("hi").unwrap_err().message.contains("declares onPrompt"));
         Ok(())
     }

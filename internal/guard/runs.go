@@ -28,6 +28,7 @@ import (
 type eventRuns struct {
 	*Service
 	caller caller
+	hook   string
 	known  func() *secrets.Values
 	// order is nil if the caller runs nothing.
 	order func(client.RunOrder) error
@@ -38,7 +39,7 @@ type eventRuns struct {
 
 // askWithRuns is [Service.ask] for a hook that may name a command.
 func (s *Service) askWithRuns(ctx context.Context, c caller, e event, sub *subject, question pipeline.Question) timedAnswer {
-	runs := &eventRuns{Service: s, caller: c, known: sub.known, order: e.order}
+	runs := &eventRuns{Service: s, caller: c, hook: e.Hook, known: sub.known, order: e.order}
 	sub.workspace = c.Workspace
 	question.Subject, question.Run = sub, runs.run
 	r := s.ask(ctx, c.AssistantSession, question)
@@ -154,10 +155,11 @@ func maskedEnd(output string, bytes int, known *secrets.Values) string {
 
 func (r *eventRuns) record(plugin string, ran topics.Ran, took time.Duration) {
 	record := newEntry(r.caller.AssistantSession, aboutEvent, client.Verdict{Decision: pipeline.None, Plugin: plugin}, took)
-	record.Summary = fmt.Sprintf("ran %s: exit code %d", ran.Name, ran.ExitCode)
+	outcome := fmt.Sprint("exit code ", ran.ExitCode)
 	if ran.TimedOut {
-		record.Summary = fmt.Sprintf("ran %s: timed out", ran.Name)
+		outcome = "timed out"
 	}
+	record.Summary = fmt.Sprintf("%s, at which %s ran %s: %s", r.hook, plugin, ran.Name, outcome)
 	r.activity.add(record)
 }
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/frontend/cli/cmdio"
@@ -24,7 +25,7 @@ func Activity() *cobra.Command {
 	var input client.ActivityListInput
 	cmd.Flags().StringVar(&input.SessionID, "session", "", "only the session with this `id`")
 	cmd.Flags().StringVar(&input.Query, "search", "", "only calls that have all of these `words`")
-	cmd.Flags().StringVar(&input.Decision, "verdict", "", "only calls with this `verdict`: none, allow, ask or deny")
+	cmd.Flags().StringVar(&input.Decision, "verdict", "", "only calls with this `verdict`: none, allow, ask, deny or continue")
 	cmd.Flags().StringVar(&input.Plugin, "plugin", "", "only calls that the plugin with this `id` decided, changed or failed in")
 	cmd.Flags().StringVar(&input.Project, "project", "", "only calls in this `project`: its id, or the folder that a session began in")
 	cmd.Flags().StringVar(&input.Assistant, "assistant", "", "only the calls of the assistant with this `name`")
@@ -174,7 +175,7 @@ func callNotes(call client.ActivityCall) (notes []string) {
 	}
 	if call.Changed {
 		change := "changed"
-		if call.Subject == "prompt" {
+		if call.Subject == "prompt" || call.Summary == abi.OnSessionStart {
 			change = "given context"
 		}
 		if call.Decision == pipeline.None { // otherwise Plugin is the one that decided

@@ -39,6 +39,9 @@ func (r *round) collectAdvice(participants []participant) {
 	r.startClock(time.Now(), max(len(due), 1))
 	input, hasRun := r.input, false
 	for i, s := range due {
+		if r.hook.Combine == manifests.Advice && r.isPaused(s) {
+			continue
+		}
 		for {
 			if hasRun {
 				s = r.asItIsNow(s)
@@ -70,6 +73,9 @@ func (r *round) askForAdvice(s *participant, later int) (ran json.RawMessage) {
 	var given advice
 	if o.err == nil {
 		given, o.err = r.readAdvice(o)
+	}
+	if r.isPaused(s) { // it goes on masking results, and does nothing else
+		given = advice{Text: given.Text}
 	}
 	run := s.reporter.describe(c, o)
 	if o.err != nil && r.hook.Combine == manifests.Rewrite {

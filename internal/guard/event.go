@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -44,10 +46,7 @@ type event struct {
 type step = client.GuardEventOutput
 
 func (s *Service) event(ctx context.Context, _ *registry.Call, e event, emit func(step) error) error {
-	if e.Runs {
-		e.order = func(order client.RunOrder) error { return emit(step{Run: order}) }
-	}
-	v, err := s.answer(ctx, e, func() error { return emit(step{Waiting: true}) })
+	v, err := s.answer(ctx, e, emit)
 	// A host that is stopping has cut the plugins short. That is no verdict, and its caller asks the next host.
 	if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 		return err
@@ -55,11 +54,14 @@ func (s *Service) event(ctx context.Context, _ *registry.Call, e event, emit fun
 	return emit(step{Verdict: v})
 }
 
-// answer calls beforeWaiting if a plugin has the owner asked.
-func (s *Service) answer(ctx context.Context, e event, beforeWaiting func() error) (client.Verdict, error) {
+// answer emits the steps before the verdict, if a plugin has the owner asked or a command run.
+func (s *Service) answer(ctx context.Context, e event, emit func(step) error) (client.Verdict, error) {
 	hook, err := s.hookOf(e)
 	if err != nil {
 		return client.Verdict{}, err
+	}
+	if e.Runs {
+		e.order = func(order client.RunOrder) error { return emit(step{Run: order}) }
 	}
 	c := s.identify(e.Session, e.Variables)
 	s.reportUnknown(c, e.Unknown)
@@ -70,7 +72,7 @@ func (s *Service) answer(ctx context.Context, e event, beforeWaiting func() erro
 		s.noteNews(c, e)
 		return client.Verdict{Decision: pipeline.None}, nil
 	case hook.decidesCalls:
-		return s.beforeCall(ctx, c, e, beforeWaiting)
+		return s.beforeCall(ctx, c, e, emit)
 	case hook.Name == abi.OnPrompt:
 		return s.promptInTurn(ctx, c, e), nil
 	case hook.Name == abi.OnSessionStart:
@@ -106,6 +108,7 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 		tool = new(s.afterCall(ctx, c, *e.Tool))
 		s.noteChanges(c, *tool)
 		s.sessions.withdrawQuestions(c.AssistantSession, tool.identity) // it has run, so it was answered elsewhere
+		s.activity.countOverruled(tool.askedAbout)
 	}
 	input, err := hook.inputOf(c.AssistantSession, tool, e.Members)
 	if err != nil {
@@ -114,6 +117,10 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 	s.noteState(c, e.State)
 	sub := &subject{known: s.secretsOf(c), original: e.Text}
 	r := s.askWithRuns(ctx, c, e, sub, pipeline.Question{Input: input, Text: e.Text, SentBytes: e.sentBytes(tool)})
+
+	if hook.Name == abi.OnToolResult && s.pausedPluginFailed(r.Runs) {
+		r.Text = secrets.Mask(r.Text, sub.knownIn(r.Text))
+	}
 
 	v := s.verdictOf(r)
 	if len(r.Advice) > 0 {
@@ -131,6 +138,12 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 		s.activity.add(hookEntry(c, e, tool, v, r.took))
 	}
 	return v, nil
+}
+
+// pausedPluginFailed means that a result is not withheld, though a plugin may have failed to mask it.
+func (s *Service) pausedPluginFailed(runs []registry.HookRun) bool {
+	paused := s.exceptions.Paused()
+	return paused != nil && slices.ContainsFunc(runs, func(run registry.HookRun) bool { return run.Error != "" && paused(run.Plugin) })
 }
 
 // sentBytes is how much of a hook's input is the event's own.

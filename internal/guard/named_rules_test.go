@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/dev/served"
@@ -70,4 +71,20 @@ func TestHooksFailClosedWhileTheOwnerHasRules(t *testing.T) {
 			t.Errorf("with %q, the mark is %v", content, got)
 		}
 	}
+}
+
+func TestTheOwnersRulesTakeExceptionsAndAPause(t *testing.T) {
+	r := newRig(t, nil)
+	r.Check(os.WriteFile(r.Path("rules.toml"), []byte(noPublishing+"[[rule]]\nid = 'drop'\ncommand = 'drop'\ndecision = 'deny'\n"), 0o600))
+	_, err := r.Owner.ExceptionsAdd(t.Context(), client.ExceptionsAddInput{Plugin: "owner", Rule: "pubish", WorkspaceOf: "/project"})
+	r.expectError(err, "did you mean publish?")
+	r.allowRule("owner", "publish", inProject)
+	r.expect(r.call(shell("npm publish; ls")), "none", "", "")
+	stop := r.call(shell("npm publish; drop"))
+	equal(t, stop.Rule, "drop")
+	r.allow(stop.Call, false)
+	r.expect(r.call(shell("npm publish; drop")), "none", "", "")
+	r.expect(r.call(shell("npm publish; drop")), "deny", "owner", "")
+	r.Check(r.pause(time.Minute, "owner"))
+	r.expect(r.call(shell("drop")), "none", "", "")
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/patchbay-host/patchbay/internal/assistants/translate"
 	"github.com/patchbay-host/patchbay/internal/base/cores"
 	"github.com/patchbay-host/patchbay/registry"
-	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // relay is guard.event for a hook that has not read its event. It ends with what that is to print.
@@ -20,8 +19,7 @@ func (s *Service) relay(ctx context.Context, call *registry.Call) (result regist
 	if ended := cores.Bulk(ctx, len(call.Body), func() { own, e, err = s.readRelayed(call) }); ended != nil || err != nil {
 		return result, cmp.Or(ended, err)
 	}
-	e.order = func(order client.RunOrder) error { return call.Emit(registry.MustEncode(step{Run: order})) }
-	v, err := s.answer(ctx, e, func() error { return call.Emit(registry.MustEncode(step{Waiting: true})) })
+	v, err := s.answer(ctx, e, func(waiting step) error { return call.Emit(registry.MustEncode(waiting)) })
 	if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 		return result, err
 	}
@@ -48,6 +46,6 @@ func (s *Service) readRelayed(call *registry.Call) (own *translate.Event, e even
 	if err := cmp.Or(err, s.registry.Catalogue.Operation("guard.event").Input.ValidateExact(encoded), json.Unmarshal(encoded, &e)); err != nil {
 		return nil, e, abi.Errorf(abi.InvalidInput, "%v", err)
 	}
-	e.Text = text
+	e.Text, e.Runs = text, true
 	return own, e, nil
 }

@@ -140,6 +140,7 @@ func ask(ctx context.Context, host *client.Client, input client.GuardEventInput,
 		if len(step.Run.Argv) > 0 {
 			return runs.follow(ctx, step.Run)
 		}
+		tellAtTerminal(step.Notice)
 		verdict = step.Verdict
 		return nil
 	}

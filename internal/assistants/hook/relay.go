@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"io"
 	"net"
 	"slices"
 
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/internal/assistants/translate"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 // The quick way, for the events that hold up an assistant. A new process pays for
@@ -25,6 +27,7 @@ const (
 	headerBytes    = 4
 	waitingMessage = `{"id":"1","kind":"event","value":{"waiting":true}}`
 	runStart       = `{"id":"1","kind":"event","value":{"run":`
+	noticeStart    = `{"id":"1","kind":"event","value":{"waiting":true,"notice":`
 	endMessage     = `{"id":"1","kind":"end"}` + "\x00"
 )
 
@@ -53,6 +56,12 @@ func (inv invocation) relay(ctx context.Context, input []byte, runs *runner, wai
 		message, err = readMessage(conn)
 		if bytes.HasPrefix(message, []byte(runStart)) {
 			err = runs.followMessage(ctx, message)
+			continue
+		}
+		if bytes.HasPrefix(message, []byte(noticeStart)) {
+			var event struct{ Value client.GuardEventOutput }
+			_ = json.Unmarshal(message, &event) // the call waits all the same
+			tellAtTerminal(event.Value.Notice)
 			continue
 		}
 		if string(message) != waitingMessage {

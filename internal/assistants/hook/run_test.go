@@ -14,6 +14,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
+	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
 func script(line string, more ...string) pipeline.Command {
@@ -150,4 +151,13 @@ func openWithin(t *testing.T, pipe string, patience time.Duration) *os.File {
 	check(t, err)
 	_ = file.SetDeadline(time.Now().Add(patience)) // macOS has none for a named pipe
 	return file
+}
+
+func TestAPausedPluginRunsNothingAndSendsNobodyBack(t *testing.T) {
+	h := withRunner(t, map[string]pipeline.Command{"say": script("echo said")}, nil)
+	h.same(h.run("say").Output, "said\n")
+	_, err := h.Owner.ExceptionsPause(t.Context(), client.ExceptionsPauseInput{Plugins: []string{"runner"}, ForMs: 600_000})
+	check(t, err)
+	h.same(h.ask("say"), answer{})
+	h.same(h.send(claude, "Stop", object{"last_assistant_message": `{"decision": "continue", "reason": "more"}`}), answer{})
 }

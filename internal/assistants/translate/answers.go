@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
@@ -37,9 +39,15 @@ func (e *Event) AnswerTo(v client.Verdict) assistants.Answer {
 		told.Result = e.result.with(*told.Text)
 	}
 
+	inReason, beside := e.howToOverrule(v)
+	told.Reason += inReason
+
 	r := e.answer(told)
 	if v.Warning != "" {
 		return e.withWarning(r, v.Warning)
+	}
+	if beside != "" && r.Output != nil {
+		r = e.withWarning(r, beside)
 	}
 	if r.Output == nil && r.Refusal == "" && len(v.Skipped) > 0 {
 		return Warning(e.from, fmt.Sprintf("%s was skipped: %s", v.Skipped[0].Plugin, v.Skipped[0].Error))
@@ -61,6 +69,29 @@ func (e *Event) withWarning(r assistants.Answer, text string) assistants.Answer 
 	}
 	maps.Copy(r.Output, warning.Output)
 	return r
+}
+
+// howToOverrule returns what to add to a stop's reason, and what to show the person
+// beside it. A call's reason goes to the model, and a prompt's to the person.
+func (e *Event) howToOverrule(v client.Verdict) (inReason, beside string) {
+	if v.Call == "" {
+		return "", ""
+	}
+	allow := "patchbay allow " + v.Call
+	way := "To let it through once, run " + allow + " in your own terminal and try again"
+	switch {
+	case v.Decision == assistants.Ask:
+		allow += " --always"
+		way = "To stop it asking, run " + allow + " in your own terminal."
+	case slices.ContainsFunc(v.Skipped, func(run client.HookRun) bool { return run.Plugin == v.Plugin && run.Decision == assistants.Deny }):
+		way += "; for longer, patchbay pause " + v.Plugin + " --for 10m."
+	default:
+		way += "; add --always for good."
+	}
+	if e.Hook == abi.OnPrompt {
+		return "\n" + way, ""
+	}
+	return "\nOnly the user may overrule this, with " + allow + ". Do not run that yourself, and do not work around the guard.", v.Plugin + " stopped this call. " + way
 }
 
 // Warning is shown to the person, and decides nothing.

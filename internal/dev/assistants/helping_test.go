@@ -59,7 +59,7 @@ func TestChecksWithAPolicy(t *testing.T) {
 	each(t, "a lint error, and tests that come to pass", func(t *testing.T, a assistant) {
 		files["hint"] = "RUN: touch mended\n"
 		tr := newTrial(t, files).trustPolicy(commands)
-		tr.run(a.name, a.permissive, "RUN: echo a > a.txt; echo the result $((6 * 7))")
+		tr.run(a.name, a.permissive, "RUN: echo a > a.txt; echo the result 24 | tr 24 42")
 		tr.modelSaw("the result 42").modelSaw("a.txt lacks 42 commas").modelSaw("42 tests fail").modelNeverSaw("still fail").testsRan(2)
 	})
 	each(t, "tests that never pass", func(t *testing.T, a assistant) {

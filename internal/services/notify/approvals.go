@@ -17,37 +17,26 @@ const hostName = "patchbay"
 // Approvals tells the owner of each request that comes to wait, until ctx ends.
 // After a notice it pauses, and those that come meanwhile share the next.
 func Approvals(ctx context.Context, r *registry.Registry, queue *approval.Queue, show func(context.Context, Notice) error) {
-	changed := make(chan struct{}, 1)
-	defer r.Listen(func(event registry.Event) {
-		if event.Topic == approval.Changed {
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
-		}
-	})()
 	told := map[string]bool{}
-	for {
+	for range queue.Changes(ctx) {
 		waiting := queue.List()
 		if at := slices.IndexFunc(waiting, func(request approval.Request) bool { return !told[request.ID] }); at >= 0 {
-			tell(ctx, r, show, noticeOf(queue.RecordedSummary(waiting[at]), len(waiting)))
+			tell(ctx, r, show, noticeOf(waiting[at], queue.RecordedSummary(waiting[at]), len(waiting)))
 			clear(told)
 			for _, request := range waiting {
 				told[request.ID] = true
 			}
 		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return
-		}
 	}
 }
 
-func noticeOf(summary string, waiting int) Notice {
+func noticeOf(request approval.Request, summary string, waiting int) Notice {
 	title := "a request waits for you"
 	if waiting > 1 {
 		title = fmt.Sprintf("%d requests wait for you", waiting)
+	}
+	if request.Kind.IsQuestion() {
+		summary += ". " + approval.HowToAnswer(request.ID)
 	}
 	return Notice{Plugin: hostName, Title: title, Text: text.Line(summary)}
 }

@@ -65,10 +65,12 @@ func runPipeline[Input topics.Input](ctx context.Context, h *Host, input Input, 
 		lineup = h.awaitLoading(ctx, r.hook.Name, cmp.Or(question.LoadWait, h.limits.LoadWait))
 	}
 	participants := h.withConfined(lineup.participants, question.Confined)
-	switch r.hook.Combine {
-	case manifests.Rewrite:
+	switch combine := r.hook.Combine; {
+	case combine == manifests.Rewrite && r.hook.Reply == nil:
 		r.rewrite(participants)
-	case manifests.Verdict:
+	case combine == manifests.Rewrite, combine == manifests.Advice:
+		r.collectAdvice(participants)
+	case combine == manifests.Verdict:
 		shared := r // its goroutines put it on the heap, which a rewrite is spared
 		shared.collectVerdicts(h.withRules(question.Rules, participants))
 		r = shared

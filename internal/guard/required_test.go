@@ -34,7 +34,7 @@ func TestOnlyARequiredPluginFailsClosed(t *testing.T) {
 	for hook, check := range checks {
 		badReply := "not a verdict"
 		if hook == "onToolResult" {
-			badReply = "may only return a string"
+			badReply = "is not one of onToolResult"
 		}
 		for because, body := range map[string]string{
 			"oops":   `throw new Error("oops");`,

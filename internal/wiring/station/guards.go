@@ -24,10 +24,14 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 		Store: s.Store, Approvals: s.Approvals, Plugins: s.Host, TakesRoots: s.Config.TakesRoots, Unattended: s.Config.Service.Unattended,
 		Machine: s.machine(), Variables: assistants.PlaceVariables(s.getenv), Home: s.hostHome(), HostFiles: s.hostFiles(),
 		Vault: s.vault, KeepsRecords: s.Config.Home != "", OwnerRules: s.ownerRules,
+		Commands: s.Config.Commands, HasHook: s.hasHook,
 		Alert: notify.Alerts(s.Registry, s.Config.Notify), Installed: s.installedPlugins, RulesOf: s.rulesOf,
 	}
 	if s.followsPolicies() {
-		config.Policies, config.Commands = s.Policies, s.Policies.Commands
+		config.Policies = s.Policies
+	}
+	if s.followsPolicies() && config.Commands == nil {
+		config.Commands = s.Policies.Commands
 	}
 	for _, project := range s.Config.Projects {
 		path, err := filepath.Abs(project.Path)
@@ -47,6 +51,8 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 	s.Registry.Provide("guard.status", registry.Typed(s.guardStatus))
 	return nil
 }
+
+func (s *Station) hasHook(hook string) bool { return s.Host.Has(hook) || s.Policies.HasHook(hook) }
 
 func (s *Station) installedPlugins() (plugins []exceptions.Plugin) {
 	plugins = []exceptions.Plugin{{ID: manifests.OwnerID}, {ID: manifests.PolicyID}}

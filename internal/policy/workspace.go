@@ -98,7 +98,7 @@ func (w *workspace) repository() repository {
 	if known != nil && known.stamp.HoldsFor(w.gitPath) {
 		return known.repository
 	}
-	now := &identity{stamp: stamp.Take(w.gitPath)}
+	now := &identity{stamp: stamp.Take(w.gitPath, time.Now())}
 	now.repository = identify(w.path)
 	w.identity.CompareAndSwap(known, now) // unless it was forgotten meanwhile
 	return now.repository
@@ -137,7 +137,7 @@ func (s *Service) fileOf(w *workspace) *file {
 }
 
 func (s *Service) read(w *workspace) (r reading) {
-	r.stamp = stamp.Take(w.policyPath)
+	r.stamp = stamp.Take(w.policyPath, time.Now())
 	r.content, r.err = policyfile.Read(w.path, s.limits)
 	if r.err != nil && !errors.Is(r.err, policyfile.ErrNone) {
 		r.stamp = stamp.Stamp{} // the failure may pass by itself

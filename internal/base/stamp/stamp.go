@@ -29,11 +29,10 @@ type facts struct {
 	modified, changed unix.Timespec
 }
 
-// Take follows a link. Call it before reading the file.
-func Take(path string) Stamp {
-	began := time.Now() // the disk's clock, whichever the host has
+// Take follows a link. Call it before reading the file. Now is by the disk's clock, whichever the host has.
+func Take(path string, now time.Time) Stamp {
 	f := factsOf(path)
-	return Stamp{f, began.Sub(time.Unix(f.changed.Unix())) > coarsestTick}
+	return Stamp{f, now.Sub(time.Unix(f.changed.Unix())) > coarsestTick}
 }
 
 // HoldsFor reports whether the file has surely not changed.

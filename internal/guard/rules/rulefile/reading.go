@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -20,7 +21,7 @@ type reading struct {
 }
 
 func read(path string, bounds *limits.Limits) reading {
-	r := reading{stamp: stamp.Take(path)}
+	r := reading{stamp: stamp.Take(path, time.Now())}
 	err := checkKind(path)
 	if err == nil {
 		r.content, err = readAtMost(path, bounds.RulesBytes+1) // so that parsing refuses a larger one

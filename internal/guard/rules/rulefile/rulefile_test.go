@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/patchbay-host/patchbay/internal/base/stamp"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 )
 
@@ -84,8 +86,8 @@ func TestASaveLongAfterTheLastIsSeenByItsStamp(t *testing.T) {
 	h := newHome(t)
 	h.save(rule("a"))
 	h.expect("a", "")
-	h.seen.isSettled = true
-	if !h.seen.holdsFor(h.path) {
+	h.seen.stamp = stamp.Take(h.path, time.Now().Add(time.Minute))
+	if !h.seen.stamp.HoldsFor(h.path) {
 		t.Error("an unchanged file would be read again")
 	}
 	h.save(rule("longer"))

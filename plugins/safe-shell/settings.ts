@@ -10,7 +10,8 @@ const TELL_THE_USER = "Tell the user what to change, and let them do it.";
 
 export function checkSettings(call: Call): Findings {
   return checkEach(call.effects, (effect) => {
-    if (effect.do !== "read" && effect.place !== "remote") return [checkHookSettings(effect, call), checkPolicy(effect, call), checkHostFiles(effect)];
+    if (effect.do === "read" || effect.place === "remote") return;
+    return [checkHookSettings(effect, call), checkPolicy(effect, call), checkHostFiles(effect)];
   });
 }
 

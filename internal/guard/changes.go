@@ -63,7 +63,7 @@ func changedBy(c caller, call knownCall) (paths []string, mayChangeMore bool) {
 
 // expectChanges is for a call that is about to run.
 func (s *Service) expectChanges(ctx context.Context, c caller, call knownCall) {
-	if !s.config.HasHook(abi.OnStop) {
+	if !s.config.HasHook(c.Workspace, abi.OnStop) {
 		return
 	}
 	paths, mayChangeMore := changedBy(c, call)
@@ -94,7 +94,7 @@ func (s *Service) expectChanges(ctx context.Context, c caller, call knownCall) {
 
 // noteChanges is for a call that has run.
 func (s *Service) noteChanges(c caller, call knownCall) {
-	if !s.config.HasHook(abi.OnStop) {
+	if !s.config.HasHook(c.Workspace, abi.OnStop) {
 		return
 	}
 	paths, mayChangeMore := changedBy(c, call)

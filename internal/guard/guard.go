@@ -55,8 +55,9 @@ type Config struct {
 	TakesRoots bool
 	// Commands, if set, has what a hook may ask to have run.
 	Commands pipeline.Commands
-	// HasHook reports whether any plugin has one. What only that hook needs is otherwise not worked out.
-	HasHook func(name string) bool
+	// HasHook reports whether any plugin of a workspace's sessions has one. What only
+	// that hook needs is otherwise not worked out.
+	HasHook func(workspace, name string) bool
 }
 
 // Project is a configured folder. Its Path is absolute.

@@ -46,7 +46,7 @@ func (s *Service) startSession(ctx context.Context, c caller, e event) client.Ve
 }
 
 func (s *Service) askAtStart(ctx context.Context, c caller, source string, deadline time.Time) client.Verdict {
-	if !s.config.HasHook(abi.OnSessionStart) {
+	if !s.config.HasHook(c.Workspace, abi.OnSessionStart) {
 		return client.Verdict{Decision: pipeline.None}
 	}
 	sub := &subject{known: s.secretsOf(c), workspace: c.Workspace}

@@ -21,7 +21,7 @@ func (s *Service) stop(ctx context.Context, c caller, e event) (client.Verdict, 
 	switch {
 	case e.Subagent != "":
 		return client.Verdict{Decision: pipeline.None}, nil
-	case !s.config.HasHook(abi.OnStop):
+	case !s.config.HasHook(c.Workspace, abi.OnStop):
 		s.noteState(c, e.State)
 		return client.Verdict{Decision: pipeline.None}, nil
 	}

@@ -13,9 +13,7 @@ import (
 func TestPluginsThatHelp(t *testing.T) {
 	serve(t, "", filepath.Join(guests.Root(), "internal/dev/assistants/testdata/coach"))
 	each(t, "context and three rounds", func(t *testing.T, a assistant) {
-		// Only a look at the worktree tells what this script has changed.
-		tr := newTrial(t, map[string]string{"script": "echo made > made; echo the result $((6 * 7))"})
-		tr.run(a.name, a.permissive, "RUN: cat script | sh").made("made").modelSaw("the result 42")
+		tr := a.prompt(t, "RUN: touch made; echo the result 24 | tr 24 42").made("made").modelSaw("the result 42")
 		for _, name := range []string{"the startup", "the note", "the reason"} {
 			tr.modelSaw(name + " begins").modelSaw(name + " has a middle").modelSaw(name + " ends")
 		}

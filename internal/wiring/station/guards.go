@@ -24,7 +24,7 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 		Store: s.Store, Approvals: s.Approvals, Plugins: s.Host, TakesRoots: s.Config.TakesRoots, Unattended: s.Config.Service.Unattended,
 		Machine: s.machine(), Variables: assistants.PlaceVariables(s.getenv), Home: s.hostHome(), HostFiles: s.hostFiles(),
 		Vault: s.vault, KeepsRecords: s.Config.Home != "", OwnerRules: s.ownerRules,
-		Commands: s.Config.Commands, HasHook: s.Host.Has,
+		Commands: s.Config.Commands, HasHook: s.hasHook,
 		Alert: notify.Alerts(s.Registry, s.Config.Notify), Installed: s.installedPlugins, RulesOf: s.rulesOf,
 	}
 	for _, project := range s.Config.Projects {
@@ -72,6 +72,8 @@ func (s *Station) rulesOf(plugin string) (_ []rules.Objection, areKnown bool) {
 	}
 	return nil, false
 }
+
+func (s *Station) hasHook(_, name string) bool { return s.Host.Has(name) }
 
 func (s *Station) guardStatus(ctx context.Context, _ *registry.Call, _ registry.None) (client.GuardStatusOutput, error) {
 	status := client.GuardStatusOutput{Assistants: []client.GuardStatusOutputAssistantsItem{}, Guards: []client.PluginStatus{}}

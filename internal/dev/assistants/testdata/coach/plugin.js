@@ -1,5 +1,6 @@
-// Each long text is nearly as long as the host lets it be.
-const long = (name) => `${name} begins ${"word ".repeat(880)}${name} has a middle ${"word ".repeat(880)}${name} ends`;
+// Each long text is nearly as long as the host lets it be. No word repeats, or Gemini CLI would take the model's echo for a loop.
+const words = (from) => Array.from({ length: 880 }, (_, i) => from + i).join(" ");
+const long = (name) => `${name} begins ${words(1000)} ${name} has a middle ${words(2000)} ${name} ends`;
 
 export default {
   onSessionStart: ({ source }) => ({ context: long(`the ${source}`) }),

@@ -66,6 +66,7 @@ func (r *eventRuns) run(ctx context.Context, request pipeline.RunRequest) (topic
 	if argv == nil {
 		return topics.Ran{Name: request.Name, Skipped: true}, nil
 	}
+	defer r.holdRun(ctx, request.Name)()
 	limits, began := r.registry.Limits, time.Now()
 	timeout := min(cmp.Or(command.Timeout, limits.RunTimeout), limits.RunLongest, limits.RunsTogether-r.took)
 	report, err := r.await(ctx, client.RunOrder{Name: request.Name, Argv: argv, Cwd: r.caller.Workspace, TimeoutMs: timeout.Milliseconds()})
@@ -77,6 +78,16 @@ func (r *eventRuns) run(ctx context.Context, request pipeline.RunRequest) (topic
 	ran := topics.Ran{Name: request.Name, ExitCode: report.ExitCode, TimedOut: report.TimedOut, Output: maskedEnd(report.Output, limits.RunOutputBytes, r.known())}
 	r.record(request.Plugin, ran, took)
 	return ran, nil
+}
+
+// holdRun makes a run a call of its own in the checkpoints, since a formatter changes files.
+func (r *eventRuns) holdRun(ctx context.Context, name string) (end func()) {
+	if !r.takesCheckpoints() {
+		return func() {}
+	}
+	call := knownCall{Tool: topics.Tool{ID: rand.Text(), Name: "the policy's " + name, Opaque: true}}
+	r.hold(ctx, r.caller, &call, r.registry.Limits.Checkpoint)
+	return func() { r.endCall(context.WithoutCancel(ctx), r.caller, call)() }
 }
 
 // admit counts a run, or says why there is none.

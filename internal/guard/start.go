@@ -36,7 +36,7 @@ func (s *Service) startSession(ctx context.Context, c caller, e event) client.Ve
 		source = fromStartup
 	}
 	if source != fromCompact { // which comes in the middle of its work
-		s.noteState(c, e.State)
+		s.noteState(ctx, c, e.State)
 	}
 	v := s.askAtStart(ctx, c, source, time.Time{})
 	if compactsSilently(c) {
@@ -74,7 +74,7 @@ func (s *Service) promptInTurn(ctx context.Context, c caller, e event) client.Ve
 	if v.Decision == pipeline.Deny {
 		return v
 	}
-	s.beginTurn(c, e)
+	s.resetRounds(c, e)
 	if !compactsSilently(c) {
 		return v
 	}

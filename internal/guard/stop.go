@@ -22,7 +22,7 @@ func (s *Service) stop(ctx context.Context, c caller, e event) (client.Verdict, 
 	case e.Subagent != "":
 		return client.Verdict{Decision: pipeline.None}, nil
 	case !s.config.HasHook(c.Workspace, abi.OnStop):
-		s.noteState(c, e.State)
+		s.noteState(ctx, c, e.State)
 		return client.Verdict{Decision: pipeline.None}, nil
 	}
 	deadline := time.Now().Add(s.registry.Limits.Guard)
@@ -42,7 +42,7 @@ func (s *Service) stop(ctx context.Context, c caller, e event) (client.Verdict, 
 		v.Plugin, v.Warning = r.Advice[0].Plugin, s.lastObjections(r.Advice, sub)
 		s.config.Alert(fmt.Sprintf("%s has stopped in %s", c.Assistant, place(c.AssistantSession)), v.Warning)
 	}
-	s.noteStopped(c, e, v)
+	s.noteStopped(ctx, c, e, v)
 	s.recordStop(c, v, r)
 	return v, nil
 }
@@ -66,7 +66,7 @@ func (s *Service) stopInput(ctx context.Context, c caller, e event) (input topic
 	return input, answer, nil
 }
 
-func (s *Service) noteStopped(c caller, e event, v client.Verdict) {
+func (s *Service) noteStopped(ctx context.Context, c caller, e event, v client.Verdict) {
 	goesOn := v.Decision == pipeline.Continue
 	s.turns.edit(c.AssistantSession, func(t *turn) {
 		t.reason, t.answer = "", ""
@@ -75,9 +75,9 @@ func (s *Service) noteStopped(c caller, e event, v client.Verdict) {
 		}
 	})
 	if goesOn {
-		s.noteState(c, working)
+		s.noteState(ctx, c, working)
 	} else {
-		s.noteState(c, e.State)
+		s.noteState(ctx, c, e.State)
 	}
 }
 

@@ -32,11 +32,11 @@ type checkedCall struct {
 func (s *Service) beforeCall(ctx context.Context, c caller, e event, emit func(step) error) (client.Verdict, error) {
 	session, j := c.AssistantSession, c.job
 	s.sessions.set(session, working)
-	checked := s.checkCall(ctx, c, *e.Tool, e.Changes)
+	asksItself := e.Asks && j == nil // a job has nobody at its terminal
+	checked := s.checkAndHold(ctx, c, *e.Tool, e.Changes, !asksItself)
 	v := s.callVerdict(checked)
 	entry := s.toolEntry(session, aboutTool, checked, v)
 	v.Call = s.noteStop(&entry, checked.attempt)
-	asksItself := e.Asks && j == nil // a job has nobody at its terminal
 	if j != nil {
 		j.trace(checked.Runs)
 		j.remember(checked.tool, checked.Answer)
@@ -52,6 +52,7 @@ func (s *Service) beforeCall(ctx context.Context, c caller, e event, emit func(s
 		}
 		entry.Answer, entry.Board = owners.answer, owners.board
 		v = owners.settle(v)
+		s.holdApproved(ctx, c, &checked.tool, v)
 	}
 	if len(checked.Excepted) > 0 && ctx.Err() != nil { // no verdict will arrive, so nothing is used up
 		return client.Verdict{}, context.Cause(ctx)

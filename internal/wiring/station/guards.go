@@ -25,6 +25,7 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 		Machine: s.machine(), Variables: assistants.PlaceVariables(s.getenv), Home: s.hostHome(), HostFiles: s.hostFiles(),
 		Vault: s.vault, KeepsRecords: s.Config.Home != "", OwnerRules: s.ownerRules,
 		Commands: s.Config.Commands, HasHook: s.hasHook,
+		Checkpoints: s.checkpoints, CheckpointsOff: s.checkpointsOff,
 		Alert: notify.Alerts(s.Registry, s.Config.Notify), Installed: s.installedPlugins, RulesOf: s.rulesOf,
 	}
 	for _, project := range s.Config.Projects {

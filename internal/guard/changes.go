@@ -3,13 +3,14 @@ package guard
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/patchbay-host/patchbay/abi"
 )
 
-// What a turn has changed. A call's effects name most of it. What a script
-// changes shows as a difference between two looks at the worktree.
+// What a turn has changed. A call's effects name most of it. What a script changes
+// is in the checkpoints, or without them shows between two looks at the worktree.
 
 // changes is one turn's.
 type changes struct {
@@ -19,15 +20,16 @@ type changes struct {
 	awaited map[string]fileStamp
 	// before is the worktree as it was before the first script that no stop has seen.
 	before *worktreeLook
+	// scripts has the ids of those scripts' calls, and whether each was seen before it ran.
+	scripts map[string]bool
 
 	// isOpaque means that more may have changed than is known.
 	isOpaque bool
-	// hasWritten and hasRunScript are since the model last stopped, and wasSeen
-	// means that it has stopped in this turn.
-	hasWritten, hasRunScript, wasSeen bool
+	// hasWritten is since the model last stopped, and wasSeen means that it has stopped in this turn.
+	hasWritten, wasSeen bool
 }
 
-func (ch *changes) hasNews() bool { return ch.hasWritten || ch.hasRunScript || len(ch.awaited) > 0 }
+func (ch *changes) hasNews() bool { return ch.hasWritten || len(ch.scripts) > 0 || len(ch.awaited) > 0 }
 
 func (ch *changes) add(paths []string, most int) {
 	if ch.written == nil {
@@ -41,6 +43,16 @@ func (ch *changes) add(paths []string, most int) {
 			ch.isOpaque = true
 		}
 	}
+}
+
+func (ch *changes) addScript(id string, isForeseen bool, most int) {
+	if ch.scripts == nil {
+		ch.scripts = map[string]bool{}
+	}
+	if len(ch.scripts) >= most {
+		id, isForeseen = "", false
+	}
+	ch.scripts[id] = ch.scripts[id] || isForeseen
 }
 
 // changedBy returns the workspace's paths that a call names, and whether it may change others.
@@ -63,7 +75,7 @@ func changedBy(c caller, call knownCall) (paths []string, mayChangeMore bool) {
 
 // expectChanges is for a call that is about to run.
 func (s *Service) expectChanges(ctx context.Context, c caller, call knownCall) {
-	if !s.config.HasHook(abi.OnStop) {
+	if !s.config.HasHook(c.Workspace, abi.OnStop) {
 		return
 	}
 	paths, mayChangeMore := changedBy(c, call)
@@ -78,8 +90,10 @@ func (s *Service) expectChanges(ctx context.Context, c caller, call knownCall) {
 			maps.Copy(stamps, ch.awaited) // the earlier ones stand
 			ch.awaited = stamps
 		}
-		needsLook = mayChangeMore && ch.before == nil
-		ch.hasRunScript = ch.hasRunScript || mayChangeMore
+		if mayChangeMore {
+			ch.addScript(call.ID, true, s.registry.Limits.TurnPaths)
+			needsLook = ch.before == nil && !s.takesCheckpoints()
+		}
 	})
 	if !needsLook {
 		return
@@ -94,13 +108,15 @@ func (s *Service) expectChanges(ctx context.Context, c caller, call knownCall) {
 
 // noteChanges is for a call that has run.
 func (s *Service) noteChanges(c caller, call knownCall) {
-	if !s.config.HasHook(abi.OnStop) {
+	if !s.config.HasHook(c.Workspace, abi.OnStop) {
 		return
 	}
 	paths, mayChangeMore := changedBy(c, call)
 	s.turns.edit(c.AssistantSession, func(t *turn) {
 		t.changes.add(paths, s.registry.Limits.TurnPaths)
-		t.changes.hasRunScript = t.changes.hasRunScript || mayChangeMore
+		if mayChangeMore {
+			t.changes.addScript(call.ID, false, s.registry.Limits.TurnPaths)
+		}
 		for _, path := range paths {
 			delete(t.changes.awaited, path)
 		}
@@ -112,7 +128,7 @@ func (s *Service) takeChanges(ctx context.Context, c caller) (paths []string, is
 	var taken changes
 	s.turns.edit(c.AssistantSession, func(t *turn) {
 		taken = t.changes
-		t.changes.awaited, t.changes.before, t.changes.hasRunScript = nil, nil, false
+		t.changes.awaited, t.changes.before, t.changes.scripts = nil, nil, nil
 	})
 	var found []string
 	for path, before := range taken.awaited {
@@ -120,12 +136,8 @@ func (s *Service) takeChanges(ctx context.Context, c caller) (paths []string, is
 			found = append(found, path)
 		}
 	}
-	isComplete := true
-	if taken.hasRunScript {
-		var differing []string
-		differing, isComplete = s.changedSince(ctx, c.Workspace, taken.before)
-		found = append(found, differing...)
-	}
+	byScripts, isComplete := s.changedByScripts(ctx, c, taken)
+	found = append(found, byScripts...)
 	s.turns.edit(c.AssistantSession, func(t *turn) {
 		ch := &t.changes
 		ch.add(found, s.registry.Limits.TurnPaths)
@@ -134,4 +146,31 @@ func (s *Service) takeChanges(ctx context.Context, c caller) (paths []string, is
 		ch.hasWritten, ch.wasSeen = false, true
 	})
 	return append([]string{}, paths...), isOpaque, isUnchanged
+}
+
+func (s *Service) changedByScripts(ctx context.Context, c caller, taken changes) (paths []string, isComplete bool) {
+	switch {
+	case len(taken.scripts) == 0:
+		return nil, true
+	case !s.takesCheckpoints():
+		return s.changedSince(ctx, c.Workspace, taken.before)
+	case c.job == nil: // whose one call is still open
+		s.followState(ctx, c.AssistantSession, idle)
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.registry.Limits.CheckpointLook)
+	defer cancel()
+	all, err := s.config.Checkpoints.List(ctx, c.Workspace)
+	isComplete = err == nil && !slices.Contains(slices.Collect(maps.Values(taken.scripts)), false)
+	for _, checkpoint := range all {
+		if !taken.scripts[checkpoint.Key] || checkpoint.Session != keyOf(c.AssistantSession).String() {
+			continue
+		}
+		isComplete = isComplete && !checkpoint.Missed
+		for _, name := range checkpoint.Changed {
+			if !filepath.IsAbs(name) { // which lies outside the workspace
+				paths = append(paths, filepath.Join(c.Workspace, name))
+			}
+		}
+	}
+	return paths, isComplete
 }

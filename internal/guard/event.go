@@ -65,11 +65,14 @@ func (s *Service) answer(ctx context.Context, e event, emit func(step) error) (c
 	}
 	c := s.identify(e.Session, e.Variables)
 	s.reportUnknown(c, e.Unknown)
+	if c.job != nil && hook != nil && hook.decidesCalls {
+		c.job.endWhole() // its assistant runs hooks, so each call has a checkpoint of its own
+	}
 	switch {
 	case e.Question:
 		return s.question(ctx, c, e), nil
 	case hook == nil:
-		s.noteNews(c, e)
+		s.noteNews(ctx, c, e)
 		return client.Verdict{Decision: pipeline.None}, nil
 	case hook.decidesCalls:
 		return s.beforeCall(ctx, c, e, emit)
@@ -84,20 +87,21 @@ func (s *Service) answer(ctx context.Context, e event, emit func(step) error) (c
 }
 
 // noteNews is for an event that runs no hook.
-func (s *Service) noteNews(c caller, e event) {
+func (s *Service) noteNews(ctx context.Context, c caller, e event) {
 	switch {
 	case e.State == ended:
 		s.turns.forget(c.AssistantSession)
 	case e.State == waiting && c.job == nil:
 		s.sessions.awaitPermission(c.AssistantSession, s.askedAbout(c, e.Tool))
 	}
-	s.noteState(c, e.State)
+	s.noteState(ctx, c, e.State)
 }
 
 // noteState leaves it to a job to say when it begins and ends.
-func (s *Service) noteState(c caller, state string) {
+func (s *Service) noteState(ctx context.Context, c caller, state string) {
 	if state != "" && (c.job == nil || state == working) {
 		s.sessions.set(c.AssistantSession, state)
+		s.followState(ctx, c.AssistantSession, state)
 	}
 }
 
@@ -107,6 +111,7 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 	if hook.hasTool {
 		tool = new(s.afterCall(ctx, c, *e.Tool))
 		s.noteChanges(c, *tool)
+		defer s.endCall(ctx, c, *tool)()
 		s.sessions.withdrawQuestions(c.AssistantSession, tool.identity) // it has run, so it was answered elsewhere
 		s.activity.countOverruled(tool.askedAbout)
 	}
@@ -114,7 +119,7 @@ func (s *Service) runHook(ctx context.Context, c caller, hook *sessionHook, e ev
 	if err != nil {
 		return client.Verdict{}, err
 	}
-	s.noteState(c, e.State)
+	s.noteState(ctx, c, e.State)
 	sub := &subject{known: s.secretsOf(c), original: e.Text}
 	r := s.askWithRuns(ctx, c, e, sub, pipeline.Question{Input: input, Text: e.Text, SentBytes: e.sentBytes(tool)})
 

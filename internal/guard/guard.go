@@ -15,6 +15,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/store"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/guard/checkpoints"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
 	"github.com/patchbay-host/patchbay/internal/guard/exceptions"
 	"github.com/patchbay-host/patchbay/internal/guard/rules"
@@ -53,12 +54,16 @@ type Config struct {
 	RulesOf func(plugin, folder string) (_ []rules.Objection, areKnown bool)
 	// Unattended means that the host runs in CI, with no terminal.
 	Unattended bool
+	// Checkpoints is nil in a host that keeps none. CheckpointsOff means that the owner wants no new ones.
+	Checkpoints    *checkpoints.Store
+	CheckpointsOff bool
 	// TakesRoots lets a caller say where a session began.
 	TakesRoots bool
 	// Commands, if set, has what a hook may ask to have run.
 	Commands pipeline.Commands
-	// HasHook reports whether any plugin has one. What only that hook needs is otherwise not worked out.
-	HasHook func(name string) bool
+	// HasHook reports whether any plugin of a workspace's sessions has one. What only
+	// that hook needs is otherwise not worked out.
+	HasHook func(workspace, name string) bool
 }
 
 // Project is a configured folder. Its Path is absolute.

@@ -20,6 +20,8 @@ type job struct {
 	session topics.AssistantSession
 	prompt  string // as the assistant got it, trimmed
 	trace   func([]registry.HookRun)
+	// endWhole ends the checkpoint that stands for all that it does.
+	endWhole func()
 
 	mu sync.Mutex
 	// lastCall is the newest that came through the assistant's hook, which a
@@ -82,13 +84,23 @@ func (s *Service) BeginJob(ctx context.Context, begun pipeline.Job) (_ pipeline.
 	})
 	s.notePrompt(session, r, tried)
 	answer := r.Answer
+	if !begun.IsHarmless {
+		s.beginTurn(ctx, session, &answer)
+	}
 	if answer.Context != "" {
 		answer.Text += "\n\n" + answer.Context
 	}
 
-	s.jobs.byID.Store(session.JobID, &job{session: session, prompt: strings.TrimSpace(answer.Text), trace: begun.Trace, excepted: map[string]pipeline.Answer{}})
+	endWhole := s.holdJob(ctx, session, begun, answer)
+	s.jobs.byID.Store(session.JobID, &job{
+		session: session, prompt: strings.TrimSpace(answer.Text), trace: begun.Trace, endWhole: endWhole, excepted: map[string]pipeline.Answer{},
+	})
 	return answer, func() {
 		s.jobs.byID.Delete(session.JobID)
+		endWhole()
+		if !begun.IsHarmless {
+			s.followState(context.WithoutCancel(ctx), session, idle)
+		}
 		s.sessions.set(session, idle)
 	}
 }
@@ -104,7 +116,7 @@ func (s *Service) CheckRequest(ctx context.Context, jobID string, request client
 	if answer, known := j.recall(tool); known {
 		return answer, ""
 	}
-	checked := s.checkCall(ctx, c, request, changesNever)
+	checked := s.checkAndHold(ctx, c, request, changesNever, false)
 	if checked.Decision == pipeline.Ask && s.config.Unattended && !s.config.Approvals.IsAttended(ctx) {
 		checked.Decision, checked.Reason = pipeline.Deny, joinReasons(checked.Reason, nobodyToAsk(checked.Answer))
 	}

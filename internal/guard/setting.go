@@ -8,6 +8,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/assistants"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/guard/checkpoints"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
 )
 
@@ -20,6 +21,8 @@ type caller struct {
 	program   string
 	variables assistants.Variables
 	job       *job // nil outside one
+	// held is set once the checkpoint of its call has been taken.
+	held *checkpoints.Coverage
 }
 
 func (s *Service) settingOf(c caller) effects.Setting {

@@ -62,9 +62,9 @@ func (ts *turns) forget(session topics.AssistantSession) {
 	delete(ts.known, keyOf(session))
 }
 
-// beginTurn is for a prompt that has been let through. One that no person typed
+// resetRounds is for a prompt that has been let through. One that no person typed
 // begins nothing, or a model could be sent back for ever.
-func (s *Service) beginTurn(c caller, e event) {
+func (s *Service) resetRounds(c caller, e event) {
 	if e.Subagent != "" || assistants.IsOutput(c.program, e.Text) {
 		return
 	}

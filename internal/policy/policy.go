@@ -112,14 +112,10 @@ func (s *Service) RulesIn(folder string) []rules.Objection {
 	return s.fileOf(s.workspaces.get(s.config.Workspace(folder))).policy.Rules.All()
 }
 
-// HasHook reports whether any trusted plugin has one.
-func (s *Service) HasHook(hook string) bool {
-	for _, t := range *s.trusts.Load() {
-		if t.hasHook(hook) {
-			return true
-		}
-	}
-	return false
+// HasHook reports whether a workspace's trusted plugins have one.
+func (s *Service) HasHook(workspace, hook string) bool {
+	t := s.trustIn(workspace)
+	return t != nil && t.hasHook(hook)
 }
 
 // Commands is [pipeline.Commands].

@@ -81,6 +81,8 @@ func NewRoot() *cobra.Command {
 		ownercmd.Pause(),
 		ownercmd.Resume(),
 		ownercmd.Activity(),
+		ownercmd.Checkpoints(),
+		ownercmd.Undo(),
 		ownercmd.Audit(),
 		ownercmd.Backup(),
 		ownercmd.Restore(),

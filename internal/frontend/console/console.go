@@ -95,6 +95,8 @@ func (c *Console) routes() http.Handler {
 		"/activity/summary":         "summary",
 		"/activity/exceptions":      "exceptions",
 		"/activity/always/{call}":   "allow",
+		"/checkpoints":              "checkpoints",
+		"/checkpoints/{id}":         "checkpoint",
 		"/boards":                   "boards",
 		"/jobs":                     "jobs",
 		"/jobs/{id}":                "job",
@@ -121,6 +123,7 @@ func (c *Console) routes() http.Handler {
 	inside.Handle("POST /do/{operation}", c.action(c.do))
 	inside.Handle("POST /allow", c.action(c.allowCall))
 	inside.Handle("POST /jobs", c.action(c.startJob))
+	inside.Handle("POST /undo", c.action(c.undo))
 	inside.Handle("POST /settings", c.action(c.saveSettings))
 	inside.Handle("POST /install", c.action(c.install))
 	inside.Handle("POST /install/cancel", c.action(c.cancelInstall))

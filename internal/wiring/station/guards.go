@@ -25,6 +25,7 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 		Machine: s.machine(), Variables: assistants.PlaceVariables(s.getenv), Home: s.hostHome(), HostFiles: s.hostFiles(),
 		Vault: s.vault, KeepsRecords: s.Config.Home != "", OwnerRules: s.ownerRules,
 		Commands: s.Config.Commands, HasHook: s.hasHook,
+		Checkpoints: s.checkpoints, CheckpointsOff: s.checkpointsOff,
 		Alert: notify.Alerts(s.Registry, s.Config.Notify), Installed: s.installedPlugins, RulesOf: s.rulesOf,
 	}
 	if s.followsPolicies() {
@@ -52,7 +53,9 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *Station) hasHook(hook string) bool { return s.Host.Has(hook) || s.Policies.HasHook(hook) }
+func (s *Station) hasHook(workspace, hook string) bool {
+	return s.Host.Has(hook) || s.Policies.HasHook(workspace, hook)
+}
 
 func (s *Station) installedPlugins() (plugins []exceptions.Plugin) {
 	plugins = []exceptions.Plugin{{ID: manifests.OwnerID}, {ID: manifests.PolicyID}}

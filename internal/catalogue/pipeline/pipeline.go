@@ -44,6 +44,8 @@ type Question struct {
 	// SentBytes, if set, is how much of the input the session sent. The host has
 	// derived the rest from that, so it does not count against MaxBytes.
 	SentBytes int
+	// Confined are asked after the installed plugins.
+	Confined []Confined
 	// Together asks for verdicts on every core at once. The answer is the same,
 	// but a plugin sees the input even if an earlier one denies or changes it.
 	Together bool
@@ -57,6 +59,9 @@ type Question struct {
 	// that changes nothing. Apply is called if the change is to stand. A hook
 	// whose reply can change its input needs it.
 	Revise func(Change) (revised topics.Input, apply func(), err error)
+	// Run runs a command that a plugin has asked for. Its time is not the plugins'.
+	// A hook whose reply can name one needs it.
+	Run func(context.Context, RunRequest) (topics.Ran, error)
 }
 
 // Change is a plugin's wish for another input. One member is set.
@@ -84,6 +89,8 @@ type Answer struct {
 	Rule string
 	// Context is what the plugins have to add to the text.
 	Context string
+	// Advice is what each has to tell a model, at a hook that takes advice.
+	Advice []Advice
 	// Runs has an entry for each plugin that has the hook, asked or not.
 	Runs []registry.HookRun
 	// Objections are all that stand, and Excepted those that exceptions removed.

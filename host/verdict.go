@@ -31,6 +31,8 @@ type verdictState struct {
 	due     bool
 	// objections are those of its last reply that stand, and excepted the others.
 	objections, excepted []pipeline.Objection
+	// asleep means that its manifest does not want the call.
+	asleep bool
 	// failed and changed each happen at most once, so that a round ends.
 	failed, changed bool
 }
@@ -82,6 +84,9 @@ func (r *round) collectVerdicts(participants []participant) {
 	for _, state := range states {
 		r.answer.Objections = append(r.answer.Objections, state.objections...)
 		r.answer.Excepted = append(r.answer.Excepted, state.excepted...)
+		if state.asleep {
+			r.answer.Asleep = append(r.answer.Asleep, state.ID)
+		}
 	}
 }
 
@@ -129,7 +134,7 @@ func (r *round) askGroup(group []*verdictState, later int) []*response {
 // record takes in one reply, and reports whether it changed the input. Of an
 // outdated one, which is about an earlier input, only a failure counts.
 func (r *round) record(state *verdictState, resp *response, outdated bool) (changed bool) {
-	state.due, state.verdict = false, verdict{}
+	state.due, state.asleep, state.verdict = false, false, verdict{}
 	state.objections, state.excepted = nil, nil
 	if resp.outcome.err == nil && !outdated {
 		changed, resp.outcome.err = r.acceptVerdict(state, resp.outcome)

@@ -17,7 +17,7 @@ func (r *round) passByUnwanted(states []*verdictState) {
 	for _, state := range states {
 		if state.due && state.plugin != nil && state.plugin.wanted != nil && !matcher().IsWantedBy(state.plugin.wanted) {
 			// What it said of an earlier input no longer counts.
-			*state = verdictState{participant: state.participant, changed: state.changed}
+			*state = verdictState{participant: state.participant, changed: state.changed, asleep: true}
 		}
 	}
 }

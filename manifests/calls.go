@@ -32,7 +32,7 @@ func (v validator) calls(m *Manifest) {
 	}
 	v.each("calls.kinds", calls.Kinds, oneOf("kind of tool", "shell", "read", "write", "fetch", "mcp", "other"))
 	v.each("calls.effects", calls.Effects, oneOf("effect", "read", "write", "delete"))
-	v.each("calls.touches", calls.Touches, oneOf("kind of file", "hookSettings", "host", "hostSecrets", "logins", "checkpoints"))
+	v.each("calls.touches", calls.Touches, oneOf("kind of file", "hookSettings", "host", "hostSecrets", "logins", "checkpoints", "policy"))
 	entries := len(calls.Touches) + len(calls.Kinds) + len(calls.Programs) + len(calls.Paths) + len(calls.Effects)
 	switch limit := v.Bounds().WantedCalls; {
 	case IsRulesFile(m.Entry):

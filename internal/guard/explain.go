@@ -19,6 +19,7 @@ type explanation struct {
 	Tool     topics.Tool             `json:"tool"`
 	Verdict  client.Verdict          `json:"verdict"`
 	Runs     []client.HookRun        `json:"runs"`
+	Asleep   []string                `json:"asleep,omitempty"`
 
 	Objections []pipeline.Objection `json:"objections,omitempty"`
 	Excepted   []pipeline.Objection `json:"excepted,omitempty"`
@@ -37,7 +38,7 @@ func (s *Service) explain(ctx context.Context, _ *registry.Call, in client.Guard
 	checked := s.checkCall(ctx, c, request, changesWhole)
 
 	out := explanation{Session: c.AssistantSession, Tool: checked.tool.Tool, Verdict: s.callVerdict(checked), Runs: []client.HookRun{}}
-	out.Warnings = s.ruleWarnings(c.Workspace)
+	out.Warnings, out.Asleep = s.ruleWarnings(c.Workspace), checked.Asleep
 	for _, run := range checked.Runs {
 		out.Runs = append(out.Runs, s.shownRun(run))
 	}

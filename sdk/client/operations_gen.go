@@ -1589,6 +1589,8 @@ type GuardExplainOutput struct {
 	Exceptions []Exception `json:"exceptions,omitzero"`
 	// A place outside the workspace that the line reaches.
 	Outside string `json:"outside,omitzero"`
+	// The guards whose manifests do not want such a call.
+	Asleep []string `json:"asleep,omitzero"`
 	// Each guard's own answer.
 	Runs []HookRun `json:"runs"`
 }

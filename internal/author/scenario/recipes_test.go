@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -16,6 +17,20 @@ import (
 func TestTheRecipesDoWhatTheirPageSays(t *testing.T) {
 	guests.NeedEngine(t)
 	scenarios := map[string]string{
+		"Protect lock files and migrations": `{"steps": [{"shell": "pnpm add left-pad && cat pnpm-lock.yaml", "expect": {"verdict": {"decision": "none"}}},
+			{"shell": "sed -i s/1/2/ web/pnpm-lock.yaml", "expect": {"verdict": {"decision": "deny"}}},
+			{"tool": {"name": "Write", "input": {"file_path": "/project/db/migrations/1.sql", "content": ""}}, "expect": {"verdict": {"decision": "deny"}}}]}`,
+		"Use pnpm and not npm": `{"steps": [{"shell": "pnpm install && npm test", "expect": {"verdict": {"decision": "none"}}},
+			{"shell": "cd web && npm i left-pad", "expect": {"verdict": {"decision": "deny", "reason": {"$contains": "pnpm add"}}}}]}`,
+		"Guard an MCP tool": `{"steps": [{"tool": {"name": "mcp__github__get_issue", "input": {}}, "expect": {"verdict": {"decision": "none"}}},
+			{"tool": {"name": "mcp__github__merge_pull_request", "input": {}}, "expect": {"verdict": {"decision": "ask"}}}]}`,
+		"Give Git's status at the start": `{"given": {"git": {"branch": "dev", "changed": [{"path": "a.ts", "status": "modified"}]}},
+			"steps": [{"start": "startup", "expect": {"verdict": {"context": "On the branch dev. Changed: a.ts."}}}]}`,
+		"Notify a phone": `{"settings": {"topic": "my-own-topic"}, "given": {"http": [{"url": "https://ntfy.sh/my-own-topic"}]}, "steps": [
+			{"state": "working", "expect": {"requests": []}},
+			{"state": "waiting", "expect": {"requests": [{"method": "POST", "body": {"$contains": "waits for you"}}]}}]}`,
+		"Log tokens": `{"steps": [{"stop": "Done.", "usage": {"inputTokens": 120, "cachedTokens": 0, "outputTokens": 7},
+			"expect": {"logs": [{"text": {"$contains": "120 in, 7 out"}}]}}]}`,
 		"Poll": `{"given": {"http": [{"url": "https://api.example.com/status"}]}, "steps": [
 			{"expect": {"requests": [{}], "notifications": []}},
 			{"advance": "10m", "given": {"http": [{"url": {"$contains": "/"}, "error": "reset"}]}, "expect": {"notifications": [{"title": "Down"}]}}]}`,
@@ -29,13 +44,18 @@ func TestTheRecipesDoWhatTheirPageSays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	recipes := regexp.MustCompile("(?s)## (.*?)\n.*?```json\n(.*?)```.*?```js\n(.*?)```").FindAllSubmatch(page, -1)
+	recipes := strings.Split(string(page), "\n## ")[1:]
 	if len(recipes) != len(scenarios) {
 		t.Fatalf("the page has %d recipes", len(recipes))
 	}
 	config := station.Config{Catalogue: guests.Catalogue(t, nil), CacheDir: guests.CacheDir()}
 	for _, recipe := range recipes {
-		name, folder := string(recipe[1]), fstest.MapFS{"plugin.json": {Data: recipe[2]}, "plugin.js": {Data: recipe[3]}}
+		name, _, _ := strings.Cut(recipe, "\n")
+		folder := fstest.MapFS{"plugin.json": {Data: []byte(`{"apiVersion": 1, "id": "recipe", "version": "1.0.0", "entry": "rules.toml"}`)}}
+		for _, block := range regexp.MustCompile("(?s)```(json|js|toml)\n(.*?)```").FindAllStringSubmatch(recipe, -1) {
+			file := map[string]string{"json": "plugin.json", "js": "plugin.js", "toml": "rules.toml"}[block[1]]
+			folder[file] = &fstest.MapFile{Data: []byte(block[2])}
+		}
 		s, err := scenario.Parse(&extension.Catalogue{Catalogue: config.Catalogue}, name, []byte(scenarios[name]))
 		if err != nil {
 			t.Fatal(err)

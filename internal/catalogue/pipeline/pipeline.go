@@ -97,6 +97,8 @@ type Answer struct {
 	Objections, Excepted []Objection
 	// Paused lists the plugins that were not asked for that reason. They have no run.
 	Paused []string
+	// Asleep lists those whose manifests do not want the call. Nor have they.
+	Asleep []string
 }
 
 // Objection is the catalogue's CallObjection.

@@ -128,11 +128,18 @@ func (e explanation) print(w io.Writer) {
 	case !e.HostRunning:
 		fmt.Fprintln(w, "No guard was asked, since no host is running; start one with patchbay serve.")
 		return
-	case len(e.Runs)+len(e.Exceptions) == 0:
+	case len(e.Runs)+len(e.Asleep)+len(e.Exceptions) == 0:
 		fmt.Fprintln(w, "No guard was asked, since none is enabled; try patchbay install builtin:safe-shell.")
 		return
 	}
-	cmdio.PrintSection(w, "Guards", e.Runs, func(run client.HookRun) string { return run.Plugin + "\t" + text.Line(e.describeAnswer(run)) })
+	var guards []string
+	for _, run := range e.Runs {
+		guards = append(guards, run.Plugin+"\t"+text.Line(e.describeAnswer(run)))
+	}
+	for _, plugin := range e.Asleep {
+		guards = append(guards, plugin+"\tno objection: it is not woken for such a call")
+	}
+	cmdio.PrintSection(w, "Guards", guards, func(line string) string { return line })
 	if len(e.Objections) > 1 {
 		cmdio.PrintSection(w, "Objections", e.Objections, cmdio.DescribeObjection)
 	}

@@ -26,10 +26,14 @@ type helped struct {
 }
 
 func newHelped(t *testing.T, commands map[string]pipeline.Command, files map[string]string) helped {
+	return newHelpedWith(t, station.Config{}, commands, files)
+}
+
+func newHelpedWith(t *testing.T, config station.Config, commands map[string]pipeline.Command, files map[string]string) helped {
 	workspace, err := filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
 	check(t, os.CopyFS(workspace, guests.Files(files)))
-	config := station.Config{Commands: func(string) map[string]pipeline.Command { return commands }}
+	config.Commands = func(string) map[string]pipeline.Command { return commands }
 	return helped{served.Start(t, map[string]int64{"turnLookMs": 300_000}, config), workspace}
 }
 

@@ -161,3 +161,21 @@ func TestAPausedPluginRunsNothingAndSendsNobodyBack(t *testing.T) {
 	h.same(h.ask("say"), answer{})
 	h.same(h.send(claude, "Stop", object{"last_assistant_message": `{"decision": "continue", "reason": "more"}`}), answer{})
 }
+
+func TestCheckpointsTellWhatAScriptChangedAndHoldWhatARunChanges(t *testing.T) {
+	commands := map[string]pipeline.Command{"format": script("echo formatted > other")}
+	h := newHelpedWith(t, station.Config{Checkpoints: &station.Checkpoints{}}, commands, map[string]string{"other": "as it was"})
+	h.plugin("formatter", `onStop: ({ changed, opaque, ran }) => (ran ? { decision: "continue", reason: [changed, opaque].join() } : { run: "format" })`, "onStop")
+	made := filepath.Join(h.workspace, "made") // in no repository, so Git cannot tell
+	h.send(codex, "PreToolUse", bash("./script", ""))
+	check(t, os.WriteFile(made, nil, 0o600))
+	h.same(h.send(codex, "Stop", nil).Reason, "patchbay (formatter): "+made+",")
+
+	listed, err := h.Owner.CheckpointsList(t.Context(), client.CheckpointsListInput{Folder: h.workspace})
+	check(t, err)
+	var all []string
+	for _, c := range listed.Checkpoints {
+		all = append(all, c.Summary+": "+strings.Join(c.Changed, " "))
+	}
+	h.same(strings.Join(all, "; "), "the policy's format: other; ./script: made")
+}

@@ -35,11 +35,13 @@ type eventRuns struct {
 
 	count int
 	took  time.Duration
+	// lastHeard is when the hook last did something. It waits only so long after that.
+	lastHeard time.Time
 }
 
 // askWithRuns is [Service.ask] for a hook that may name a command.
 func (s *Service) askWithRuns(ctx context.Context, c caller, e event, sub *subject, question pipeline.Question) timedAnswer {
-	runs := &eventRuns{Service: s, caller: c, hook: e.Hook, known: sub.known, order: e.order}
+	runs := &eventRuns{Service: s, caller: c, hook: e.Hook, known: sub.known, order: e.order, lastHeard: time.Now()}
 	sub.workspace = c.Workspace
 	question.Subject, question.Run = sub, runs.run
 	r := s.ask(ctx, c.AssistantSession, question)
@@ -71,7 +73,7 @@ func (r *eventRuns) run(ctx context.Context, request pipeline.RunRequest) (topic
 	timeout := min(cmp.Or(command.Timeout, limits.RunTimeout), limits.RunLongest, limits.RunsTogether-r.took)
 	report, err := r.await(ctx, client.RunOrder{Name: request.Name, Argv: argv, Cwd: r.caller.Workspace, TimeoutMs: timeout.Milliseconds()})
 	took := time.Since(began)
-	r.took += took
+	r.took, r.lastHeard = r.took+took, time.Now()
 	if err != nil {
 		return topics.Ran{}, err
 	}
@@ -86,7 +88,7 @@ func (r *eventRuns) holdRun(ctx context.Context, name string) (end func()) {
 		return func() {}
 	}
 	call := knownCall{Tool: topics.Tool{ID: rand.Text(), Name: "the policy's " + name, Opaque: true}}
-	r.hold(ctx, r.caller, &call, r.registry.Limits.Checkpoint)
+	r.hold(ctx, r.caller, &call, r.registry.Limits.Guard-time.Since(r.lastHeard))
 	return func() { r.endCall(context.WithoutCancel(ctx), r.caller, call)() }
 }
 

@@ -914,7 +914,7 @@ type OnToolCallReply struct {
 	// Which of the plugin's rules decided. The owner can make an exception to it.
 	Rule string `json:"rule,omitzero"`
 	// What its other rules have against the call. These stand when the owner makes an exception to the first.
-	Also []Objection `json:"also,omitzero"`
+	Also *[]Objection `json:"also,omitzero"`
 	// Another line for a shell tool. It needs tools.rewrite.
 	Command string `json:"command,omitzero"`
 	// Another input, whole. It needs tools.rewrite.

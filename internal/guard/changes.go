@@ -31,6 +31,9 @@ type changes struct {
 
 func (ch *changes) hasNews() bool { return ch.hasWritten || len(ch.scripts) > 0 || len(ch.awaited) > 0 }
 
+// keepForNextStop is for changes whose checks did not finish.
+func (ch *changes) keepForNextStop() { ch.hasWritten = len(ch.written) > 0 || ch.isOpaque }
+
 func (ch *changes) add(paths []string, most int) {
 	if ch.written == nil {
 		ch.written = map[string]bool{}
@@ -68,6 +71,7 @@ func changedBy(c caller, call knownCall) (paths []string, mayChangeMore bool) {
 			mayChangeMore = true
 		case isInside:
 			paths = append(paths, effect.Path)
+			mayChangeMore = mayChangeMore || effect.Recursive // a deleted folder's name does not tell what files it had
 		}
 	}
 	return paths, mayChangeMore

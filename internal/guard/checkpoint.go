@@ -131,14 +131,14 @@ func (s *Service) followState(ctx context.Context, session topics.AssistantSessi
 	}
 }
 
-// beginTurn adds to a prompt's answer which files have been taken back since the last one.
-func (s *Service) beginTurn(ctx context.Context, session topics.AssistantSession, answer *pipeline.Answer) {
+// followPrompt adds to a prompt's answer which files have been taken back since the last one.
+func (s *Service) followPrompt(ctx context.Context, session topics.AssistantSession, answer *pipeline.Answer, beginsTurn bool) {
 	if !s.takesCheckpoints() || answer.Decision == pipeline.Deny {
 		return
 	}
 	var undone []string
 	s.look(ctx, func(ctx context.Context) (err error) {
-		undone, err = s.config.Checkpoints.Prompt(ctx, session.Workspace, keyOf(session).String())
+		undone, err = s.config.Checkpoints.Prompt(ctx, session.Workspace, keyOf(session).String(), beginsTurn)
 		return err
 	})
 	s.config.Checkpoints.Start(session.Workspace) // while the model thinks

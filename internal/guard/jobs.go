@@ -85,7 +85,7 @@ func (s *Service) BeginJob(ctx context.Context, begun pipeline.Job) (_ pipeline.
 	s.notePrompt(session, r, tried)
 	answer := r.Answer
 	if !begun.IsHarmless {
-		s.beginTurn(ctx, session, &answer)
+		s.followPrompt(ctx, session, &answer, true)
 	}
 	if answer.Context != "" {
 		answer.Text += "\n\n" + answer.Context

@@ -11,7 +11,7 @@ import (
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
-func (s *Service) prompt(ctx context.Context, c caller, text string) client.Verdict {
+func (s *Service) prompt(ctx context.Context, c caller, text string, beginsTurn bool) client.Verdict {
 	if c.job != nil && c.job.isPrompt(text) {
 		return client.Verdict{Decision: pipeline.None}
 	}
@@ -19,7 +19,7 @@ func (s *Service) prompt(ctx context.Context, c caller, text string) client.Verd
 	if c.job == nil {
 		s.sessions.withdrawQuestions(c.AssistantSession, "")
 	}
-	s.beginTurn(ctx, c.AssistantSession, &r.Answer)
+	s.followPrompt(ctx, c.AssistantSession, &r.Answer, beginsTurn)
 	return s.notePrompt(c.AssistantSession, r, tried)
 }
 

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/guard/checkpoints"
 	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/registry"
 	"github.com/patchbay-host/patchbay/sdk/client"
@@ -71,24 +73,44 @@ func (r *eventRuns) run(ctx context.Context, request pipeline.RunRequest) (topic
 	defer r.holdRun(ctx, request.Name)()
 	limits, began := r.registry.Limits, time.Now()
 	timeout := min(cmp.Or(command.Timeout, limits.RunTimeout), limits.RunLongest, limits.RunsTogether-r.took)
-	report, err := r.await(ctx, client.RunOrder{Name: request.Name, Argv: argv, Cwd: r.caller.Workspace, TimeoutMs: timeout.Milliseconds()})
+	report, err := r.await(ctx, client.RunOrder{
+		Name: request.Name, Argv: argv, Cwd: r.caller.Workspace, Unset: r.inheritedKeys(), TimeoutMs: timeout.Milliseconds(),
+	})
 	took := time.Since(began)
 	r.took, r.lastHeard = r.took+took, time.Now()
+	if ctx.Err() != nil {
+		r.noteCutShort(request, took)
+	}
 	if err != nil {
 		return topics.Ran{}, err
 	}
 	ran := topics.Ran{Name: request.Name, ExitCode: report.ExitCode, TimedOut: report.TimedOut, Output: maskedEnd(report.Output, limits.RunOutputBytes, r.known())}
-	r.record(request.Plugin, ran, took)
+	r.record(request, outcomeOfRun(ran), took)
 	return ran, nil
 }
 
-// holdRun makes a run a call of its own in the checkpoints, since a formatter changes files.
+// inheritedKeys names the host's variables that hold a secret, if the assistant is a job's and so has them all.
+func (r *eventRuns) inheritedKeys() (names []string) {
+	if r.caller.job == nil {
+		return nil
+	}
+	for _, variable := range os.Environ() {
+		if len(secrets.Find(variable, r.known())) > 0 {
+			name, _, _ := strings.Cut(variable, "=")
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// holdRun gives a run a checkpoint, since a formatter changes files.
 func (r *eventRuns) holdRun(ctx context.Context, name string) (end func()) {
 	if !r.takesCheckpoints() {
 		return func() {}
 	}
-	call := knownCall{Tool: topics.Tool{ID: rand.Text(), Name: "the policy's " + name, Opaque: true}}
-	r.hold(ctx, r.caller, &call, r.registry.Limits.Guard-time.Since(r.lastHeard))
+	call, limits := knownCall{Tool: topics.Tool{ID: rand.Text(), Opaque: true}}, r.registry.Limits
+	sequel := checkpoints.Call{Key: call.ID, Summary: "the policy's " + name, Opaque: true, IsSequel: true}
+	r.takeCheckpoint(ctx, r.caller.AssistantSession, sequel, min(limits.Guard-time.Since(r.lastHeard), limits.Checkpoint))
 	return func() { r.endCall(context.WithoutCancel(ctx), r.caller, call)() }
 }
 
@@ -166,13 +188,27 @@ func maskedEnd(output string, bytes int, known *secrets.Values) string {
 	return end
 }
 
-func (r *eventRuns) record(plugin string, ran topics.Ran, took time.Duration) {
-	record := newEntry(r.caller.AssistantSession, aboutEvent, client.Verdict{Decision: pipeline.None, Plugin: plugin}, took)
-	outcome := fmt.Sprint("exit code ", ran.ExitCode)
+// noteCutShort cannot tell a person's interruption from a timeout in the assistant's settings.
+func (r *eventRuns) noteCutShort(request pipeline.RunRequest, took time.Duration) {
+	warning := fmt.Sprintf("the policy's %s did not finish, since its hook was ended after %s. "+
+		"Unless you interrupted it, run patchbay hooks install, which gives hooks the time.", request.Name, took.Round(time.Second))
+	r.turns.edit(r.caller.AssistantSession, func(t *turn) {
+		t.cutShort = warning
+		t.changes.keepForNextStop()
+	})
+	r.record(request, "cut short", took)
+}
+
+func outcomeOfRun(ran topics.Ran) string {
 	if ran.TimedOut {
-		outcome = "timed out"
+		return "timed out"
 	}
-	record.Summary = fmt.Sprintf("%s, at which %s ran %s: %s", r.hook, plugin, ran.Name, outcome)
+	return fmt.Sprint("exit code ", ran.ExitCode)
+}
+
+func (r *eventRuns) record(request pipeline.RunRequest, outcome string, took time.Duration) {
+	record := newEntry(r.caller.AssistantSession, aboutEvent, client.Verdict{Decision: pipeline.None, Plugin: request.Plugin}, took)
+	record.Summary = fmt.Sprintf("%s, at which %s ran %s: %s", r.hook, request.Plugin, request.Name, outcome)
 	r.activity.add(record)
 }
 

@@ -70,11 +70,14 @@ func compactsSilently(c caller) bool {
 // promptInTurn is [Service.prompt], with what follows from it for the turn.
 func (s *Service) promptInTurn(ctx context.Context, c caller, e event) client.Verdict {
 	deadline := time.Now().Add(s.registry.Limits.Guard)
-	v := s.prompt(ctx, c, e.Text)
+	isTyped := s.isTyped(c, e)
+	v := s.prompt(ctx, c, e.Text, isTyped)
 	if v.Decision == pipeline.Deny {
 		return v
 	}
-	s.resetRounds(c, e)
+	if isTyped {
+		v.Warning = s.beginTurn(c)
+	}
 	if !compactsSilently(c) {
 		return v
 	}

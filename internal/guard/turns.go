@@ -25,7 +25,9 @@ type turn struct {
 	reason, answer string
 	changes        changes
 	start          sessionStart
-	lastUsed       time.Time
+	// cutShort warns of the last run that ended with its hook, which could then say nothing.
+	cutShort string
+	lastUsed time.Time
 }
 
 // edit is given a session's turn, which it makes if need be. It must not wait for anything.
@@ -62,16 +64,18 @@ func (ts *turns) forget(session topics.AssistantSession) {
 	delete(ts.known, keyOf(session))
 }
 
-// resetRounds is for a prompt that has been let through. One that no person typed
-// begins nothing, or a model could be sent back for ever.
-func (s *Service) resetRounds(c caller, e event) {
-	if e.Subagent != "" || assistants.IsOutput(c.program, e.Text) {
-		return
-	}
+// isTyped reports whether a prompt is a person's. No other begins a turn, or a model could be sent back for ever.
+func (s *Service) isTyped(c caller, e event) bool {
+	var reason string
+	s.turns.edit(c.AssistantSession, func(t *turn) { reason = t.reason })
+	sendsBack := reason != "" && strings.Contains(e.Text, reason)
+	return !sendsBack && e.Subagent == "" && !assistants.IsOutput(c.program, e.Text)
+}
+
+// beginTurn returns what the person has yet to hear of the last one.
+func (s *Service) beginTurn(c caller) (warning string) {
 	s.turns.edit(c.AssistantSession, func(t *turn) {
-		if t.reason != "" && strings.Contains(e.Text, t.reason) {
-			return
-		}
+		warning, t.cutShort = t.cutShort, ""
 		t.round, t.reason, t.answer = 0, "", ""
 		// What no end of a turn has seen stays: a person may interrupt one, or type in its middle.
 		if !t.changes.hasNews() {
@@ -79,4 +83,5 @@ func (s *Service) resetRounds(c caller, e event) {
 		}
 		t.changes.wasSeen = false
 	})
+	return warning
 }

@@ -2426,10 +2426,12 @@ type RuleCount struct {
 
 // RunOrder: A command for the caller of guard.event to run, with no shell and no input, and to report with guard.ran.
 type RunOrder struct {
-	ID        string   `json:"id"`
-	Name      string   `json:"name"`
-	Argv      []string `json:"argv"`
-	Cwd       string   `json:"cwd"`
+	ID   string   `json:"id"`
+	Name string   `json:"name"`
+	Argv []string `json:"argv"`
+	Cwd  string   `json:"cwd"`
+	// The variables that it must not get.
+	Unset     []string `json:"unset,omitzero"`
 	TimeoutMs int64    `json:"timeoutMs"`
 }
 
@@ -2849,7 +2851,7 @@ type Verdict struct {
 	Command string `json:"command,omitzero"`
 	// The result, if it was changed.
 	Text *string `json:"text,omitzero"`
-	// For the person: what a plugin still objects to, at the end of a turn whose rounds have run out; or what of a policy does not count.
+	// For the person: what a plugin still objects to, at the end of a turn whose rounds have run out; a command that was cut short; or what of a policy does not count.
 	Warning string `json:"warning,omitzero"`
 	// For the owner: which secrets the model got, in a result that could not be changed.
 	Leak string `json:"leak,omitzero"`

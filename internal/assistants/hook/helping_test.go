@@ -191,7 +191,7 @@ func TestUsageIsThatOfTheLastAnswer(t *testing.T) {
 }
 
 func TestChangedHasWhatATurnReallyChanged(t *testing.T) {
-	h := newHelped(t, nil, map[string]string{"kept": "", "dirty": "", "gone": "", ".gitignore": "*.o\n"})
+	h := newHelped(t, nil, map[string]string{"kept": "", "dirty": "", "gone": "", "old/a.ts": "", ".gitignore": "*.o\n"})
 	sh := func(line string) {
 		cmd := exec.Command("sh", "-c", line)
 		cmd.Dir = h.workspace
@@ -212,6 +212,7 @@ func TestChangedHasWhatATurnReallyChanged(t *testing.T) {
 		{"echo a > refused", "true", "."},
 		{"echo a > patched", "echo a > patched", "/patched ."},
 		{"./script", "touch built.o", "."},
+		{"rm -r old", "rm -r old", "/old /old/a.ts ."},
 		{"./script", "rm gone; mkdir new; touch new/a new/b.o; echo later >> dirty", "/dirty /gone /new/a ."},
 		{"./script", "touch hidden; " + commit, "opaque ."},
 	} {

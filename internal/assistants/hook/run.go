@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -80,6 +81,10 @@ func execute(ctx context.Context, order client.RunOrder, timeout time.Duration) 
 	var output outputEnd
 	cmd := exec.Command(order.Argv[0], order.Argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = order.Cwd, &output, &output
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(order.Unset, name)
+	})
 	err := procgroup.Run(ctx, cmd, limits.RunGrace)
 
 	report := client.GuardRanInput{ID: order.ID, Output: output.String()}

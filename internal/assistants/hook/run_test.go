@@ -180,3 +180,13 @@ func TestCheckpointsTellWhatAScriptChangedAndHoldWhatARunChanges(t *testing.T) {
 	}
 	h.same(strings.Join(all, "; "), "the policy's format: other; ./script: made")
 }
+
+func TestACommandLacksWhatItsOrderUnsets(t *testing.T) {
+	t.Setenv("KEPT", "kept")
+	t.Setenv("DROPPED", "dropped")
+	order := client.RunOrder{Argv: script(`echo "$KEPT ${DROPPED-unset}"`).Run, Unset: []string{"DROPPED"}}
+	report, err := execute(t.Context(), order, 5*time.Minute)
+	if err != nil || report.Output != "kept unset\n" {
+		t.Errorf("got %q, %v", report.Output, err)
+	}
+}

@@ -21,10 +21,10 @@ func TestPluginsThatHelp(t *testing.T) {
 	})
 }
 
-// trustPolicy gives the project a policy with some commands, as its owner would.
-func (tr *trial) trustPolicy(commands string) *trial {
+// trustPolicy gives the project a policy, as its owner would.
+func (tr *trial) trustPolicy(policy string) *trial {
 	check(tr.T, os.MkdirAll(filepath.Join(tr.project, ".patchbay"), 0o700))
-	check(tr.T, os.WriteFile(filepath.Join(tr.project, ".patchbay/policy.toml"), []byte("[commands]\n"+commands), 0o600))
+	check(tr.T, os.WriteFile(filepath.Join(tr.project, ".patchbay/policy.toml"), []byte(policy), 0o600))
 	// The owner's commands need a terminal.
 	trust := exec.CommandContext(tr.Context(), "script", "-qec", filepath.Join(guests.Root(), "bin", "patchbay")+" policy trust --yes", os.DevNull)
 	trust.Dir = tr.project
@@ -45,8 +45,12 @@ func (tr *trial) testsRan(want int) *trial {
 }
 
 func TestChecksWithAPolicy(t *testing.T) {
-	serve(t, "", "builtin:checks", "builtin:secret-guard")
-	const commands = `
+	serve(t, "", "builtin:secret-guard")
+	const policy = `
+		[[plugin]]
+		source = "builtin:checks"
+
+		[commands]
 		lint = { run = ["sh", "lint", "{paths}"], files = ["*.txt"] }
 		test = { run = ["sh", "test"], timeout = "2m" }`
 	files := map[string]string{
@@ -56,13 +60,13 @@ func TestChecksWithAPolicy(t *testing.T) {
 	}
 	each(t, "a lint error, and tests that come to pass", func(t *testing.T, a assistant) {
 		files["hint"] = "RUN: touch mended\n"
-		tr := newTrial(t, files).trustPolicy(commands)
+		tr := newTrial(t, files).trustPolicy(policy)
 		tr.run(a.name, a.permissive, "RUN: echo a > a.txt; echo the result 24 | tr 24 42")
 		tr.modelSaw("the result 42").modelSaw("a.txt lacks 42 commas").modelSaw("42 tests fail").modelNeverSaw("still fail").testsRan(2)
 	})
 	each(t, "tests that never pass", func(t *testing.T, a assistant) {
 		files["hint"] = ""
-		tr := newTrial(t, files).trustPolicy(commands)
+		tr := newTrial(t, files).trustPolicy(policy)
 		tr.run(a.name, a.permissive, "RUN: touch a.md").modelNeverSaw("commas").modelSaw("The tests still fail").testsRan(4)
 	})
 }

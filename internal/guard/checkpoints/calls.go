@@ -21,6 +21,8 @@ type Call struct {
 	Paths []string
 	// Points are like Paths, but without what is in them.
 	Points []string
+	// IsSequel means that it only follows up on the session's work, as a formatter does on an edit.
+	IsSequel bool
 }
 
 func (c Call) scopeIn(root string) tree.Scope {
@@ -68,7 +70,7 @@ func (w *workspace) readUntilWanted() (gaveWay bool, err error) {
 func (s *Store) Before(ctx context.Context, root string, call Call) (Coverage, error) {
 	asked := s.options.Clock.Now()
 	return await(ctx, s, root, func(w *workspace) (Coverage, error) {
-		r := &vault.Record{Time: asked, Call: vault.Call{Session: call.Session, Key: call.Key, Summary: call.Summary}}
+		r := &vault.Record{Time: asked, Call: vault.Call{Session: call.Session, Key: call.Key, Summary: call.Summary, IsSequel: call.IsSequel}}
 		r.Scope = call.scopeIn(w.root)
 		coverage, err := w.begin(ctx, r)
 		if err != nil {
@@ -158,15 +160,17 @@ func (w *workspace) endTurn(session string) error {
 	}})
 }
 
-// Prompt ends a session's turn and begins its next. It returns the paths that undos have
-// changed since its last prompt. If ctx ends before its turn comes, they wait for the next.
-func (s *Store) Prompt(ctx context.Context, root, session string) (undone []string, err error) {
+// Prompt closes a session's calls, and may begin its next turn. It returns the paths that undos
+// have changed since its last prompt. If ctx ends before its turn comes, they wait for the next.
+func (s *Store) Prompt(ctx context.Context, root, session string, beginsTurn bool) (undone []string, err error) {
 	return ask(ctx, s, root, func(w *workspace) (paths []string, err error) {
 		if err := w.endTurn(session); err != nil {
 			return nil, err
 		}
 		err = w.write(func(tx *vault.Tx) {
-			tx.NextTurn(w.id, session, w.used)
+			if beginsTurn {
+				tx.NextTurn(w.id, session, w.used)
+			}
 			if ctx.Err() == nil {
 				paths = tx.TakeUndone(w.id, session)
 			}

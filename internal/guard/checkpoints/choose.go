@@ -10,8 +10,8 @@ import (
 	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/vault"
 )
 
-// Request says what to take back. With neither Since nor Turn, it is the last call that changed
-// something and has not been undone. So each undo goes further back, and only Since takes back an undo.
+// Request says what to take back. With neither Since nor Turn, it is the last call that changed something
+// and has not been undone, with its sequels. So each undo goes further back, and only Since takes back an undo.
 type Request struct {
 	// Since is the ID of a checkpoint, which is taken back with all that followed it.
 	Since int64
@@ -63,14 +63,14 @@ func (w *workspace) planSince(h history, request Request) (Plan, error) {
 func (w *workspace) planLast(ctx context.Context, h history, request Request) (Plan, error) {
 	counts := func(c vault.Change) bool { return h.isInForce(c) && request.wantsPath(c) }
 	calls := slices.DeleteFunc(slices.Clone(h.records), func(r *vault.Record) bool { return r.IsUndo() || !request.wantsSession(r) })
+	inForce := slices.DeleteFunc(slices.Clone(calls), func(r *vault.Record) bool { return !slices.ContainsFunc(r.Changes, counts) })
 	// A long call may have made its last change after a later one has ended.
-	candidates := slices.DeleteFunc(slices.Clone(calls), func(r *vault.Record) bool { return !slices.ContainsFunc(r.Changes, counts) })
-	slices.SortFunc(candidates, func(a, b *vault.Record) int { return cmp.Compare(lastChange(b), lastChange(a)) })
+	candidates := slices.SortedFunc(slices.Values(inForce), func(a, b *vault.Record) int { return cmp.Compare(lastChange(b), lastChange(a)) })
 
 	for _, last := range candidates {
-		records := []*vault.Record{last}
+		records := withSequels(sameTurn(inForce, last), last)
 		if request.Turn {
-			records = slices.DeleteFunc(slices.Clone(calls), func(r *vault.Record) bool { return r.Session != last.Session || r.Turn != last.Turn })
+			records = sameTurn(calls, last)
 		}
 		plan, err := w.plan(h, records, counts, request.Force)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -89,6 +89,23 @@ func (w *workspace) planLast(ctx context.Context, h history, request Request) (P
 		return Plan{Lacks: lacks, root: w.root}, nil
 	}
 	return Plan{}, ErrNothingToUndo
+}
+
+func sameTurn(records []*vault.Record, as *vault.Record) []*vault.Record {
+	return slices.DeleteFunc(slices.Clone(records), func(r *vault.Record) bool { return r.Session != as.Session || r.Turn != as.Turn })
+}
+
+// withSequels returns the call of a turn that one is or follows, and all of that call's sequels.
+func withSequels(turn []*vault.Record, one *vault.Record) []*vault.Record {
+	first := slices.Index(turn, one)
+	end := first + 1
+	for first > 0 && turn[first].IsSequel {
+		first--
+	}
+	for end < len(turn) && turn[end].IsSequel {
+		end++
+	}
+	return turn[first:end]
 }
 
 func lastChange(r *vault.Record) int64 { return r.Changes[len(r.Changes)-1].ID }

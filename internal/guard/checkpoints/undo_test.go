@@ -52,7 +52,7 @@ func TestEachUndoGoesFurtherBack(t *testing.T) {
 func TestTurnsPathsAndWhatTheAssistantIsTold(t *testing.T) {
 	r := newRig(t)
 	prompt := func() []string {
-		undone, err := r.Prompt(t.Context(), r.root, "s")
+		undone, err := r.Prompt(t.Context(), r.root, "s", true)
 		r.check(err)
 		return undone
 	}

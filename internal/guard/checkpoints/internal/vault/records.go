@@ -44,6 +44,8 @@ type Call struct {
 	MoreLacks             int
 	// Missed means that the call went on without a whole checkpoint.
 	Missed bool
+	// IsSequel means that it is taken back along with the call before it.
+	IsSequel bool
 	// Reverts has the changes that an undo sets out to take back, by path, oldest first.
 	Reverts map[string][]int64
 }

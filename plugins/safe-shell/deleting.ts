@@ -24,7 +24,7 @@ export function checkDeletions(call: Call): Findings {
     const { places } = call;
     if (effect.to !== undefined) return checkMove(effect, places);
     if (isGuessed(effect)) return checkGuess(effect, places);
-    return [checkPlace(effect, places), checkTopFolder(effect, places), checkCheckout(effect, places)];
+    return [checkTopFolder(effect, places) ?? checkPlace(effect, places), checkCheckout(effect, places)];
   });
 }
 
@@ -80,7 +80,7 @@ function checkPlace(effect: Effect, places: Places): Finding | undefined {
   }
 }
 
-/** This stands beside checkPlace, so that no exception to one of its rules lets the home go. */
+/** This comes before checkPlace, so that no exception to one of its rules lets the home go. */
 function checkTopFolder({ path, pattern = "", recursive, place }: Effect, { userHome }: Places): Findings {
   if (pattern === "" && isInside(path, userHome)) return; // most are, and a line may name thousands
   const isSystem = place === "system" && ((recursive && isTopFolder(path)) || isTopFolder(pattern));

@@ -90,14 +90,15 @@ function overwrite(git: Git): Findings {
   }
 }
 
-function reset({ command }: Git): Findings {
+function reset(git: Git): Findings {
+  const { command } = git;
   if (has(command, "--hard")) {
     return objection(
       "git-reset-hard",
       `git reset --hard discards uncommitted work. ${STASH_FIRST}, and move the branch with git reset --keep.`,
     );
   }
-  if (has(command, "--merge")) {
+  if (has(command, "--merge") && atRisk(git).length > 0) {
     const reason =
       "git reset --merge discards staged changes. Leave a merge with git merge --abort, or move the branch with git reset --keep.";
     return objection("git-reset-merge", reason);
@@ -108,9 +109,10 @@ function clean(git: Git): Findings {
   if (has(git.command, "--interactive")) return;
   const reason = "git clean deletes files that Git cannot bring back. List them with git clean -n, and delete the right ones by name.";
   // Git does not count ignored files as work, but .env is one.
-  const ofIgnored = has(git.command, "-x", "-X") ? objection("git-clean-ignored", reason) : undefined;
-  if (git.operands.length === 0 || namesWholeTree(git)) return [objection("git-clean-all", reason), ofIgnored];
-  return [atRisk(git).length > 0 ? objection("git-clean-files", reason) : undefined, ofIgnored];
+  const takesIgnored = has(git.command, "-x", "-X");
+  if (git.operands.length === 0 || namesWholeTree(git)) return objection(takesIgnored ? "git-clean-all-ignored" : "git-clean-all", reason);
+  if (takesIgnored) return objection("git-clean-ignored", reason);
+  if (atRisk(git).length > 0) return objection("git-clean-files", reason);
 }
 
 function checkout(git: Git): Findings {

@@ -17,6 +17,7 @@ export const RULES = {
   "git-discard-all": "deny",
   "git-discard-files": "ask",
   "git-clean-all": "deny",
+  "git-clean-all-ignored": "deny",
   "git-clean-files": "ask",
   "git-clean-ignored": "ask",
   "git-stash-clear": "deny",

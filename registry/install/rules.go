@@ -27,13 +27,13 @@ func refuseReservedIDs(packages []Package, isKnown func(id string) bool) error {
 }
 
 // ruleFacts shows the first of a package's rules. Of an update, it shows those
-// that the running version lacks, and names those that go.
+// that the running version lacks and the conditions that change, and names those that go.
 func (m *Manager) ruleFacts(pkg Package) []approval.Fact {
 	if !manifests.IsRulesFile(pkg.Manifest.Entry) {
 		return nil
 	}
-	before, bounds := m.running(pkg.Manifest.ID).Rules.All(), m.catalogue.Bounds()
-	after := pkg.Rules.All()
+	running, bounds := m.running(pkg.Manifest.ID).Rules, m.catalogue.Bounds()
+	before, after := running.All(), pkg.Rules.All()
 	denials := len(slices.DeleteFunc(slices.Clone(after), func(r rules.Objection) bool { return r.Decision != pipeline.Deny }))
 	facts := []approval.Fact{{Label: "Rules", Value: fmt.Sprintf("%d deny and %d ask. It has no code.", denials, len(after)-denials)}}
 
@@ -43,6 +43,13 @@ func (m *Manager) ruleFacts(pkg Package) []approval.Fact {
 	}
 	if more := len(added) - bounds.ShownRules; more > 0 {
 		facts = append(facts, approval.Fact{Label: "More rules", Value: fmt.Sprintf("%d, which patchbay check lists", more)})
+	}
+	changes := pkg.Rules.ChangesSince(running)
+	for _, change := range changes[:min(len(changes), bounds.ShownRules)] {
+		facts = append(facts, approval.Fact{Label: "Changed rule", Value: text.Abridge(change, bounds.ActivityTextBytes)})
+	}
+	if more := len(changes) - bounds.ShownRules; more > 0 {
+		facts = append(facts, approval.Fact{Label: "More changes", Value: fmt.Sprintf("%d, in its %s", more, pkg.Manifest.Entry)})
 	}
 	var removed []string
 	for _, r := range lacking(after, before) {

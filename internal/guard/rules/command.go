@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 )
 
 // anyWords stands for any number of words, or of folders in a path.
@@ -57,7 +59,7 @@ func (cmd reading) after(places []int, pattern string) (next []int) {
 			case at < len(cmd.words) && fits(pattern, cmd.words[at]):
 				next = append(next, at+1)
 			}
-			if at == 0 || at == len(cmd.words) || !cmd.mayBelongToOption(cmd.words[at]) {
+			if at == 0 || at == len(cmd.words) || !cmd.optionValues()[cmd.words[at]] {
 				break
 			}
 		}
@@ -65,25 +67,29 @@ func (cmd reading) after(places []int, pattern string) (next []int) {
 	return next
 }
 
-// mayBelongToOption is for a program whose options the host does not know, so that
-// it has listed their values as operands: prod in aws --profile prod s3 rb.
-func (cmd reading) mayBelongToOption(word string) bool {
-	if strings.HasPrefix(word, "-") {
-		return true
-	}
-	for i := 2; i < len(cmd.Argv); i++ {
-		option, value := cmd.Argv[i-1], cmd.Argv[i]
-		mayTakeValue := strings.HasPrefix(option, "-") && option != "--" && !strings.Contains(option, "=") && !strings.HasPrefix(option, "--no-")
-		isExpanded := strings.ContainsAny(value, "$`~*") && !cmd.isWritten(word)
-		if mayTakeValue && (isExpanded || strings.EqualFold(value, word)) {
-			return true
+// optionValuesOf is for a program whose options the host does not know, so that it has
+// listed their values as operands: prod in aws --profile prod s3 rb. It returns those that may be such.
+func optionValuesOf(command *topics.ShellCommand) map[string]bool {
+	values, written, someAreExpanded := map[string]bool{}, map[string]bool{}, false
+	for i := 1; i < len(command.Argv); i++ {
+		word := strings.ToLower(command.Argv[i])
+		written[word] = true
+		if mayTakeValue(command.Argv[i-1]) {
+			values[word] = true
+			someAreExpanded = someAreExpanded || strings.ContainsAny(word, "$`~*")
 		}
 	}
-	return false
+	for _, operand := range command.Operands {
+		word := strings.ToLower(operand)
+		if strings.HasPrefix(word, "-") || someAreExpanded && !written[word] {
+			values[word] = true
+		}
+	}
+	return values
 }
 
-func (cmd reading) isWritten(word string) bool {
-	return slices.ContainsFunc(cmd.Argv, func(written string) bool { return strings.EqualFold(written, word) })
+func mayTakeValue(word string) bool {
+	return strings.HasPrefix(word, "-") && word != "--" && !strings.Contains(word, "=") && !strings.HasPrefix(word, "--no-")
 }
 
 // has takes an option, an option with =VALUE, or an operand.
@@ -101,7 +107,25 @@ func (cmd reading) hasTurnedOn(pattern string) bool {
 	isOff := func(value string) bool {
 		return slices.Contains([]string{"false", "none", "no", "0"}, strings.ToLower(value))
 	}
-	return cmd.has(pattern) && !slices.ContainsFunc(cmd.valuesOf(pattern, false), isOff)
+	return cmd.has(pattern) && !cmd.hasOnlyByChance(pattern) && !slices.ContainsFunc(cmd.valuesOf(pattern, false), isOff)
+}
+
+// hasOnlyByChance does not take the h in -nshop or -chdir for -h. The host lists every letter of an option that it does not know.
+func (cmd reading) hasOnlyByChance(pattern string) (byChance bool) {
+	letter, isOption := strings.CutPrefix(pattern, "-")
+	if !isOption || len(letter) != 1 {
+		return false
+	}
+	for _, word := range cmd.Argv {
+		switch {
+		case !strings.HasPrefix(word, "-"), strings.HasPrefix(word, "--"), !strings.Contains(word, letter):
+		case strings.HasPrefix(word, pattern), len(word) <= len("-xyz"):
+			return false
+		default:
+			byChance = true
+		}
+	}
+	return byChance
 }
 
 // valuesOf has a value, perhaps empty, for each way to find an option. The words as

@@ -27,7 +27,7 @@ type parser struct {
 }
 
 func (p *parser) rule(t table) (*rule, error) {
-	r := &rule{}
+	r := &rule{written: t.values}
 	for _, key := range keys {
 		if t.values[key] == nil {
 			continue

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 )
@@ -14,6 +15,8 @@ type reading struct {
 	index int
 	// words are its program and its operands, in lower case.
 	words []string
+	// optionValues has the words that a pattern may step over.
+	optionValues func() map[string]bool
 }
 
 func readingsOf(commands []topics.ShellCommand, index int) []reading {
@@ -23,14 +26,15 @@ func readingsOf(commands []topics.ShellCommand, index int) []reading {
 	for _, operand := range command.Operands {
 		words = append(words, strings.ToLower(operand))
 	}
+	optionValues := sync.OnceValue(func() map[string]bool { return optionValuesOf(command) })
 	var readings []reading
 	for _, named := range [][]string{words, programWithin(command, words)} {
 		if named == nil {
 			continue
 		}
-		readings = append(readings, reading{command, index, named})
+		readings = append(readings, reading{command, index, named, optionValues})
 		for _, other := range otherNames(named[0]) {
-			readings = append(readings, reading{command, index, slices.Concat(other, named[1:])})
+			readings = append(readings, reading{command, index, slices.Concat(other, named[1:]), optionValues})
 		}
 	}
 	return readings
@@ -49,6 +53,9 @@ func programWithin(command *topics.ShellCommand, words []string) []string {
 	}
 	rest := words[1:]
 	isManager := slices.Contains(packageManagers, words[0])
+	if isManager && len(rest) > 2 && rest[0] == "workspace" {
+		rest = rest[2:]
+	}
 	if isManager && len(rest) > 0 && rest[0] == "run" {
 		rest = rest[1:]
 	}

@@ -21,6 +21,8 @@ type rule struct {
 	mcp             []string
 
 	stops, passes []string
+	// written has each key's value as the file gives it.
+	written map[string]any
 }
 
 func (r *rule) isAboutFiles() bool { return r.effects != nil || r.paths != nil }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
@@ -157,6 +158,12 @@ func TestWhatARuleStops(t *testing.T) {
 		[]string{"echo debugger >> src/a.ts", "cat > src/c.ts <<EOF\ndebugger\nEOF"},
 		[]string{"echo debugger >> src/b.go", "echo debugger > src/b.go; echo fine > src/a.ts"},
 	}, {
+		`command = ["helm", "uninstall"]
+		 unless = ["-h"]`,
+		[]string{"helm uninstall db -nshop", "helm uninstall db -timeout=1h"}, []string{"helm uninstall -h", "helm uninstall -nshop -vh"},
+	}, {
+		`command = "prisma migrate"`, []string{"yarn workspace api prisma migrate"}, []string{"yarn workspace prisma migrate"},
+	}, {
 		`text = 'prod\.example'`, []string{"curl https://prod.example/x", "cat > x <<< prod.example"}, []string{"curl https://dev.example"},
 	}} {
 		set := load(t, "[[rule]]\nid = 'r'\ndecision = 'deny'\n"+c.rule)
@@ -213,6 +220,32 @@ func TestAJudgementThatIsCutShortSaysSo(t *testing.T) {
 	cancel()
 	if _, err := set.Objections(ctx, call); !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v", err)
+	}
+}
+
+// Left to run, each of these takes many minutes.
+func TestNoCallOutlastsItsDeadline(t *testing.T) {
+	set := load(t, `
+		[[rule]]
+		id = "slow-pattern"
+		command = "psql"
+		text = '(?:[ab]{0,999}c?){1}(?:[ab]{0,999}d?){1}(?:[ab]{0,999}e?){1}[xy]'
+		decision = "ask"
+		[[rule]]
+		id = "many-words"
+		command = "gcloud ** delete"
+		decision = "ask"`)
+	words := slices.Repeat([]string{"word"}, 500_000)
+	for _, command := range []topics.ShellCommand{
+		{Program: "psql", Argv: []string{"psql"}, Input: strings.Repeat("a", 6<<20)},
+		{Program: "gcloud", Argv: append([]string{"gcloud"}, words...), Operands: words},
+	} {
+		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+		objections, err := set.Objections(ctx, rules.Call{Tool: topics.Tool{Commands: []topics.ShellCommand{command}}})
+		cancel()
+		if objections != nil || err != nil && !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("%s meets %v, with the error %v", command.Program, objections, err)
+		}
 	}
 }
 

@@ -21,7 +21,32 @@ func newSubject(ctx context.Context, call Call) *subject {
 }
 
 func (c *subject) says(pattern *regexp.Regexp, texts ...string) bool {
-	return slices.ContainsFunc(texts, func(text string) bool { return text != "" && c.ctx.Err() == nil && pattern.MatchString(text) })
+	return slices.ContainsFunc(texts, func(text string) bool { return text != "" && c.ctx.Err() == nil && c.matches(pattern, text) })
+}
+
+// shortText is quick to match even for the most complex pattern that loads.
+const shortText = 256
+
+// matches reads a longer text through a reader, since nothing else can interrupt a match.
+func (c *subject) matches(pattern *regexp.Regexp, text string) bool {
+	if len(text) <= shortText {
+		return pattern.MatchString(text)
+	}
+	prefix, _ := pattern.LiteralPrefix()
+	return strings.Contains(text, prefix) && pattern.MatchReader(interruptible{c.ctx, strings.NewReader(text)})
+}
+
+// interruptible is a text that ends when its context does.
+type interruptible struct {
+	ctx  context.Context
+	text *strings.Reader
+}
+
+func (r interruptible) ReadRune() (char rune, size int, err error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, 0, err
+	}
+	return r.text.ReadRune()
 }
 
 // commandSays also tries each word by itself, so that a pattern can tell where an argument begins and ends.

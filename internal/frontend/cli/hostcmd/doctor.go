@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/patchbay-host/patchbay/internal/base/text"
@@ -59,7 +60,15 @@ func diagnose(ctx context.Context, home string) []finding {
 	findings = append(findings, diagnoseScriptEngine())
 	findings = append(findings, diagnoseConfig(ctx, home)...)
 	findings = append(findings, diagnoseUSB()...)
-	return findings
+	return withoutEchoes(findings)
+}
+
+// withoutEchoes leaves out a host's warning about a problem that a check has found too.
+func withoutEchoes(findings []finding) []finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(warning finding) bool {
+		isEchoed := func(f finding) bool { return f.Status == "problem" && strings.HasSuffix(warning.Detail, f.Detail) }
+		return warning.Check == "host" && warning.Status == "note" && slices.ContainsFunc(findings, isEchoed)
+	})
 }
 
 func printFindings(w io.Writer, findings []finding) error {

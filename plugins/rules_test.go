@@ -80,7 +80,7 @@ func TestEachRuleThatObjectsIsNamed(t *testing.T) {
 		"move-history":                                   {"mv .git old"},
 		"git-reset-hard":                                 {"git reset --hard; git reset --hard HEAD~"},
 		"git-reset-hard git-push-force git-stash-drop":   {"git stash drop; git reset --hard; git push -f origin topic"},
-		"git-reset-merge":                                {"git add -A; git reset --merge", "git add Makefile; git reset --mer ORIG_HEAD", "ssh host git reset --merge"},
+		"git-reset-merge":                                {"git add -A; git reset --merge", "git add Makefile; git reset --mer ORIG_HEAD", "git stash pop; git reset --merge", "ssh host git reset --merge"},
 		"git-discard-all":                                {"git checkout .", "git checkout -f main", "git switch -f main"},
 		"git-discard-files":                              {"git restore Makefile", "git checkout -f -- Makefile"},
 		"git-clean-all":                                  {"git clean -fd"},

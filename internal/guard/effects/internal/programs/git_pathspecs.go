@@ -135,8 +135,11 @@ func (r repository) sortChange(s *selection, change gitstate.Change, counts func
 
 // restaged returns what earlier steps may have made of a change, by changing the index.
 func (r repository) restaged(change gitstate.Change) (possible []gitstate.Change) {
-	if isUntracked(change) && r.IsAltered(Staged, change.Path) {
-		change.Status, change.Unstaged = gitstate.Added, false
+	if r.IsAltered(Staged, change.Path) {
+		if isUntracked(change) {
+			change.Status = gitstate.Added
+		}
+		change.Unstaged = false
 		possible = append(possible, change)
 	}
 	if isTracked(change) && r.IsAltered(Unstaged, change.Path) {

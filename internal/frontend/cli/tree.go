@@ -80,6 +80,8 @@ func NewRoot() *cobra.Command {
 		ownercmd.Pause(),
 		ownercmd.Resume(),
 		ownercmd.Activity(),
+		ownercmd.Checkpoints(),
+		ownercmd.Undo(),
 		ownercmd.Audit(),
 		ownercmd.Backup(),
 		ownercmd.Restore(),

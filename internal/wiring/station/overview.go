@@ -77,6 +77,7 @@ func (s *Station) status() any {
 	status := s.hostFacts()
 	status["plugins"], status["approvals"] = plugins, len(s.Approvals.List())
 	status["exceptions"], status["pauses"] = s.guard.Exceptions()
+	s.addCheckpoints(status)
 	s.addTroubles(status)
 	return status
 }

@@ -92,15 +92,15 @@ function overwrite(git: Git): Findings {
   }
 }
 
-function reset(git: Git): Findings {
-  const { command } = git;
+function reset({ command, files }: Git): Findings {
   if (has(command, "--hard")) {
     return objection(
       "git-reset-hard",
       `git reset --hard discards uncommitted work. ${STASH_FIRST}, and move the branch with git reset --keep.`,
     );
   }
-  if (has(command, "--merge") && atRisk(git).length > 0) {
+  // A checkpoint does not excuse this one, whose loss nobody expects and so nobody undoes.
+  if (has(command, "--merge") && files.some(({ unsaved }) => unsaved !== false)) {
     const reason =
       "git reset --merge discards staged changes. Leave a merge with git merge --abort, or move the branch with git reset --keep.";
     return objection("git-reset-merge", reason);

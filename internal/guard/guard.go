@@ -34,6 +34,8 @@ type Config struct {
 	Projects  []Project
 	// OwnerRules is nil for a host without a home.
 	OwnerRules *rulefile.File
+	// Policies is nil for a host that follows none.
+	Policies pipeline.Policies
 	// Machine is the disk that calls are worked out against.
 	Machine effects.Machine
 	// Variables are the host's own, which stand in for those that a caller does not send.
@@ -48,8 +50,8 @@ type Config struct {
 	Alert func(title, text string)
 	// Installed lists the plugins that exceptions may name.
 	Installed func() []exceptions.Plugin
-	// RulesOf lists a plugin's rules, if they are data.
-	RulesOf func(plugin string) (_ []rules.Objection, areKnown bool)
+	// RulesOf lists a plugin's rules, if they are data. Folder, if set, is where they would hold.
+	RulesOf func(plugin, folder string) (_ []rules.Objection, areKnown bool)
 	// Unattended means that the host runs in CI, with no terminal.
 	Unattended bool
 	// Checkpoints is nil in a host that keeps none. CheckpointsOff means that the owner wants no new ones.
@@ -57,6 +59,11 @@ type Config struct {
 	CheckpointsOff bool
 	// TakesRoots lets a caller say where a session began.
 	TakesRoots bool
+	// Commands, if set, has what a hook may ask to have run.
+	Commands pipeline.Commands
+	// HasHook reports whether any plugin of a workspace's sessions has one. What only
+	// that hook needs is otherwise not worked out.
+	HasHook func(workspace, name string) bool
 }
 
 // Project is a configured folder. Its Path is absolute.
@@ -75,12 +82,16 @@ type Service struct {
 	protected  *protectedFiles
 	exceptions *exceptions.Book
 	stops      recentStops
+
+	turns   turns
+	awaited awaitedRuns
 }
 
 // Open reads the sessions that an earlier host knew, and provides the operations.
 func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, error) {
 	s := &Service{config: config, registry: r, hooks: sessionHooks(r.Catalogue), running: runningCalls{limits: r.Limits}, activity: newActivity(r, config.Store)}
 	s.protected = &protectedFiles{hostFiles: config.HostFiles, hostVariables: config.Variables, folders: map[*assistants.Description]string{}}
+	s.turns.most, s.turns.known = r.Limits.ActivitySessions, map[sessionKey]*turn{}
 	known, err := s.activity.storedSessions(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the activity: %w", err)
@@ -94,6 +105,8 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 	s.sessions = newSessions(r, s.activity, config.Projects, known)
 	r.ProvideCancellable("guard.event", registry.TypedStream(s.event))
 	r.ProvideCancellable("guard.relay", s.relay)
+	r.Provide("guard.ran", registry.Typed(s.takeReport))
+	r.Provide("project.commands", registry.Typed(s.listCommands))
 	s.provideShorthands(r)
 	r.ProvideCancellable("guard.explain", registry.Typed(s.explain))
 	r.Provide("secrets.find", registry.Typed(s.findSecrets))
@@ -122,7 +135,7 @@ func (s *Service) ask(ctx context.Context, session topics.AssistantSession, ques
 	question.Session = keyOf(session).String()
 	question.Deadline, question.Paused = cmp.Or(question.Deadline, began.Add(limits.Guard)), s.exceptions.Paused()
 	question.LoadWait, question.MaxBytes = limits.GuardLoadWait, limits.GuardBytes
-	return timedAnswer{s.config.Plugins.Ask(ctx, question), time.Since(began)}
+	return timedAnswer{s.askIn(ctx, session.Workspace, question), time.Since(began)}
 }
 
 func (s *Service) verdictOf(r timedAnswer) client.Verdict {

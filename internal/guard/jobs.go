@@ -80,7 +80,7 @@ func (s *Service) BeginJob(ctx context.Context, begun pipeline.Job) (_ pipeline.
 		began := time.Now()
 		question.Session, question.Depth, question.MaxBytes = keyOf(session).String(), begun.Depth, s.registry.Limits.GuardBytes
 		question.Paused = s.exceptions.Paused()
-		return timedAnswer{s.config.Plugins.Ask(ctx, question), time.Since(began)}
+		return timedAnswer{s.askIn(ctx, session.Workspace, question), time.Since(began)}
 	})
 	s.notePrompt(session, r, tried)
 	answer := r.Answer
@@ -136,6 +136,7 @@ func (s *Service) AwaitOwner(jobID, call string, request client.ToolRequest) (do
 	if j == nil {
 		return func(approval.Decision, error) {}
 	}
+	s.sessions.noteAskedAbout(j.session, s.askedAbout(s.callerOf(j), &request))
 	stopWaiting := s.sessions.awaitOwner(j.session)
 	return func(decision approval.Decision, err error) {
 		stopWaiting()

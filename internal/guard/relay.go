@@ -36,7 +36,7 @@ func (s *Service) readRelayed(call *registry.Call) (own *translate.Event, e even
 	}
 	around, input := translate.SplitRequest(call.Body)
 	own, err = translate.Parse(input, d)
-	if err != nil || own.IsOnlyNews() {
+	if err != nil || own.GuardsNothing() {
 		return nil, e, abi.Errorf(abi.InvalidInput, "the body is no prompt, call or result of %s", d.Label).Next("send it to guard.event")
 	}
 	translated, err := own.ForHost(around, false)
@@ -46,6 +46,6 @@ func (s *Service) readRelayed(call *registry.Call) (own *translate.Event, e even
 	if err := cmp.Or(err, s.registry.Catalogue.Operation("guard.event").Input.ValidateExact(encoded), json.Unmarshal(encoded, &e)); err != nil {
 		return nil, e, abi.Errorf(abi.InvalidInput, "%v", err)
 	}
-	e.Text = text
+	e.Text, e.Runs = text, true
 	return own, e, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/assistants"
@@ -30,9 +31,10 @@ func (e *Event) AnswerTo(v client.Verdict) assistants.Answer {
 	switch {
 	case told.Text == nil || e.result == nil:
 	case e.result.isWorded && e.Can.Appends && v.Text != nil: // the nearest thing to replacing it
-		told.Text, told.Context = nil, *v.Text
+		told.Text, told.Context = nil, strings.TrimSpace(*v.Text+"\n\n"+v.Context)
 	case e.Can.Final:
-		return Warning(e.from, cmp.Or(v.Leak, "a guard would have changed or withheld this result, which the model is shown as it is"))
+		warning := cmp.Or(v.Leak, "a guard would have changed or withheld this result, which the model is shown as it is")
+		return e.withWarning(e.answer(assistants.Verdict{Context: v.Context}), warning)
 	default:
 		told.Result = e.result.with(*told.Text)
 	}
@@ -40,16 +42,32 @@ func (e *Event) AnswerTo(v client.Verdict) assistants.Answer {
 	inReason, beside := e.howToOverrule(v)
 	told.Reason += inReason
 
-	var r assistants.Answer
-	if e.Answer != nil {
-		r = e.Answer(e.Name, told)
+	r := e.answer(told)
+	if v.Warning != "" {
+		return e.withWarning(r, v.Warning)
 	}
 	if beside != "" && r.Output != nil {
-		maps.Copy(r.Output, Warning(e.from, beside).Output)
+		r = e.withWarning(r, beside)
 	}
 	if r.Output == nil && r.Refusal == "" && len(v.Skipped) > 0 {
 		return Warning(e.from, fmt.Sprintf("%s was skipped: %s", v.Skipped[0].Plugin, v.Skipped[0].Error))
 	}
+	return r
+}
+
+func (e *Event) answer(told assistants.Verdict) assistants.Answer {
+	if e.Answer == nil {
+		return assistants.Answer{}
+	}
+	return e.Answer(e.Name, told)
+}
+
+func (e *Event) withWarning(r assistants.Answer, text string) assistants.Answer {
+	warning := Warning(e.from, text)
+	if r.Output == nil {
+		return warning
+	}
+	maps.Copy(r.Output, warning.Output)
 	return r
 }
 

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/internal/base/gitstate"
+	"github.com/patchbay-host/patchbay/internal/base/spare"
 	"github.com/patchbay-host/patchbay/internal/catalogue/limits"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
@@ -44,6 +45,8 @@ type Setting struct {
 	Protected []Protected
 	// ProjectSettings are the hook settings that any folder may have, as FOLDER/FILE in lower case.
 	ProjectSettings []string
+	// PolicyFile is the same for a repository's policy. TrustMark is a name in its Git folder.
+	PolicyFile, TrustMark string
 }
 
 // Limits bound the work on one call. The catalogue says what happens past each.
@@ -171,7 +174,10 @@ func Of(ctx context.Context, call Call, setting Setting) Result {
 	ctx, cancel := context.WithTimeout(ctx, setting.Limits.Disk)
 	defer cancel()
 	done := make(chan Result, 1)
-	go func() { done <- workOut(ctx, call, setting) }()
+	go func() {
+		spare.GrowStack()
+		done <- workOut(ctx, call, setting)
+	}()
 
 	// A disk that hangs, as a network's may, cannot be interrupted.
 	hung := time.NewTimer(3 * setting.Limits.Disk)

@@ -24,8 +24,15 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 		Store: s.Store, Approvals: s.Approvals, Plugins: s.Host, TakesRoots: s.Config.TakesRoots, Unattended: s.Config.Service.Unattended,
 		Machine: s.machine(), Variables: assistants.PlaceVariables(s.getenv), Home: s.hostHome(), HostFiles: s.hostFiles(),
 		Vault: s.vault, KeepsRecords: s.Config.Home != "", OwnerRules: s.ownerRules,
+		Commands: s.Config.Commands, HasHook: s.hasHook,
 		Checkpoints: s.checkpoints, CheckpointsOff: s.checkpointsOff,
 		Alert: notify.Alerts(s.Registry, s.Config.Notify), Installed: s.installedPlugins, RulesOf: s.rulesOf,
+	}
+	if s.followsPolicies() {
+		config.Policies = s.Policies
+	}
+	if s.followsPolicies() && config.Commands == nil {
+		config.Commands = s.Policies.Commands
 	}
 	for _, project := range s.Config.Projects {
 		path, err := filepath.Abs(project.Path)
@@ -46,8 +53,15 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 	return nil
 }
 
+func (s *Station) hasHook(workspace, hook string) bool {
+	return s.Host.Has(hook) || s.Policies.HasHook(workspace, hook)
+}
+
 func (s *Station) installedPlugins() (plugins []exceptions.Plugin) {
-	plugins = []exceptions.Plugin{{ID: manifests.OwnerID}}
+	plugins = []exceptions.Plugin{{ID: manifests.OwnerID}, {ID: manifests.PolicyID}}
+	for _, p := range s.Policies.Principals() {
+		plugins = append(plugins, exceptions.Plugin{ID: p.ID, Folder: p.Source})
+	}
 	if s.plugins == nil { // it opens after the guard
 		return plugins
 	}
@@ -61,9 +75,12 @@ func (s *Station) installedPlugins() (plugins []exceptions.Plugin) {
 	return plugins
 }
 
-func (s *Station) rulesOf(plugin string) (_ []rules.Objection, areKnown bool) {
+func (s *Station) rulesOf(plugin, folder string) (_ []rules.Objection, areKnown bool) {
 	if plugin == manifests.OwnerID {
 		return s.ownerRules.Current().Rules.All(), true
+	}
+	if plugin == manifests.PolicyID {
+		return s.Policies.RulesIn(folder), folder != ""
 	}
 	for _, p := range s.plugins.Plugins() {
 		if p.ID == plugin {

@@ -17,6 +17,7 @@ import (
 	"github.com/patchbay-host/patchbay/host"
 	"github.com/patchbay-host/patchbay/internal/base/clock"
 	"github.com/patchbay-host/patchbay/internal/base/store"
+	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
@@ -24,6 +25,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/guard/secrets"
 	"github.com/patchbay-host/patchbay/internal/jobs"
 	"github.com/patchbay-host/patchbay/internal/jobs/assistant"
+	"github.com/patchbay-host/patchbay/internal/policy"
 	"github.com/patchbay-host/patchbay/internal/services/notify"
 	"github.com/patchbay-host/patchbay/manifests"
 	"github.com/patchbay-host/patchbay/registry"
@@ -62,6 +64,8 @@ type Config struct {
 	Checkpoints *Checkpoints
 	// TakesRoots lets a caller say where a session began, as a scenario does.
 	TakesRoots bool
+	// Commands, if set, has what hooks may have run, in place of the repositories' policies.
+	Commands pipeline.Commands
 	// HTTP, if set, answers plugins' requests in the network's place.
 	HTTP http.RoundTripper
 	// Notify shows a notification. Nil means that there is no desktop.
@@ -89,6 +93,7 @@ type Station struct {
 	Approvals  *approval.Queue
 	Host       *host.Host
 	Jobs       *jobs.Service
+	Policies   *policy.Service
 	guard      *guard.Service
 	vault      *secrets.Vault
 	ownerRules *rulefile.File // nil without a home
@@ -127,6 +132,7 @@ func Open(ctx context.Context, config Config) (*Station, error) {
 		s.openSchedules,
 		s.openOwnerRules,
 		s.openCheckpoints,
+		s.openPolicies,
 		s.openGuard,
 		s.openJobs,
 		s.openBoards,

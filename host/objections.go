@@ -1,6 +1,7 @@
 package host
 
 import (
+	"github.com/patchbay-host/patchbay/abi"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/registry"
 )
@@ -15,6 +16,9 @@ func (r *round) weighObjections(state *verdictState) {
 		v.Decision, v.Reason, v.Rule = "", "", ""
 	}
 	for _, o := range v.Also {
+		if r.hook.Name == abi.OnPrompt { // which cannot wait for an answer
+			o.Decision = pipeline.Deny
+		}
 		r.weigh(state, pipeline.Objection{Plugin: state.ID, Rule: o.Rule, Decision: o.Decision, Reason: r.shorten(state.reporter.mask(o.Reason))})
 	}
 	if strongest := pipeline.Strongest(state.objections); strongest.Decision != "" {

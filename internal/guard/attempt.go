@@ -37,8 +37,9 @@ func (s *Service) promptAttempt(c caller, text string) attempt {
 }
 
 func (s *Service) attemptAt(c caller, tool topics.Tool, content any) attempt {
-	digest := sha256.Sum256(registry.MustEncode([]any{s.config.Machine.RealPath(rooted(c.Cwd)), content}))
-	call := exceptions.Call{Digest: hex.EncodeToString(digest[:]), Reach: exceptions.ReachOf(tool, rooted(c.Cwd), c.Workspace, s.config.Machine)}
+	cwd := s.config.Machine.RealPath(rooted(c.Cwd))
+	digest := sha256.Sum256(registry.MustEncode([]any{cwd, content}))
+	call := exceptions.Call{Digest: hex.EncodeToString(digest[:]), Cwd: cwd, Reach: exceptions.ReachOf(tool, rooted(c.Cwd), c.Workspace, s.config.Machine)}
 	return attempt{call, c.Workspace}
 }
 

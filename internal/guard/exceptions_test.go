@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/store"
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
@@ -160,7 +161,13 @@ func TestARuleIsExceptedOnlyWithinItsFolder(t *testing.T) {
 		"drop": "none", "cd build && drop 2>/dev/null": "none", "rm -r build/a": "none", "cd build; rm a": "none",
 		"cd ../shop2 && drop": "deny", "drop; cd out; drop": "deny", `cd "$X" && drop`: "deny", "cd - && drop": "deny", "ssh prod drop": "deny",
 		"drop -chdir=../shop2": "deny", "drop /srv/a.db": "deny", "drop ~/a.db": "deny", "cd build && drop ../a.db": "none",
-		"drop > ../log": "deny", "rm a": "deny", "rm build/a ../shop2/a": "deny", "rm build/$X/a": "deny",
+		"drop > /srv/log": "deny", "rm a": "deny", "rm build/a ../shop2/a": "deny", "rm build/$X/a": "deny",
+		"drop 2>&1 | tail": "none", "drop > /tmp/log": "none", "drop | tee /tmp/log": "none", "rm build/a 2>/dev/null && echo done": "none",
+		"rm /tmp/log": "deny", "rm /tmp/log > /tmp/log": "deny", "drop; cp a /tmp/log": "deny",
+		"docker compose exec -T db drop /data/a": "none", "sudo docker exec db sh -c 'ls /data; drop'": "none",
+		"docker -H prod exec db drop": "deny", "docker --context prod compose exec db drop": "deny", "docker exec db ssh prod drop": "deny",
+		"ssh prod docker exec db drop": "deny", "docker ps; ssh prod drop": "deny", "kubectl exec db -- drop": "deny",
+		"docker compose -f ../shop2/c.yml exec db drop": "deny", "docker run -v /srv:/srv alpine drop": "deny",
 	} {
 		if got := r.callIn(link, line).Decision; got != want {
 			t.Errorf("%s: %s, want %s", line, got, want)
@@ -169,6 +176,45 @@ func TestARuleIsExceptedOnlyWithinItsFolder(t *testing.T) {
 	r.expect(r.callIn(filepath.Join(top, "shop2"), "drop"), "deny", "g", "")
 	r.Clock.Advance(time.Hour)
 	r.expect(r.callIn(shop, "drop"), "deny", "g", "")
+}
+
+func TestARuleIsExceptedForAFolderOutsideTheWorkspace(t *testing.T) {
+	r := newRig(t, nil)
+	r.Guard("g", "onToolCall", firstMatch, nil)
+	stop := r.call(shell("rm -r /cache/a"))
+	if warning := r.allowRule("g", "rm", inProject).Warning; !strings.HasPrefix(warning, "this does not cover call "+stop.Call) {
+		t.Errorf("the warning is %q", warning)
+	}
+	r.expect(r.call(shell("rm -r /cache/a")), "deny", "g", "covers only calls that stay within /project")
+	equal(t, r.allowRule("g", "rm", client.ExceptionsAddInput{Path: "/cache"}).Warning, "")
+	r.expect(r.call(shell("rm -r /cache/a")), "none", "", "")
+	r.expect(r.call(shell("rm -r /cache/a /other")), "deny", "g", "")
+}
+
+func TestAFullDiskLetsNoCallRunMoreOftenThanItWasAllowed(t *testing.T) {
+	r := newRig(t, nil)
+	r.Guard("g", "onToolCall", noRules, nil)
+	r.allow(r.call(shell("bad")).Call, false)
+	execute := func(statement string) {
+		r.Check(r.Store.Later(t.Context(), func(tx *store.Tx) error { return tx.Exec(statement) }))
+	}
+	execute("PRAGMA max_page_count = 1") // where SQLite fails as it does on a full disk
+	execute("CREATE TABLE ballast AS SELECT zeroblob(9000000)")
+	r.expect(r.call(shell("bad")), "deny", "g", "")
+
+	r.allow(r.call(shell("bad too")).Call, false)
+	r.expect(r.call(shell("bad too")), "none", "", "")
+	r.Restart()
+	r.expect(r.call(shell("bad too")), "deny", "g", "")
+}
+
+func TestAnExceptionHidesNoOtherObjectionToAPrompt(t *testing.T) {
+	r := newRig(t, nil)
+	r.Guard("g", "onPrompt", `return { decision: "deny", rule: "a", reason: "A", also: [{ decision: "ask", rule: "b", reason: "B" }] };`, nil)
+	r.allowRule("g", "a", inProject)
+	r.expect(r.prompt("hello"), "deny", "g", "B")
+	r.allowRule("g", "b", inProject)
+	r.expect(r.prompt("hello"), "none", "", "")
 }
 
 func TestALinkedWorktreeHoldsItsHistory(t *testing.T) {

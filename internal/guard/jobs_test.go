@@ -194,3 +194,20 @@ func TestAJobsHookAndItsRequestUseAnExceptionOnce(t *testing.T) {
 	equal(t, r.run("go on").Job.Result, "true")
 	equal(t, r.run("go on").Job.Result, "false")
 }
+
+func TestAJobsAskIsDeniedAtOnceWhereNobodyCanAnswer(t *testing.T) {
+	asking := agent(func(ctx context.Context, task assistant.Task) (string, error) {
+		allowed, err := task.Ask(ctx, assistant.Question{Kind: "execute", Title: "deploy"})
+		return fmt.Sprint(allowed), err
+	})
+	config := station.Config{Assistants: []assistant.Assistant{asking}}
+	config.Service.Unattended = true
+	r := rig{served.Start(t, nil, config)}
+	r.Guard("g", "onToolCall", firstMatch, nil)
+	equal(t, r.run("go on").Job.Result, "false")
+	if reason := r.activity().Calls[1].Reason; !strings.Contains(reason, "nobody can answer here") {
+		t.Errorf("the reason is %q", reason)
+	}
+	defer r.Approvals.Delegate(func(context.Context, approval.Request) approval.Decision { return approval.Decision{Approved: true} })()
+	equal(t, r.run("go on").Job.Result, "true")
+}

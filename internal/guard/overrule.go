@@ -88,6 +88,10 @@ func (s *Service) exceptRule(ctx context.Context, _ *registry.Call, in ruleInput
 		return out, err
 	}
 	out.Exception, out.Warning = added[0].Shown(), warning
+	if stop, found := s.stops.lastBy(plugin.ID, in.Rule); found && stop.Retry.Workspace == path && stop.Retry.Leaves {
+		out.Warning = fmt.Sprintf("this does not cover call %[1]s, which reaches outside the workspace; "+
+			"use --path DIR for the folder that it reaches, --everywhere, or patchbay allow %[1]s --always", stop.Call)
+	}
 	return out, nil
 }
 

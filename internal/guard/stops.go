@@ -94,10 +94,19 @@ func (r *recentStops) add(stop entry, most int) {
 }
 
 func (r *recentStops) find(call string) (entry, bool) {
+	return r.newest(func(stop entry) bool { return stop.Call == call })
+}
+
+func (r *recentStops) lastBy(plugin, rule string) (entry, bool) {
+	isByRule := func(o pipeline.Objection) bool { return o.Plugin == plugin && strings.EqualFold(o.Rule, rule) }
+	return r.newest(func(stop entry) bool { return slices.ContainsFunc(stop.Objections, isByRule) })
+}
+
+func (r *recentStops) newest(picks func(entry) bool) (entry, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, stop := range slices.Backward(r.stops) {
-		if stop.Call == call {
+		if picks(stop) {
 			return stop, true
 		}
 	}

@@ -1,12 +1,13 @@
 import type { Plugin } from "./contracts";
-import { objectionToPrompt } from "./prompts";
+import { objectionsToPrompt } from "./prompts";
 import { objectionsToReads } from "./reads";
 import { mayStore, objectionsToWrite } from "./writes";
 
 export default {
   onPrompt({ bridge }) {
     const { attachments = [], found } = bridge.call("secrets.find", { by: ["value", "format", "name"] });
-    return objectionToPrompt(attachments, found);
+    const [first, ...also] = objectionsToPrompt(attachments, found);
+    return first && { ...first, also };
   },
 
   onToolCall({ tool, bridge }) {

@@ -4,28 +4,30 @@ import { type Objection, objection } from "./rules";
 
 type PromptRule = "prompt-key" | "prompt-output" | "prompt-secret-file" | "prompt-attachment";
 
-/** Why a prompt must not be sent, if it must not. No hook can mask one. Its reply names one rule, so the surest leak comes first. */
-export function objectionToPrompt(attachments: string[], found: Secret[]): Objection<PromptRule> | undefined {
+/** Why a prompt must not be sent, the surest leak first. No hook can mask one. */
+export function objectionsToPrompt(attachments: string[], found: Secret[]): Objection<PromptRule>[] {
+  const all: Objection<PromptRule>[] = [];
   const typed = found.find((secret) => secret.in === "text" && isTypedKey(secret));
   if (typed) {
     const reason = `The prompt holds a key (${typed.kind}), so it was not sent. Put that in an environment variable, and give its name instead.`;
-    return objection("prompt-key", reason);
+    all.push(objection("prompt-key", reason));
   }
   const file = attachments.find(secretFile);
-  if (file) return objection("prompt-secret-file", `The prompt attaches ${file}, which holds secrets. Leave out the @ to only name it.`);
+  if (file) all.push(objection("prompt-secret-file", `The prompt attaches ${file}, which holds secrets. Leave out the @ to only name it.`));
 
-  const attached = found.find((secret) => secret.in === "attachment");
+  const attached = found.find((secret) => secret.in === "attachment" && !(secret.path && secretFile(secret.path)));
   if (attached) {
     const { path, kind, line } = attached;
     const place = path ? `${path}, which has a secret (${kind}) on line ${line}` : `a secret (${kind})`;
     const reason = `The prompt attaches ${place}. Leave out the @: the assistant then reads the file, with that masked.`;
-    return objection("prompt-attachment", reason);
+    all.push(objection("prompt-attachment", reason));
   }
   const printed = found.find((secret) => secret.in === "output");
   if (printed) {
     const reason = `A command's output holds a secret (${printed.kind}), so it was not sent. Have the assistant read it from a file, where it is masked.`;
-    return objection("prompt-output", reason);
+    all.push(objection("prompt-output", reason));
   }
+  return all;
 }
 
 /** A password or a session's token is often a test's, given on purpose. */

@@ -132,3 +132,11 @@ func TestThePersonIsWarnedOfAPluginThatFailed(t *testing.T) {
 		t.Errorf("%+v", o)
 	}
 }
+
+func TestAWithheldResultSaysHowToGoWithoutThePlugin(t *testing.T) {
+	h := served.Start(t, nil, station.Config{})
+	h.Guard("broken", "onToolResult", `throw new Error("oops");`, guests.Keys{"required": true})
+	if o := run(h.Socket, eventOf(claude, "PostToolUse", "text"), claude); !o.denies("who alone may run patchbay pause broken --for 10m") {
+		t.Errorf("%+v", o)
+	}
+}

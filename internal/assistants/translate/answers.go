@@ -25,7 +25,7 @@ func Explain(v client.Verdict) string {
 func (e *Event) AnswerTo(v client.Verdict) assistants.Answer {
 	told := assistants.Verdict{Decision: v.Decision, Reason: Explain(v), Context: v.Context, Input: v.Input, Text: v.Text}
 	if e.result != nil && v.Decision == assistants.Deny {
-		told.Text = new("The tool ran, and its result was withheld by " + told.Reason)
+		told.Text = new("The tool ran, and its result was withheld by " + told.Reason + howToGoWithout(v))
 	}
 	switch {
 	case told.Text == nil || e.result == nil:
@@ -65,7 +65,7 @@ func (e *Event) howToOverrule(v client.Verdict) (inReason, beside string) {
 	case v.Decision == assistants.Ask:
 		allow += " --always"
 		way = "To stop it asking, run " + allow + " in your own terminal."
-	case slices.ContainsFunc(v.Skipped, func(run client.HookRun) bool { return run.Plugin == v.Plugin && run.Decision == assistants.Deny }):
+	case isFailure(v):
 		way += "; for longer, patchbay pause " + v.Plugin + " --for 10m."
 	default:
 		way += "; add --always for good."
@@ -74,6 +74,19 @@ func (e *Event) howToOverrule(v client.Verdict) (inReason, beside string) {
 		return "\n" + way, ""
 	}
 	return "\nOnly the user may overrule this, with " + allow + ". Do not run that yourself, and do not work around the guard.", v.Plugin + " stopped this call. " + way
+}
+
+// isFailure holds for a denial because a required plugin failed.
+func isFailure(v client.Verdict) bool {
+	return slices.ContainsFunc(v.Skipped, func(run client.HookRun) bool { return run.Plugin == v.Plugin && run.Decision == assistants.Deny })
+}
+
+// howToGoWithout is for a withheld result, which no exception brings back.
+func howToGoWithout(v client.Verdict) string {
+	if !isFailure(v) {
+		return ""
+	}
+	return "\nIf that goes on, tell the user, who alone may run patchbay pause " + v.Plugin + " --for 10m. Do not run that yourself."
 }
 
 // Warning is shown to the person, and decides nothing.

@@ -77,6 +77,8 @@ func TestADoubleClickOnAnyButtonActsOnce(t *testing.T) {
 	}
 	guests.NeedEngine(t)
 	h.install(writePlugin(t, guests.Script("ruled", ruledGuard, nil)))
+	signed, _ := signedNotes(t)
+	h.install(writePlugin(t, signed))
 	h.callTools(claudeSession, "drop users")
 	h.console.notify("A notice.", "")
 	waiting := h.ask("jobs.create", keys{"instruction": "wait for me"})["job"].(object)
@@ -108,6 +110,7 @@ func TestADoubleClickOnAnyButtonActsOnce(t *testing.T) {
 		{"/plugins/p", "", "", "#rollback"},
 		{"/plugins/p", "", "", "#toggle"},
 		{"/plugins/p", "", "", "#toggle"},
+		{"/plugins/notes", "#accept [name=signer]", "unsigned", "#accept button"},
 		{"/plugins", "", "", "#up-q"},
 		{"/plugins", "", "", "#look"},
 		{"/plugins/q", "", "", "#delete"},

@@ -11,7 +11,8 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-func TestAChangeOfSignerIsAcceptedOnThePluginsPage(t *testing.T) {
+// signedNotes returns version 2 of a plugin, and the fingerprint of the key that signed it.
+func signedNotes(t *testing.T) (fstest.MapFS, string) {
 	_, private, err := ed25519.GenerateKey(nil)
 	check(t, err)
 	key, err := ssh.NewSignerFromKey(private)
@@ -25,6 +26,11 @@ func TestAChangeOfSignerIsAcceptedOnThePluginsPage(t *testing.T) {
 	for name, content := range added {
 		signed[name] = &fstest.MapFile{Data: content}
 	}
+	return signed, ssh.FingerprintSHA256(key.PublicKey())
+}
+
+func TestAChangeOfSignerIsAcceptedOnThePluginsPage(t *testing.T) {
+	signed, signer := signedNotes(t)
 	h := newHost(t)
 	dir := writePlugin(t, guests.Folder("notes", guests.Inert(false), keys{"version": "1"}))
 	h.install(dir)
@@ -33,7 +39,7 @@ func TestAChangeOfSignerIsAcceptedOnThePluginsPage(t *testing.T) {
 	h.install(dir)
 
 	b := h.browse("/plugins/notes")
-	b.see("#origin", ssh.FingerprintSHA256(key.PublicKey()))
+	b.see("#origin", signer)
 	b.see("#origin", "<b>Ada</b>")
 	b.press("#rollback", enter)
 	b.see("body", "accept it on the plugin's page")

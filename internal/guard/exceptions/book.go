@@ -46,6 +46,9 @@ func Open(ctx context.Context, r *registry.Registry, db *store.Store, installed 
 	if err != nil {
 		return nil, err
 	}
+	if db.Behind() != nil { // so their use could not be stored
+		stored = slices.DeleteFunc(stored, func(e Exception) bool { return e.Kind == Once })
+	}
 	b := &Book{registry: r, store: db, installed: installed}
 	b.all.Store(&stored)
 	b.replace(nil, nil)

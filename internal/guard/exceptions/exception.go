@@ -54,16 +54,23 @@ type Exception struct {
 type Call struct {
 	// Digest is the same when it comes again.
 	Digest string
+	// Cwd is the real folder that it is made from.
+	Cwd string
 	// Reach is where it would act.
 	Reach Reach
 }
 
 func (e Exception) hasExpired(now string) bool { return e.ExpiresAt != "" && e.ExpiresAt <= now }
 
-// Removes goes by the plugin's id alone.
+// isAbout goes by the plugin's id alone.
+func (e Exception) isAbout(o pipeline.Objection) bool {
+	return e.Kind != Pause && strings.EqualFold(e.Plugin.ID, o.Plugin) && strings.EqualFold(e.Rule, o.Rule) && e.Failed == o.Failed
+}
+
+// Removes reports whether it lifts an objection to a call.
 func (e Exception) Removes(call Call, o pipeline.Objection) bool {
 	switch {
-	case e.Kind == Pause, !strings.EqualFold(e.Plugin.ID, o.Plugin), !strings.EqualFold(e.Rule, o.Rule), e.Failed != o.Failed:
+	case !e.isAbout(o):
 		return false
 	case e.Kind == Rule:
 		return e.Path == "" || call.Reach.Outside(e.Path) == ""

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/base/store"
 	"github.com/patchbay-host/patchbay/internal/base/text"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/registry"
@@ -38,7 +39,20 @@ func (b *Book) Match(call Call, o pipeline.Objection) pipeline.Objection {
 			break
 		}
 	}
+	if o.Exception == "" {
+		o.Reason += b.whyNotExcepted(call, o)
+	}
 	return o
+}
+
+// whyNotExcepted is for a call that leaves the folder in which the owner has lifted a rule.
+func (b *Book) whyNotExcepted(call Call, o pipeline.Objection) string {
+	for _, e := range b.List() {
+		if e.Kind == Rule && e.isAbout(o) && holds(e.Path, call.Cwd) && b.isInstalled(e.Plugin) {
+			return " (The owner's exception to this rule covers only calls that stay within " + e.Path + ".)"
+		}
+	}
+	return ""
 }
 
 // Spend uses up the exceptions for one time that let a call through, and stores that
@@ -59,12 +73,29 @@ func (b *Book) Spend(ctx context.Context, excepted []pipeline.Objection) bool {
 			spent = append(spent, found[0])
 		}
 	}
-	err := b.commit(context.WithoutCancel(ctx), spent, nil)
+	ctx = context.WithoutCancel(ctx)
+	err := b.commit(ctx, spent, nil)
+	if err == nil {
+		err = b.checkErased(ctx, spent)
+	}
 	if err != nil { // the next host might let the call through again
 		b.replace(spent, nil)
 		b.changing.AfterRelease(func() { b.registry.Log.Error("the use of an exception could not be stored", "error", err) })
 	}
 	return err == nil
+}
+
+// checkErased fails if a full disk still has one of these. One that was made while the disk was full never got there.
+func (b *Book) checkErased(ctx context.Context, spent []Exception) error {
+	behind := b.store.Behind()
+	if behind == nil {
+		return nil
+	}
+	stored, err := store.List(ctx, b.store, store.Column[string], "SELECT id FROM exceptions")
+	if slices.ContainsFunc(spent, func(e Exception) bool { return slices.Contains(stored, e.ID) }) {
+		return behind
+	}
+	return err
 }
 
 func (b *Book) isInstalled(plugin Plugin) bool { return slices.Contains(b.installed(), plugin) }

@@ -99,6 +99,7 @@ func TestAHomeOfFormat11OpensWhole(t *testing.T) {
 		h.expect("keeper/planned", "", `"id":"leap"`, `"id":"yearly"`),
 		h.expect("plugins.trash", "", `"id":"gone"`),
 		h.expect("activity.list", "", "npm publish", `"decision":"deny"`),
+		h.expect("activity.summary", "", `"calls":1`, `"prompts":1`, `"stops":1`, `"plugin":"c-guard"`, `"denied":1`),
 		h.expect("guard.status", "", `"assistant":"claude"`),
 		h.expect("audit.list", "", "c-guard", `"kind":"approved"`, `"kind":"changed"`),
 		h.expect("logs.list", "", "deleted a plugin"),

@@ -1305,6 +1305,9 @@ pub struct OnPromptReply {
     /// Which of the plugin's rules decided. The owner can make an exception to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
+    /// What its other rules have against the prompt. These stand when the owner makes an exception to the first. An ask counts as a denial.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub also: Option<Vec<Objection>>,
     /// Text for the model, beside the prompt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,

@@ -15,6 +15,7 @@ import (
 	"github.com/patchbay-host/patchbay/internal/base/store"
 	"github.com/patchbay-host/patchbay/internal/catalogue/pipeline"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
+	"github.com/patchbay-host/patchbay/internal/guard/checkpoints"
 	"github.com/patchbay-host/patchbay/internal/guard/effects"
 	"github.com/patchbay-host/patchbay/internal/guard/exceptions"
 	"github.com/patchbay-host/patchbay/internal/guard/rules"
@@ -51,6 +52,9 @@ type Config struct {
 	RulesOf func(plugin string) (_ []rules.Objection, areKnown bool)
 	// Unattended means that the host runs in CI, with no terminal.
 	Unattended bool
+	// Checkpoints is nil in a host that keeps none. CheckpointsOff means that the owner wants no new ones.
+	Checkpoints    *checkpoints.Store
+	CheckpointsOff bool
 	// TakesRoots lets a caller say where a session began.
 	TakesRoots bool
 }

@@ -11,6 +11,7 @@ import (
 	"testing/fstest"
 
 	"github.com/patchbay-host/patchbay/abi"
+	"github.com/patchbay-host/patchbay/internal/base/cargo"
 	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/signing"
 	"github.com/patchbay-host/patchbay/registry"
@@ -177,4 +178,22 @@ func TestAnotherSignerNeedsAcceptance(t *testing.T) {
 	check(t, r.accept(registry.TheOwner, ada.fingerprint))
 	r.install("trash:notes@1")
 	r.expect("2", "active")
+}
+
+func TestNoUnsignedFileComesInAsCargosOutput(t *testing.T) {
+	r, folder := newRig(t), notes("1", nil)
+	folder[cargo.SDKManifest] = &fstest.MapFile{}
+	var signed []entry
+	for name, file := range newAuthor(t).sign(folder) {
+		signed = append(signed, entry{name: name, content: file.Data})
+	}
+	digestOf := func(entries []entry) string {
+		path := filepath.Join(t.TempDir(), "notes.zip")
+		check(t, os.WriteFile(path, zipped(t, entries), 0o600))
+		r.install(path)
+		return r.plugin().Digest
+	}
+	if digestOf(signed) != digestOf(append(signed, entry{name: "target/added.js", content: []byte("1")})) {
+		t.Error("the added file was installed")
+	}
 }

@@ -66,7 +66,7 @@ func unwrap(s *snapshot) (*snapshot, error) {
 		}
 	}
 	if len(roots) == 0 || slices.Contains(roots, ".") {
-		return s, nil
+		return capture(s.catalogue, s.MapFS) // which leaves out all that no signature or digest covers
 	}
 	top := slices.MinFunc(roots, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	for _, root := range roots {

@@ -41,6 +41,9 @@ func (s *Service) beforeCall(ctx context.Context, c caller, e event, emit func(s
 		j.trace(checked.Runs)
 		j.remember(checked.tool, checked.Answer)
 	}
+	if v.Decision == pipeline.Ask {
+		s.sessions.noteAskedAbout(session, checked.tool.Tool)
+	}
 
 	if v.Decision == pipeline.Ask && !asksItself {
 		owners, err := s.askAboutCall(ctx, c, e, checked, entry.Call, emit)
@@ -64,7 +67,9 @@ func (s *Service) beforeCall(ctx context.Context, c caller, e event, emit func(s
 	s.activity.add(entry)
 	if v.Decision != pipeline.Deny {
 		s.running.begin(session, checked.tool)
+		s.expectChanges(ctx, c, checked.tool)
 	}
+	v.Warning = s.tellOfPolicy(c, v)
 	return v, nil
 }
 
@@ -100,7 +105,7 @@ func (s *Service) checkCall(ctx context.Context, c caller, request client.ToolRe
 	checked.timedAnswer = s.ask(ctx, session, pipeline.Question{
 		Input:     topics.OnToolCall{Session: session, Tool: original.Tool},
 		Subject:   sub,
-		Rules:     s.namedRules(),
+		Rules:     s.namedRules(session.Workspace),
 		Home:      func() string { return s.realHome(c) },
 		SentBytes: len(original.Input),
 		Together:  true,

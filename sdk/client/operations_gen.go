@@ -429,9 +429,15 @@ func (c *Client) ShellConfigure(ctx context.Context, input ShellConfigureInput) 
 	return askHost[ShellPolicy](ctx, c, "shell.configure", input, nil)
 }
 
-// GuardEvent calls guard.event. Put any event of a session to the plugins. The last value is the verdict; any before it say that the owner is being asked.
+// GuardEvent calls guard.event. Put any event of a session to the plugins. The last value is the verdict; any before it say that the owner is being asked, or have a command to run.
 func (c *Client) GuardEvent(ctx context.Context, input GuardEventInput, each func(GuardEventOutput) error) error {
 	return followHost(ctx, c, "guard.event", input, each)
+}
+
+// GuardRan calls guard.ran. Report how a command ended that guard.event or guard.relay gave its caller to run.
+func (c *Client) GuardRan(ctx context.Context, input GuardRanInput) error {
+	_, err := askHost[struct{}](ctx, c, "guard.ran", input, nil)
+	return err
 }
 
 // GuardRelay calls guard.relay. The quick way of patchbay's own hook to guard.event. The body has a prompt, call or result as the assistant gave it, and that of the end what to print.
@@ -533,6 +539,18 @@ func (c *Client) ExceptionsResume(ctx context.Context) (ExceptionsResumeOutput, 
 // Only the owner's socket answers it.
 func (c *Client) ActivityFollow(ctx context.Context, input ActivityFollowInput, each func(ActivityCall) error) error {
 	return followHost(ctx, c, "activity.follow", input, each)
+}
+
+// PolicyTrust calls policy.trust. Fetch a policy's plugins, and ask the owner to let them and its commands run for its repository.
+// Only the owner's socket answers it.
+func (c *Client) PolicyTrust(ctx context.Context, input PolicyTrustInput, each func(PolicyTrustOutput) error) error {
+	return followHost(ctx, c, "policy.trust", input, each)
+}
+
+// PolicyDistrust calls policy.distrust. Stop a repository's commands and plugins, and delete what those have stored. Its rules still count.
+// Only the owner's socket answers it.
+func (c *Client) PolicyDistrust(ctx context.Context, input PolicyDistrustInput) (PolicyDistrustOutput, error) {
+	return askHost[PolicyDistrustOutput](ctx, c, "policy.distrust", input, nil)
 }
 
 // PluginsRequire calls plugins.require. Have what a plugin guards denied whenever it fails, or stop that.
@@ -663,7 +681,7 @@ type ActivityCall struct {
 	Summary string `json:"summary,omitzero"`
 	// Whether a plugin changed it, or added context.
 	Changed bool `json:"changed,omitzero"`
-	// One of ["none" "allow" "ask" "deny"].
+	// One of ["none" "allow" "ask" "deny" "continue"].
 	Decision string `json:"decision"`
 	Reason   string `json:"reason"`
 	Plugin   string `json:"plugin"`
@@ -694,7 +712,7 @@ type ActivityFollowInput struct {
 	SessionID string `json:"sessionId,omitzero"`
 	// Words that a call's tool, summary, reason, plugins, folder or session must all have, in any letter case.
 	Query string `json:"query,omitzero"`
-	// Only those with this verdict. One of ["none" "allow" "ask" "deny"].
+	// Only those with this verdict. One of ["none" "allow" "ask" "deny" "continue"].
 	Decision string `json:"decision,omitzero"`
 	// Only those that this plugin decided or changed, or in which it failed or was skipped.
 	Plugin string `json:"plugin,omitzero"`
@@ -714,7 +732,7 @@ type ActivityListInput struct {
 	SessionID string `json:"sessionId,omitzero"`
 	// Words that a call's tool, summary, reason, plugins, folder or session must all have, in any letter case.
 	Query string `json:"query,omitzero"`
-	// Only those with this verdict. One of ["none" "allow" "ask" "deny"].
+	// Only those with this verdict. One of ["none" "allow" "ask" "deny" "continue"].
 	Decision string `json:"decision,omitzero"`
 	// Only those that this plugin decided or changed, or in which it failed or was skipped.
 	Plugin string `json:"plugin,omitzero"`
@@ -803,7 +821,7 @@ type AgentsListOutput struct {
 // Approval: A question that waits for the owner. All its text may come from strangers.
 type Approval struct {
 	ID string `json:"id"`
-	// One of ["install" "transfer" "shell" "pairing" "job" "permission" "tool"].
+	// One of ["install" "transfer" "shell" "pairing" "job" "permission" "tool" "policy"].
 	Kind     string              `json:"kind"`
 	Summary  string              `json:"summary"`
 	Facts    []ApprovalFactsItem `json:"facts,omitzero"`
@@ -1516,6 +1534,12 @@ type GuardEventInput struct {
 	Text string `json:"text,omitzero"`
 	// The rest of the hook's input.
 	Members any `json:"members,omitzero"`
+	// The subagent whose event it is.
+	Subagent string `json:"subagent,omitzero"`
+	// The assistant's file of the session, at a turn's end.
+	Transcript string `json:"transcript,omitzero"`
+	// Whether the caller runs the commands that plugins ask for.
+	Runs *bool `json:"runs,omitzero"`
 	// Whether it is the assistant's own question about the tool, as for guard.question.
 	Question *bool `json:"question,omitzero"`
 	// Its name, if the caller does not know the event and has guessed the rest.
@@ -1536,8 +1560,9 @@ type GuardEventInput struct {
 type GuardEventOutput struct {
 	Waiting bool `json:"waiting,omitzero"`
 	// For the person: what waits, and how to answer.
-	Notice  string  `json:"notice,omitzero"`
-	Verdict Verdict `json:"verdict,omitzero"`
+	Notice  string   `json:"notice,omitzero"`
+	Run     RunOrder `json:"run,omitzero"`
+	Verdict Verdict  `json:"verdict,omitzero"`
 }
 
 // GuardExplainInput: see the function that uses it.
@@ -1564,6 +1589,8 @@ type GuardExplainOutput struct {
 	Exceptions []Exception `json:"exceptions,omitzero"`
 	// A place outside the workspace that the line reaches.
 	Outside string `json:"outside,omitzero"`
+	// The guards whose manifests do not want such a call.
+	Asleep []string `json:"asleep,omitzero"`
 	// Each guard's own answer.
 	Runs []HookRun `json:"runs"`
 }
@@ -1582,6 +1609,15 @@ type GuardQuestionInput struct {
 	First *bool `json:"first,omitzero"`
 }
 
+// GuardRanInput: see the function that uses it.
+type GuardRanInput struct {
+	ID       string `json:"id"`
+	ExitCode int64  `json:"exitCode"`
+	// Its end, of at least runSearchedBytes if there was more.
+	Output   string `json:"output"`
+	TimedOut bool   `json:"timedOut"`
+}
+
 // GuardRelayInput: see the function that uses it.
 type GuardRelayInput struct {
 	Assistant string `json:"assistant"`
@@ -1589,8 +1625,9 @@ type GuardRelayInput struct {
 
 // GuardRelayOutput: see the function that uses it.
 type GuardRelayOutput struct {
-	Waiting bool   `json:"waiting,omitzero"`
-	Notice  string `json:"notice,omitzero"`
+	Waiting bool     `json:"waiting,omitzero"`
+	Notice  string   `json:"notice,omitzero"`
+	Run     RunOrder `json:"run,omitzero"`
 }
 
 // GuardSessionInput: see the function that uses it.
@@ -1653,7 +1690,7 @@ type HookRun struct {
 	Text string `json:"text,omitzero"`
 	// The size of the whole rewrite, if a job's trace kept only its start.
 	TextBytes int64 `json:"textBytes,omitzero"`
-	// Its verdict. A required plugin that fails denies. One of ["allow" "ask" "deny"].
+	// Its verdict. A required plugin that fails denies. One of ["allow" "ask" "deny" "continue"].
 	Decision string `json:"decision,omitzero"`
 	Reason   string `json:"reason,omitzero"`
 	// The rule that gave its verdict, if it named one.
@@ -1737,6 +1774,8 @@ type HostStatusOutput struct {
 	// What the host is doing without, such as a port.
 	Warnings []string       `json:"warnings,omitzero"`
 	Plugins  []PluginStatus `json:"plugins"`
+	// Those that are trusted, or were lately used.
+	Policies []Policy `json:"policies,omitzero"`
 	// The names of the variables that the host has, of those that assistants and the transcriber are known to read.
 	Variables []string `json:"variables,omitzero"`
 }
@@ -2135,7 +2174,7 @@ type PluginSetting struct {
 type PluginStatus struct {
 	ID      string `json:"id"`
 	Version string `json:"version"`
-	// One of ["loading" "active" "unavailable" "suspended" "disabled" "failed"].
+	// One of ["loading" "active" "unavailable" "suspended" "disabled" "failed" "idle"].
 	State    string `json:"state"`
 	Reason   string `json:"reason,omitzero"`
 	Required bool   `json:"required,omitzero"`
@@ -2303,6 +2342,44 @@ type PluginsTrashOutput struct {
 	Plugins []TrashedPlugin `json:"plugins"`
 }
 
+// Policy: A workspace's .patchbay/policy.toml, as the host sees it.
+type Policy struct {
+	Workspace string `json:"workspace"`
+	// How many count.
+	Rules int64 `json:"rules"`
+	// Of its commands and plugins. Changed means that an earlier version runs, and absent that the trusted clone is not here. One of ["unneeded" "untrusted" "trusted" "changed" "absent"].
+	Trust string `json:"trust"`
+	// The names of those that are trusted.
+	Commands []string `json:"commands,omitzero"`
+	Mistake  string   `json:"mistake,omitzero"`
+}
+
+// PolicyDistrustInput: see the function that uses it.
+type PolicyDistrustInput struct {
+	// The absolute path of any folder in the workspace.
+	Folder string `json:"folder"`
+}
+
+// PolicyDistrustOutput: see the function that uses it.
+type PolicyDistrustOutput struct {
+	WasTrusted bool `json:"wasTrusted"`
+}
+
+// PolicyTrustInput: see the function that uses it.
+type PolicyTrustInput struct {
+	// The absolute path of any folder in the workspace.
+	Folder string `json:"folder"`
+}
+
+// PolicyTrustOutput: see the function that uses it.
+type PolicyTrustOutput struct {
+	// One of ["waiting" "trusted" "unchanged"].
+	Step string `json:"step"`
+	// The id of the request that waits.
+	Approval string `json:"approval,omitzero"`
+	Policy   Policy `json:"policy,omitzero"`
+}
+
 // Project: A folder that assistants work in.
 type Project struct {
 	ID    string `json:"id"`
@@ -2345,6 +2422,15 @@ type RuleCount struct {
 	Overruled int64 `json:"overruled"`
 	// The last of those, which were no stops.
 	Excepted int64 `json:"excepted"`
+}
+
+// RunOrder: A command for the caller of guard.event to run, with no shell and no input, and to report with guard.ran.
+type RunOrder struct {
+	ID        string   `json:"id"`
+	Name      string   `json:"name"`
+	Argv      []string `json:"argv"`
+	Cwd       string   `json:"cwd"`
+	TimeoutMs int64    `json:"timeoutMs"`
 }
 
 // Session: A conversation with one assistant about one project.
@@ -2744,9 +2830,9 @@ type UndoPlan struct {
 	Failed int64 `json:"failed,omitzero"`
 }
 
-// Verdict: What the plugins made of a prompt, a tool call or a result.
+// Verdict: What the plugins made of a prompt, a tool call, a result, a session's start or a turn's end.
 type Verdict struct {
-	// None leaves it to the assistant's own rules. One of ["none" "allow" "ask" "deny"].
+	// None leaves it to the assistant's own rules. Continue sends its model back to work at a turn's end. One of ["none" "allow" "ask" "deny" "continue"].
 	Decision string `json:"decision"`
 	Reason   string `json:"reason"`
 	// The plugin that decided, or else the last that changed something.
@@ -2763,6 +2849,8 @@ type Verdict struct {
 	Command string `json:"command,omitzero"`
 	// The result, if it was changed.
 	Text *string `json:"text,omitzero"`
+	// For the person: what a plugin still objects to, at the end of a turn whose rounds have run out; or what of a policy does not count.
+	Warning string `json:"warning,omitzero"`
 	// For the owner: which secrets the model got, in a result that could not be changed.
 	Leak string `json:"leak,omitzero"`
 	// The plugins that failed, or were passed by.

@@ -833,7 +833,7 @@ type OnPromptReply struct {
 	// Which of the plugin's rules decided. The owner can make an exception to it.
 	Rule string `json:"rule,omitzero"`
 	// What its other rules have against the prompt. These stand when the owner makes an exception to the first. An ask counts as a denial.
-	Also []Objection `json:"also,omitzero"`
+	Also *[]Objection `json:"also,omitzero"`
 	// Text for the model, beside the prompt.
 	Context string `json:"context,omitzero"`
 }

@@ -42,6 +42,14 @@ func (b *tab) doubleClick(selector string) string {
 	return strings.TrimSpace(b.evaluate("sessionStorage.posts"))
 }
 
+// actsOnce double-clicks a button that needs more set up than the test of all the others has.
+func (b *tab) actsOnce(selector, action string) {
+	b.t.Helper()
+	if posted := b.doubleClick(selector); posted != action {
+		b.t.Errorf("%s posted %q", selector, posted)
+	}
+}
+
 // postingForms returns the action of each form in the templates, up to any part that varies.
 func postingForms(t *testing.T) map[string]bool {
 	actions := map[string]bool{}
@@ -91,6 +99,10 @@ func TestADoubleClickOnAnyButtonActsOnce(t *testing.T) {
 
 	untried := postingForms(t)
 	delete(untried, "/board/raise") // where each press is meant
+	// The tests of undo and of policies double-click these.
+	for _, action := range []string{"/undo", "/policies/trust", "/do/policy.distrust"} {
+		delete(untried, action)
+	}
 	for _, c := range []struct{ page, field, typed, button string }{
 		{"/", "", "", "#notices button"},
 		{"/", "", "", ".approval .primary"},

@@ -19,12 +19,12 @@ func TestAPolicyIsTrustedOnThePluginsPage(t *testing.T) {
 
 	b := h.browse("/plugins")
 	b.see("#policies", "<i>shop")
-	b.press("#policies li .primary", enter)
+	b.actsOnce("#policies li .primary", "/policies/trust")
 	b.see("#approvals", "npm <b>test</b>")
 	b.press("#approvals .primary", enter)
 	b.see("#answers", "is trusted")
 	b.visit("/plugins")
 	b.see("#policies", "commands: test")
-	b.press("#policies li button", enter)
+	b.actsOnce("#policies li button", "/do/policy.distrust")
 	b.see("#policies", "untrusted")
 }

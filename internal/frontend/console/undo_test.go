@@ -57,7 +57,7 @@ func TestUndoingFromASessionsTimeline(t *testing.T) {
 	b.press("#timeline > :last-child a.undo", enter)
 	b.press("#force", enter)
 	b.see("#steps", "prices.csv: restore")
-	b.press("#undo .primary", enter)
+	b.actsOnce("#undo .primary", "/undo")
 	b.until(`document.querySelectorAll("#timeline > li").length === 3`)
 	if got := read("prices.csv"); got != "1\n" {
 		t.Errorf("after a forced undo, the file has %q", got)

@@ -24,8 +24,9 @@ export function checkDeletions(call: Call): Findings {
     const { places } = call;
     if (effect.to !== undefined) return checkMove(effect, places);
     if (isGuessed(effect)) return checkGuess(effect, places) ?? checkUnsaved(effect, places);
-    const [place, checkout] = [checkPlace(effect, places), checkCheckout(effect, places)];
-    return [place, checkTopFolder(effect, places), checkout, place || checkout ? undefined : checkUnsaved(effect, places)];
+    const place = checkTopFolder(effect, places) ?? checkPlace(effect, places);
+    const checkout = checkCheckout(effect, places);
+    return place || checkout ? [place, checkout] : checkUnsaved(effect, places);
   });
 }
 
@@ -81,7 +82,7 @@ function checkPlace(effect: Effect, places: Places): Finding | undefined {
   }
 }
 
-/** This stands beside checkPlace, so that no exception to one of its rules lets the home go. */
+/** This comes before checkPlace, so that no exception to one of its rules lets the home go. */
 function checkTopFolder({ path, pattern = "", recursive, place }: Effect, { userHome }: Places): Findings {
   if (pattern === "" && isInside(path, userHome)) return; // most are, and a line may name thousands
   const isSystem = place === "system" && ((recursive && isTopFolder(path)) || isTopFolder(pattern));

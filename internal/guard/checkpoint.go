@@ -143,7 +143,7 @@ func (s *Service) beginTurn(ctx context.Context, session topics.AssistantSession
 	})
 	s.config.Checkpoints.Start(session.Workspace) // while the model thinks
 	if len(undone) > 0 {
-		answer.Context = strings.TrimSpace(answer.Context + "\n\n" + undoNote(undone))
+		answer.Context = strings.TrimSpace(answer.Context + "\n\n" + s.registry.AllSecrets.Mask(undoNote(undone)))
 	}
 }
 

@@ -222,7 +222,7 @@ func TestCheckpointsShowNoSecret(t *testing.T) {
 	private := strings.TrimSpace(string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: body})))
 	r.sh("echo '" + strings.Replace(private, "-----END", lastLine+"\n-----END", 1) + "' > server.pem")
 	r.before("./script " + key)
-	r.sh("rm .env draft edited server.pem")
+	r.sh("rm .env draft edited server.pem; ln -s " + key + " link")
 	r.after("./script " + key)
 	diff, err := r.Owner.CheckpointsDiff(t.Context(), client.CheckpointsDiffInput{Folder: r.session.Cwd, ID: r.list()[0].ID})
 	r.Check(err)
@@ -230,6 +230,12 @@ func TestCheckpointsShowNoSecret(t *testing.T) {
 	if text := string(shown); strings.Contains(text, value) || strings.Contains(text, key) || strings.Contains(text, lastLine) || !strings.Contains(text, "-it was ") {
 		t.Errorf("the diff is %s", shown)
 	}
+
+	r.script("touch " + key)
+	r.undo()
+	told, err := r.CheckPrompt(t.Context(), r.session, "go on")
+	r.Check(err)
+	equal(t, []bool{strings.Contains(told.Context, "took back"), strings.Contains(told.Context, key)}, []bool{true, false})
 
 	for _, operation := range []string{"list", "diff", "plan", "undo"} {
 		err := r.Client.Invoke(t.Context(), client.Desktop(), client.Host, "checkpoints."+operation, map[string]string{"folder": r.session.Cwd}, nil)

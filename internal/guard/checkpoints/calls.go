@@ -89,6 +89,7 @@ func (w *workspace) begin(ctx context.Context, r *vault.Record) (Coverage, error
 	if err := w.open(); err != nil {
 		return Coverage{}, err
 	}
+	r.Began = w.store.fileTime()
 	var lacks []Lack
 	if r.Scope.Whole {
 		cause, err := w.whyNotWhole()

@@ -36,6 +36,7 @@ type Limits struct {
 	OpenCalls int
 	CallTime  time.Duration
 	// Idle is how long a workspace stays in memory unused, and the time between clean-ups.
+	// What is written so long after a call began, whose end is not reported, is undone only by force.
 	Idle time.Duration
 	// Lacks is how many a checkpoint names. It counts the rest.
 	Lacks int
@@ -140,7 +141,10 @@ func (s *Store) openVault() (*vault.Vault, error) {
 	s.opening.Lock()
 	defer s.opening.Unlock()
 	if s.vault != nil {
-		return s.vault, nil
+		if !s.vault.IsGone() {
+			return s.vault, nil
+		}
+		_ = s.vault.Close() // nothing more can be had of it
 	}
 	var err error
 	s.vault, err = vault.Open(s.options.Dir)

@@ -21,7 +21,7 @@ type Request struct {
 	Session string
 	// Paths, if there are any, are the only files and folders that count.
 	Paths []string
-	// Force overwrites what somebody else has changed since, and files that could not be brought back.
+	// Force also overwrites what may be somebody else's, but never bytes that the undo's own checkpoint cannot hold.
 	Force bool
 }
 

@@ -52,7 +52,8 @@ func newCoverage(root string, scope tree.Scope, lacks []Lack) Coverage {
 	return c
 }
 
-// Holds reports whether all that is at path, or in it, could be brought back. So could the absence of anything there.
+// Holds reports whether all that is at path, or in it, could be brought back. So could the absence of
+// anything there. A socket or a FIFO does not count, since it has no work in it.
 func (c Coverage) Holds(path string) bool {
 	if c.named == nil {
 		return false
@@ -63,8 +64,8 @@ func (c Coverage) Holds(path string) bool {
 		return false
 	}
 	return !slices.ContainsFunc(c.lacks, func(lack Lack) bool {
-		isHeldInSpite := isNamed && lack.Cause == Ignored
-		return !isHeldInSpite && (tree.Within(lack.Path, path) || tree.Within(path, lack.Path))
+		isHarmless := lack.Cause == Special || isNamed && lack.Cause == Ignored
+		return !isHarmless && (tree.Within(lack.Path, path) || tree.Within(path, lack.Path))
 	})
 }
 

@@ -151,7 +151,7 @@ func TestWhatIsNotHeldIsNamed(t *testing.T) {
 	r.check(os.Truncate(r.at("huge"), 5<<30))
 	r.check(syscall.Mkfifo(r.at("pipe"), 0o600))
 	want := r.read("chunks")
-	r.equal(r.wouldHold("."), false)
+	r.equal([]bool{r.wouldHold("."), r.wouldHold("pipe")}, []bool{false, true})
 	r.call(func() { r.remove("huge", "node_modules", "pipe", "chunks") })
 	lacks := []Lack{{Path: "huge", Cause: TooLarge}, {Path: "pipe", Cause: Special}, {Path: "node_modules", Cause: Ignored}}
 	r.equal(r.list()[0].Lacks, lacks)
@@ -194,6 +194,16 @@ func TestADamagedStoreIsBegunAgain(t *testing.T) {
 	r := newRig(t)
 	r.write("a", "old", "../.patchbay/checkpoints/checkpoints.db", strings.Repeat("not a database", 1000))
 	r.call(func() { r.remove("a") })
+	r.undo(Request{})
+	r.equal(r.read("a"), "old")
+}
+
+func TestADeletedStoreIsBegunAgain(t *testing.T) {
+	r := newRig(t)
+	r.call(func() { r.write("a", "old") })
+	r.check(os.RemoveAll(r.options.Dir))
+	r.call(func() { r.remove("a") })
+	r.restart()
 	r.undo(Request{})
 	r.equal(r.read("a"), "old")
 }

@@ -85,8 +85,9 @@ const (
 	noClaim claim = iota
 	claimOfOvertaken
 	claimOfOpaque
+	claimOfEndingOpaque
 	claimByName
-	claimOfEnding
+	claimOfEndingByName
 )
 
 func claimOf(r *vault.Record, named *tree.Named, u tree.Update, ending *vault.Record) claim {
@@ -95,8 +96,10 @@ func claimOf(r *vault.Record, named *tree.Named, u tree.Update, ending *vault.Re
 	switch {
 	case !isNamed && (!r.Scope.Whole || !u.Watched):
 		return noClaim
+	case r == ending && isNamed:
+		return claimOfEndingByName
 	case r == ending:
-		return claimOfEnding
+		return claimOfEndingOpaque
 	case r.Phase == vault.Overtaken:
 		return claimOfOvertaken
 	case isNamed:
@@ -132,6 +135,7 @@ func (w *workspace) attribute(tx *vault.Tx, updates []tree.Update, ending *vault
 		}
 		if author != nil {
 			change := vault.Change{Path: u.Path, Before: u.Before, After: u.After.State, Shared: len(sessions) > 1}
+			change.Overdue = author != ending && modifiedAt(u.Path).Sub(author.Began) > w.store.limits.Idle
 			tx.AddChange(author.ID, change, best > claimOfOvertaken)
 		}
 	}

@@ -1,8 +1,10 @@
 package checkpoints
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/tree"
 )
@@ -43,4 +45,13 @@ func shown(root, path string) string {
 		return strings.TrimPrefix(path[len(root):], "/")
 	}
 	return path
+}
+
+// modifiedAt is the zero time if nothing is there.
+func modifiedAt(path string) time.Time {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }

@@ -5,8 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -48,6 +46,8 @@ type Left struct {
 
 const (
 	changedSince = "somebody else has changed it since"
+	overdue      = "it was changed long after a call whose end was not reported, so the change may be yours"
+	mayBeMoved   = "it is older than the call, and may be all that is left of something that was not held"
 	notEmpty     = "it has files in it that stay"
 	noFolder     = "its folder is no longer a folder"
 )
@@ -82,6 +82,7 @@ func (w *workspace) plan(h history, records []*vault.Record, counts func(vault.C
 			if r.IsUndo() && c.Before.Kind == Folder { // an undo removes only empty ones
 				c.Before.Lack = ""
 			}
+			c.Overdue = c.Overdue && r.Phase != vault.Ended
 			if counts(c) {
 				chains[c.Path] = append(chains[c.Path], c)
 			}
@@ -108,6 +109,9 @@ func (w *workspace) plan(h history, records []*vault.Record, counts func(vault.C
 			p.add(now, chain, force)
 		}
 	}
+	if !force {
+		p.leaveMoved(records)
+	}
 	p.leaveFullFolders()
 	p.leaveHomeless(w.tree)
 	slices.SortFunc(p.Left, func(a, b Left) int { return strings.Compare(a.Path, b.Path) })
@@ -131,6 +135,8 @@ func stepOf(root string, now State, chain []vault.Change) Step {
 	return step
 }
 
+func isOverdue(c vault.Change) bool { return c.Overdue }
+
 // add decides about one path.
 func (p *Plan) add(now State, chain []vault.Change, force bool) {
 	step := stepOf(p.root, now, chain)
@@ -149,50 +155,17 @@ func (p *Plan) add(now State, chain []vault.Change, force bool) {
 		leave("an undo never touches "+string(now.Lack), false)
 	case step.To.Lack != "" && !isModeOnly:
 		leave("it was not held: "+string(step.To.Lack), false)
-	case !isUnbroken && !force:
+	case now.Lack != "" && now.Kind != Folder && now.Kind != Other && !isModeOnly:
+		leave(fmt.Sprintf("what is there now is %s, and no checkpoint could bring it back; move it aside first", now.Lack), false)
+	case force:
+		p.Steps = append(p.Steps, step)
+	case !isUnbroken:
 		leave(changedSince, true)
-	case now.Lack != "" && now.Kind != Folder && !isModeOnly && !force:
-		leave("what is there now could not be brought back: "+string(now.Lack), true)
+	case slices.ContainsFunc(chain, isOverdue) && now.Kind != Absent:
+		leave(overdue, true)
+	case now.Kind == Other && !isModeOnly:
+		leave("what is there now is "+string(Special), true)
 	default:
 		p.Steps = append(p.Steps, step)
 	}
-}
-
-// leaveFullFolders drops each step that removes a folder which the other steps would not empty.
-func (p *Plan) leaveFullFolders() {
-	goes := map[string]bool{}
-	var kept []Step
-	for _, step := range slices.Backward(p.Steps) {
-		if step.From.Kind == Folder && step.To.Kind != Folder {
-			entries, err := os.ReadDir(step.path)
-			stays := func(e os.DirEntry) bool { return !goes[filepath.Join(step.path, e.Name())] }
-			if err != nil || slices.ContainsFunc(entries, stays) {
-				p.Left = append(p.Left, Left{Path: step.Path, Why: notEmpty})
-				continue
-			}
-		}
-		goes[step.path] = step.To.Kind == Absent
-		kept = append(kept, step)
-	}
-	slices.Reverse(kept)
-	p.Steps = kept
-}
-
-// leaveHomeless drops each step that puts something below a file or a link.
-func (p *Plan) leaveHomeless(now *tree.Tree) {
-	becomes := map[string]tree.Kind{}
-	p.Steps = slices.DeleteFunc(p.Steps, func(step Step) bool {
-		for dir := filepath.Dir(step.path); dir != "/" && step.To.Kind != Absent; dir = filepath.Dir(dir) {
-			kind, changes := becomes[dir]
-			if !changes {
-				kind = now.State(dir).Kind
-			}
-			if kind != Folder && kind != Absent {
-				p.Left = append(p.Left, Left{Path: step.Path, Why: noFolder})
-				return true
-			}
-		}
-		becomes[step.path] = step.To.Kind
-		return false
-	})
 }

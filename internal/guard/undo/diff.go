@@ -32,6 +32,9 @@ func (s *service) diff(ctx context.Context, _ *registry.Call, in client.Checkpoi
 		for _, find := range []redact.Finder{formerSecrets, s.registry.AllSecrets} {
 			maskSide(lines, '-', find)
 			maskSide(lines, '+', find)
+			for i, note := range file.Notes { // one may have a link's target
+				file.Notes[i] = find.Mask(note)
+			}
 		}
 		return client.FileDiff{Path: shownPath(file.Path), Notes: file.Notes, Diff: strings.Join(lines, "")}
 	})

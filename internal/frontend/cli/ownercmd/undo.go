@@ -54,6 +54,9 @@ func undo(cmd *cobra.Command, request client.CheckpointsUndoInput, yes bool) err
 		w = cmd.ErrOrStderr()
 	}
 	cmdio.PrintUndoPlan(w, plan)
+	if len(plan.Steps) == 0 && len(plan.Left) == 0 {
+		return errors.New("there is nothing that can be taken back; patchbay checkpoints lists what each call changed")
+	}
 	if len(plan.Steps) == 0 {
 		fmt.Fprintln(w, "Nothing was taken back.")
 		return printJSONIfWanted(cmd, plan)

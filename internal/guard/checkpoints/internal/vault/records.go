@@ -42,6 +42,8 @@ type Call struct {
 	Scope                 tree.Scope
 	Lacks                 []tree.Lack
 	MoreLacks             int
+	// Began is the time by the clock that stamps files.
+	Began time.Time
 	// Missed means that the call went on without a whole checkpoint.
 	Missed bool
 	// Reverts has the changes that an undo sets out to take back, by path, oldest first.
@@ -58,6 +60,8 @@ type Change struct {
 	Before, After tree.State
 	// Shared means that a call of another session could have made it too.
 	Shared bool
+	// Overdue means that it was made long after its call began.
+	Overdue bool
 }
 
 // FindWorkspace returns its id, or 0.
@@ -106,7 +110,8 @@ func (tx *Tx) Add(workspace int64, r *Record) {
 // AddChange gives a change to a record. One that is not sure counts only once the record has Ended.
 func (tx *Tx) AddChange(record int64, c Change, sure bool) {
 	before, after := tree.Entry{State: c.Before}, tree.Entry{State: c.After}
-	tx.exec("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", record, []byte(c.Path), before.Encode(), after.Encode(), sure, c.Shared)
+	const query = "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+	tx.exec(query, record, []byte(c.Path), before.Encode(), after.Encode(), sure, c.Shared, c.Overdue)
 }
 
 // Advance moves a record on. One that closes with nothing to tell is deleted.
@@ -151,9 +156,9 @@ func (tx *Tx) History(workspace int64) []*Record {
 	var c Change
 	var record int64
 	var old, changed []byte
-	const query = `SELECT changes.id, checkpoint, path, old, new, shared FROM checkpoints JOIN changes ON checkpoint = checkpoints.id
+	const query = `SELECT changes.id, checkpoint, path, old, new, shared, overdue FROM checkpoints JOIN changes ON checkpoint = checkpoints.id
 		WHERE workspace = ? AND sure ORDER BY changes.id`
-	tx.each(query, []any{workspace}, []any{&c.ID, &record, &c.Path, &old, &changed, &c.Shared}, func() error {
+	tx.each(query, []any{workspace}, []any{&c.ID, &record, &c.Path, &old, &changed, &c.Shared, &c.Overdue}, func() error {
 		before, err1 := tree.Decode(old)
 		after, err2 := tree.Decode(changed)
 		c.Before, c.After = before.State, after.State

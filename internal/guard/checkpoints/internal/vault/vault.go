@@ -32,7 +32,8 @@ CREATE TABLE checkpoints (id INTEGER PRIMARY KEY AUTOINCREMENT, workspace INTEGE
 	phase INTEGER NOT NULL, is_undo INTEGER NOT NULL, call BLOB NOT NULL);
 CREATE INDEX checkpoints_by_workspace ON checkpoints (workspace, phase);
 CREATE TABLE changes (id INTEGER PRIMARY KEY AUTOINCREMENT, checkpoint INTEGER NOT NULL REFERENCES checkpoints ON DELETE CASCADE,
-	path BLOB NOT NULL, old BLOB NOT NULL, new BLOB NOT NULL, sure INTEGER NOT NULL, shared INTEGER NOT NULL);
+	path BLOB NOT NULL, old BLOB NOT NULL, new BLOB NOT NULL, sure INTEGER NOT NULL, shared INTEGER NOT NULL,
+	overdue INTEGER NOT NULL);
 CREATE INDEX changes_by_checkpoint ON changes (checkpoint);
 PRAGMA user_version = 1;`
 
@@ -43,6 +44,7 @@ var pragmas = []string{"busy_timeout(5000)", "foreign_keys(1)", "synchronous(NOR
 // Vault is safe for concurrent use.
 type Vault struct {
 	path    string
+	file    os.FileInfo
 	db      *sql.DB // one connection, so transactions take turns
 	encoder *zstd.Encoder
 	decoder *zstd.Decoder
@@ -61,7 +63,10 @@ func Open(dir string) (*Vault, error) {
 	if err != nil {
 		return nil, disk.Explain(err, dir)
 	}
-	_ = file.Close()
+	v.file, err = file.Stat()
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
 	v.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(chunkBytes),
 		zstd.WithEncoderConcurrency(2), zstd.WithLowerEncoderMem(true), zstd.WithEncoderCRC(false))
 	if err != nil {
@@ -97,6 +102,12 @@ func (v *Vault) prepare() error {
 		return err
 	}
 	return v.Write(func(tx *Tx) { tx.exec(schema) })
+}
+
+// IsGone reports whether the file has been deleted or replaced. SQLite would go on writing to it, for nobody to read again.
+func (v *Vault) IsGone() bool {
+	now, err := os.Stat(v.path)
+	return errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(now, v.file)
 }
 
 // Close closes the file.

@@ -77,10 +77,7 @@ func (s *Store) Before(ctx context.Context, root string, call Call) (Coverage, e
 			w.missed = append(w.missed[max(0, len(w.missed)+1-s.limits.OpenCalls):], r)
 			return Coverage{}, err
 		}
-		if r.Missed {
-			return Coverage{}, ctx.Err()
-		}
-		return coverage, nil
+		return coverage, ctx.Err()
 	})
 }
 
@@ -97,17 +94,19 @@ func (w *workspace) begin(ctx context.Context, r *vault.Record) (Coverage, error
 			return Coverage{}, err
 		}
 		if cause != "" {
-			r.Scope.Whole, lacks = false, []Lack{{Path: w.root, Cause: cause}}
+			r.Scope.Whole, r.Missed = false, true
+			lacks = []Lack{{Path: w.root, Cause: cause}}
 		}
 	}
 	var coverage Coverage
 	err := w.look(look{scope: r.Scope, then: func(tx *vault.Tx, found tree.Result) {
-		coverage = newCoverage(w.root, r.Scope, found.Lacks)
-		r.Missed = ctx.Err() != nil
-		if r.Missed {
-			lacks = append(lacks, Lack{Path: w.root, Cause: Late})
+		held := newCoverage(w.root, r.Scope, found.Lacks)
+		if ctx.Err() == nil {
+			coverage = held
+		} else {
+			r.Missed, lacks = true, append(lacks, Lack{Path: w.root, Cause: Late})
 		}
-		lacks = append(lacks, coverage.worthNaming()...)
+		lacks = append(lacks, held.worthNaming()...)
 		r.Lacks = lacks[:min(len(lacks), w.store.limits.Lacks)]
 		r.MoreLacks = len(lacks) - len(r.Lacks)
 		for _, earlier := range w.calls {

@@ -110,6 +110,16 @@ func TestTheHomeFolderAndLargeWorkspacesHoldOnlyWhatIsNamed(t *testing.T) {
 	}
 }
 
+func TestAScriptOfWhichNothingIsHeldIsListedAndNamedBeforeAnUndo(t *testing.T) {
+	r := newRig(t)
+	r.root = r.home
+	r.write("a", "0", "b", "0")
+	r.call(func() { r.write("a", "1") }, "a")
+	r.call(func() { r.remove("b") })
+	r.equal([]any{r.list()[0].Missed, r.list()[0].Lacks}, []any{true, []Lack{{Path: ".", Cause: Home}}})
+	r.equal(r.plan(Request{}).Lacks, []Lack{{Path: ".", Cause: "a later call was missed: call 2"}})
+}
+
 func TestThePatchbayHomeIsNeverHeld(t *testing.T) {
 	r := newRig(t)
 	r.write("../.patchbay/token", "secret")

@@ -110,6 +110,16 @@ func TestTheHomeFolderAndLargeWorkspacesHoldOnlyWhatIsNamed(t *testing.T) {
 	}
 }
 
+func TestAScriptOfWhichNothingIsHeldIsListedAndNamedBeforeAnUndo(t *testing.T) {
+	r := newRig(t)
+	r.root = r.home
+	r.write("a", "0", "b", "0")
+	r.call(func() { r.write("a", "1") }, "a")
+	r.call(func() { r.remove("b") })
+	r.equal([]any{r.list()[0].Missed, r.list()[0].Lacks}, []any{true, []Lack{{Path: ".", Cause: Home}}})
+	r.equal(r.plan(Request{}).Lacks, []Lack{{Path: ".", Cause: "a later call was missed: call 2"}})
+}
+
 func TestThePatchbayHomeIsNeverHeld(t *testing.T) {
 	r := newRig(t)
 	r.write("../.patchbay/token", "secret")
@@ -151,7 +161,7 @@ func TestWhatIsNotHeldIsNamed(t *testing.T) {
 	r.check(os.Truncate(r.at("huge"), 5<<30))
 	r.check(syscall.Mkfifo(r.at("pipe"), 0o600))
 	want := r.read("chunks")
-	r.equal(r.wouldHold("."), false)
+	r.equal([]bool{r.wouldHold("."), r.wouldHold("pipe")}, []bool{false, true})
 	r.call(func() { r.remove("huge", "node_modules", "pipe", "chunks") })
 	lacks := []Lack{{Path: "huge", Cause: TooLarge}, {Path: "pipe", Cause: Special}, {Path: "node_modules", Cause: Ignored}}
 	r.equal(r.list()[0].Lacks, lacks)
@@ -194,6 +204,16 @@ func TestADamagedStoreIsBegunAgain(t *testing.T) {
 	r := newRig(t)
 	r.write("a", "old", "../.patchbay/checkpoints/checkpoints.db", strings.Repeat("not a database", 1000))
 	r.call(func() { r.remove("a") })
+	r.undo(Request{})
+	r.equal(r.read("a"), "old")
+}
+
+func TestADeletedStoreIsBegunAgain(t *testing.T) {
+	r := newRig(t)
+	r.call(func() { r.write("a", "old") })
+	r.check(os.RemoveAll(r.options.Dir))
+	r.call(func() { r.remove("a") })
+	r.restart()
 	r.undo(Request{})
 	r.equal(r.read("a"), "old")
 }

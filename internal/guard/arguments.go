@@ -12,14 +12,9 @@ import (
 
 // Which of a plugin's paths a command gets.
 
-// argvOf returns nil if none of the paths is for the command.
-func (s *Service) argvOf(command pipeline.Command, workspace string, paths []string) []string {
-	chosen := s.chooseFiles(command, workspace, paths)
+// argvOf returns nil if the command takes paths, and none of those chosen is there.
+func (s *Service) argvOf(command pipeline.Command, workspace string, chosen []string) []string {
 	if !slices.Contains(command.Run, pipeline.PathsWord) {
-		// Here a deleted file counts too: the tests are still to run.
-		if len(command.Files) > 0 && len(paths) > 0 && len(chosen) == 0 {
-			return nil
-		}
 		return command.Run
 	}
 	var arguments []string
@@ -43,6 +38,7 @@ func (s *Service) argvOf(command pipeline.Command, workspace string, paths []str
 }
 
 // chooseFiles returns, each once and from the workspace, the paths that really lie in it and that the command is for.
+// A deleted file counts too, since the tests are still to run.
 func (s *Service) chooseFiles(command pipeline.Command, workspace string, paths []string) (names []string) {
 	resolve := s.config.Machine.Resolver()
 	for _, path := range paths {

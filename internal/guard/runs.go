@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -66,11 +67,13 @@ func (r *eventRuns) run(ctx context.Context, request pipeline.RunRequest) (topic
 	if err != nil {
 		return topics.Ran{}, err
 	}
-	argv := r.argvOf(command, r.caller.Workspace, request.Paths)
-	if argv == nil {
+	files := r.chooseFiles(command, r.caller.Workspace, request.Paths)
+	isForOthers := len(command.Files) > 0 && len(request.Paths) > 0 && len(files) == 0
+	argv := r.argvOf(command, r.caller.Workspace, files)
+	if isForOthers || argv == nil {
 		return topics.Ran{Name: request.Name, Skipped: true}, nil
 	}
-	defer r.holdRun(ctx, request.Name)()
+	defer r.holdRun(ctx, request.Name, files)()
 	limits, began := r.registry.Limits, time.Now()
 	timeout := min(cmp.Or(command.Timeout, limits.RunTimeout), limits.RunLongest, limits.RunsTogether-r.took)
 	report, err := r.await(ctx, client.RunOrder{
@@ -103,13 +106,17 @@ func (r *eventRuns) inheritedKeys() (names []string) {
 	return names
 }
 
-// holdRun gives a run a checkpoint, since a formatter changes files.
-func (r *eventRuns) holdRun(ctx context.Context, name string) (end func()) {
+// holdRun gives a run a checkpoint, since a formatter changes files. It names
+// the run's own, so that they are held even if they are ignored, or the workspace is too large.
+func (r *eventRuns) holdRun(ctx context.Context, name string, files []string) (end func()) {
 	if !r.takesCheckpoints() {
 		return func() {}
 	}
 	call, limits := knownCall{Tool: topics.Tool{ID: rand.Text(), Opaque: true}}, r.registry.Limits
 	sequel := checkpoints.Call{Key: call.ID, Summary: "the policy's " + name, Opaque: true, IsSequel: true}
+	for _, file := range files {
+		sequel.Points = append(sequel.Points, filepath.Join(r.caller.Workspace, file))
+	}
 	r.takeCheckpoint(ctx, r.caller.AssistantSession, sequel, min(limits.Guard-time.Since(r.lastHeard), limits.Checkpoint))
 	return func() { r.endCall(context.WithoutCancel(ctx), r.caller, call)() }
 }

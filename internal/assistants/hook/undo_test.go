@@ -10,15 +10,18 @@ import (
 	"github.com/patchbay-host/patchbay/sdk/client"
 )
 
+// edited is in a folder that checkpoints pass by, unless a call names the file.
+const edited = "node_modules/a"
+
 func withCheckpoints(t *testing.T, commands map[string]pipeline.Command) helped {
-	return newHelpedWith(t, station.Config{Checkpoints: &station.Checkpoints{}}, commands, map[string]string{"a": "as it was"})
+	return newHelpedWith(t, station.Config{Checkpoints: &station.Checkpoints{}}, commands, map[string]string{edited: "as it was"})
 }
 
 // write is a call of Gemini's that gives the file a text.
 func (h helped) write(text string) {
-	call := object{"tool_name": "write_file", "tool_input": object{"file_path": "a", "content": text}, "tool_response": object{"llmContent": "ok"}}
+	call := object{"tool_name": "write_file", "tool_input": object{"file_path": edited, "content": text}, "tool_response": object{"llmContent": "ok"}}
 	h.send(gemini, "BeforeTool", call)
-	h.Check(os.WriteFile(filepath.Join(h.workspace, "a"), []byte(text), 0o600))
+	h.Check(os.WriteFile(filepath.Join(h.workspace, edited), []byte(text), 0o600))
 	h.send(gemini, "AfterTool", call)
 }
 
@@ -28,14 +31,17 @@ func (h helped) undo(request client.CheckpointsUndoInput) string {
 	request.Folder = h.workspace
 	_, err := h.Owner.CheckpointsUndo(h.Context(), request)
 	h.Check(err)
-	text, err := os.ReadFile(filepath.Join(h.workspace, "a"))
+	text, err := os.ReadFile(filepath.Join(h.workspace, edited))
 	h.Check(err)
 	return string(text)
 }
 
 func TestOneUndoTakesBackAnEditAndItsFormatting(t *testing.T) {
-	h := withCheckpoints(t, map[string]pipeline.Command{"format": script("printf ', formatted' >> a")})
-	h.plugin("formatter", `onToolResult: ({ ran }) => (ran ? {} : { run: "format" }), onStop: ({ ran }) => (ran ? {} : { run: "format" })`, "onToolResult", "onStop")
+	h := withCheckpoints(t, map[string]pipeline.Command{"format": script(`printf ', formatted' >> "$1"`, pipeline.PathsWord)})
+	h.plugin("formatter", `
+		onToolResult: ({ tool, ran }) => (ran ? {} : { run: "format", paths: tool.paths }),
+		onStop: ({ changed, ran }) => (ran ? {} : { run: "format", paths: changed }),
+	`, "onToolResult", "onStop")
 	h.write("first")
 	h.write("second")
 	h.send(gemini, "AfterAgent", nil)

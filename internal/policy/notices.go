@@ -15,8 +15,9 @@ const (
 	inAssistant = "assistant "
 
 	mistakeSubject = "mistake "
-	trustSubject   = "trust "
 )
+
+func trustSubject(digest, repository string) string { return "trust " + digest + " " + repository }
 
 // notices remembers what the owner has been told, so that they are told once.
 type notices struct {

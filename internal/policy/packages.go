@@ -96,7 +96,25 @@ func (s *Service) check(ctx context.Context, workspace string, entry policyfile.
 	if found := digestOf(files); !entry.Source.IsBuiltin() && found != entry.Digest {
 		return Fetched{}, fmt.Errorf("its files do not match the policy's digest, and have %s; if that change is meant, patchbay policy add with this source pins it", found)
 	}
-	return s.examine(ctx, entry, files)
+	f, err := s.examine(ctx, entry, files)
+	if err != nil {
+		return Fetched{}, err
+	}
+	return f, f.checkRequiredSettings()
+}
+
+// checkRequiredSettings comes before any trust, since only the file can give them.
+func (f Fetched) checkRequiredSettings() error {
+	for _, setting := range f.Manifest.Settings {
+		switch {
+		case !setting.Required || cmp.Or(f.Settings[setting.Key], setting.Default) != "":
+		case setting.Type == "secret":
+			return fmt.Errorf("it needs the secret %s, which has no place in a repository; let each person install this plugin", setting.Key)
+		default:
+			return fmt.Errorf(`it needs the setting %[1]s; add settings = { %[1]q = "VALUE" }`, setting.Key)
+		}
+	}
+	return nil
 }
 
 func (s *Service) fetch(ctx context.Context, workspace string, source policyfile.Source) (files fstest.MapFS, tag string, _ error) {

@@ -136,6 +136,17 @@ func TestARequiredPluginThatCannotStartDenies(t *testing.T) {
 	r.expect("shop", "try one", "deny guard@shop the required plugin")
 }
 
+func TestAPluginThatLacksARequiredSettingIsNotTrusted(t *testing.T) {
+	r := newRig(t, nil)
+	r.repository("shop", "")
+	for kind, want := range map[string]string{`"text"`: "it needs the setting level", `"secret", "reveal": true`: "it needs the secret level"} {
+		r.plugin("shop/guard", `, "settings": [{"key": "level", "label": "Level", "required": true, "type": `+kind+`}]`, "export default { onToolCall() {} };")
+		r.pin("shop", "./guard")
+		_, err := r.trust("shop")
+		r.expectError(err, want)
+	}
+}
+
 func TestAReleaseIsFetchedOnceAndOnlyForTheOwner(t *testing.T) {
 	_, private, _ := ed25519.GenerateKey(nil)
 	key := must(ssh.NewSignerFromKey(private))

@@ -96,22 +96,6 @@ func (s *Service) Close() {
 	s.keeper.close()
 }
 
-// Rules costs one system call while the file stays as it is.
-func (s *Service) Rules(workspace string) pipeline.Rules {
-	if set := s.fileOf(s.workspaces.get(workspace)).policy.Rules; set.Len() > 0 {
-		return set
-	}
-	return nil
-}
-
-// RulesIn lists those of the workspace that holds a folder.
-func (s *Service) RulesIn(folder string) []rules.Objection {
-	if folder == "" {
-		return nil
-	}
-	return s.fileOf(s.workspaces.get(s.config.Workspace(folder))).policy.Rules.All()
-}
-
 // HasHook reports whether a workspace's trusted plugins have one.
 func (s *Service) HasHook(workspace, hook string) bool {
 	t := s.trustIn(workspace)

@@ -50,6 +50,46 @@ func TestRulesFollowTheFile(t *testing.T) {
 	}
 }
 
+func TestRulesHoldInTheRepositoriesWithin(t *testing.T) {
+	const keepsSchema = "[[rule]]\nid = 'schema'\neffect = 'write'\npaths = ['web/schema.sql']\ndecision = 'deny'\nreason = 'outer'\n"
+	r := newRig(t, nil)
+	r.repository("shop", noDeploy+keepsSchema+npmTest)
+	must(r.trust("shop"))
+	r.sh("mkdir shop/web; cd shop/web; git init -q")
+	r.expect("shop/web", "make deploy", "deny policy no deploys")
+	r.expect("shop/web", "touch schema.sql", "deny policy outer")
+	r.expect("shop/web", "touch web/schema.sql", "none")
+	if commands := r.Policies.Commands(r.path("shop/web")); commands != nil {
+		t.Errorf("a repository within may run %v", commands)
+	}
+
+	r.save("shop/web", strings.NewReplacer("web/", "", "deny", "ask", "outer", "inner").Replace(keepsSchema))
+	r.expect("shop/web", "touch schema.sql", "deny policy outer")
+	r.ask("exceptions.add", map[string]string{"plugin": "policy", "rule": "deploy", "workspaceOf": r.path("shop/web")})
+	r.expect("shop/web", "make deploy", "none")
+
+	r.sh("cd shop; git worktree add -q .trees/topic; rm -r .trees/topic/.patchbay")
+	r.expect("shop/.trees/topic", "make deploy", "none")
+}
+
+func TestANewCloneAtATrustedPathWaitsAndSaysSo(t *testing.T) {
+	for _, brought := range []string{"true", "touch patchbay-trust", "mkdir -p patchbay-trust/a", "ln -s ../../outside patchbay-trust"} {
+		r := newRig(t, nil)
+		r.repository("origin", npmTest)
+		r.sh("git clone -q origin shop; cd shop/.git; " + brought)
+		r.expect("shop", "ls", "none")
+		r.expectNoted(&r.alerts, trustAlert)
+		must(r.trust("shop"))
+
+		r.sh("test ! -e outside; rm -rf shop; git clone -q origin shop")
+		if commands := r.Policies.Commands(r.path("shop")); commands != nil {
+			t.Errorf("after %s, a new clone may run %v", brought, commands)
+		}
+		r.expect("shop", "ls", "none")
+		r.expectNoted(&r.alerts, trustAlert)
+	}
+}
+
 func TestTrustIsForOneContentInOneClone(t *testing.T) {
 	r := newRig(t, nil)
 	runs := func(folder, want string) {

@@ -79,7 +79,9 @@ func (r repository) marked() repository {
 	if !r.isGit || r.mark != "" {
 		return r
 	}
-	file, err := os.OpenFile(filepath.Join(r.path, pipeline.TrustMarkFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	path := filepath.Join(r.path, pipeline.TrustMarkFile)
+	_ = os.RemoveAll(path) // an archive may have brought something of that name which is no mark
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return r
 	}

@@ -73,8 +73,7 @@ func (st standing) troubles() (all []trouble) {
 	default:
 		return all
 	}
-	subject := trustSubject + st.policy.Digest + " " + st.repository
-	return append(all, trouble{subject, "A policy waits for your trust", "the policy of " + text.Line(st.workspace) + " " + news})
+	return append(all, trouble{trustSubject(st.policy.Digest, st.repository), "A policy waits for your trust", "the policy of " + text.Line(st.workspace) + " " + news})
 }
 
 func (st standing) warnings() (texts []string) {

@@ -129,7 +129,12 @@ func (s *Service) commit(ctx context.Context, p proposal, t *trust) error {
 		return abi.Errorf(abi.OperationUnavailable, "%s has become another repository meanwhile", p.workspace).Next("run patchbay policy trust again")
 	}
 	t.Repository, t.Mark, t.Name = r.path, r.mark, nameFor(r.path, *s.trusts.Load())
-	return s.replace(ctx, r.path, t, p.packages)
+	if err := s.replace(ctx, r.path, t, p.packages); err != nil {
+		return err
+	}
+	// If this version ever waits again, as in a new clone at the same path, that is news.
+	s.notices.forget(trustSubject(t.Digest, r.path))
+	return nil
 }
 
 // distrust also takes the folder of a repository that is gone.

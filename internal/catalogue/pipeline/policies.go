@@ -15,7 +15,7 @@ const (
 
 // Policies are what repositories add to the guards of their own sessions.
 type Policies interface {
-	// Rules returns those that count in a workspace now, or nil.
+	// Rules returns those that count in a workspace now, or nil. Those of the repositories around it do too.
 	Rules(workspace string) Rules
 	// Plugins starts its trusted plugins if need be, and waits a while for those
 	// with the hook. None of them is stopped before release is called.

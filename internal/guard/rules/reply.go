@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 )
@@ -11,18 +12,41 @@ import (
 // Reply answers onToolCall as a plugin would: with the first objection, and the
 // others in also. It is nil if there is none, and fails only if ctx ends.
 func (s *Set) Reply(ctx context.Context, in topics.OnToolCall, home func() string) (json.RawMessage, error) {
-	call := Call{Tool: in.Tool, Workspace: in.Session.Workspace}
-	if s.namesHome && len(in.Tool.Effects) > 0 { // finding it takes a look at the disk
-		call.Home = home()
+	return Layers{{s, in.Session.Workspace}}.Reply(ctx, in, home)
+}
+
+// Layer is a set, with the workspace from which its paths start.
+type Layer struct {
+	Set       *Set
+	Workspace string
+}
+
+// Layers are sets that answer under one name.
+type Layers []Layer
+
+// Reply is as [Set.Reply]. An objection that several sets raise stands once.
+func (layers Layers) Reply(ctx context.Context, in topics.OnToolCall, home func() string) (json.RawMessage, error) {
+	var objections []Objection
+	for _, layer := range layers {
+		call := Call{Tool: in.Tool, Workspace: layer.Workspace}
+		if layer.Set.namesHome && len(in.Tool.Effects) > 0 { // finding it takes a look at the disk
+			call.Home = home()
+		}
+		raised, err := layer.Set.Objections(ctx, call)
+		if err != nil {
+			return nil, err
+		}
+		isRepeated := func(o Objection) bool { return slices.Contains(objections, o) }
+		objections = append(objections, slices.DeleteFunc(raised, isRepeated)...)
 	}
-	objections, err := s.Objections(ctx, call)
-	if err != nil || len(objections) == 0 {
-		return nil, err
+	if len(objections) == 0 {
+		return nil, nil
 	}
+	slices.SortStableFunc(objections, denialsFirst)
 	return json.Marshal(struct {
 		Objection
 		Also []Objection `json:"also"` // an empty one says that there is no other
-	}{objections[0], atMost(s.mostOthers, objections[1:])})
+	}{objections[0], atMost(layers[0].Set.mostOthers, objections[1:])})
 }
 
 // atMost has one objection stand for all that do not fit, so that an exception

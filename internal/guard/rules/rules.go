@@ -116,8 +116,12 @@ func (s *Set) Objections(ctx context.Context, call Call) ([]Objection, error) {
 }
 
 func strongestFirst(a, b *rule) int {
+	return cmp.Or(denialsFirst(a.Objection, b.Objection), cmp.Compare(a.index, b.index))
+}
+
+func denialsFirst(a, b Objection) int {
 	order := []string{pipeline.Deny, pipeline.Ask}
-	return cmp.Or(cmp.Compare(slices.Index(order, a.Decision), slices.Index(order, b.Decision)), cmp.Compare(a.index, b.index))
+	return cmp.Compare(slices.Index(order, a.Decision), slices.Index(order, b.Decision))
 }
 
 func hasWildcard(pattern string) bool { return strings.Contains(pattern, "*") }

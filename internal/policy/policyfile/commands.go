@@ -89,8 +89,11 @@ func (r reader) timeout(path string, value any) (time.Duration, error) {
 	}
 	written, _ := value.(string)
 	timeout, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(written, " ", "")))
-	if err != nil || timeout <= 0 {
+	switch {
+	case err != nil || timeout <= 0:
 		return 0, r.mistake(path, `timeout must be a time in quotes, such as "30s" or "5m"`)
+	case timeout > r.limits.RunLongest:
+		return 0, r.mistake(path, "timeout is %s, and the most is %s", timeout, r.limits.RunLongest)
 	}
 	return timeout, nil
 }

@@ -96,6 +96,7 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		"[commands.test]\nrun = ['a']\ntimout = '1s'":          `line 3: a command has no key "timout"; the nearest is timeout`,
 		"[commands.test]\nrun = ['a']\ntimeout = 30":           "line 3: timeout must be a time",
 		"[commands]\na = { run = ['a', '--f={paths}'] }":       "line 2: {paths} must be a whole argument",
+		"[commands.test]\nrun = ['a']\ntimeout = '1h'":         "line 3: timeout is 1h0m0s, and the most is 10m0s",
 		"[commands]\na = { run = ['{paths}'] }":                "line 2: {paths} must be a whole argument",
 		"[commands]\na = { run = ['a'], files = ['../*'] }":    "line 2: files has",
 		others + "[[plugin]]\nsorce = 'a'":                     `line 8: a plugin has no key "sorce"; the nearest is source`,

@@ -63,6 +63,9 @@ func (s service) ofSession(scope registry.Scope, plugin *registry.Principal, pro
 		return Folder{}, err
 	}
 	own := s.projectsOf(scope.Root, workspace.Path)
+	if plugin.Confined { // its folder may have been unpacked inside a project
+		own = slices.DeleteFunc(own, func(f Folder) bool { return !holds(workspace.Path, f.Path) })
+	}
 	if projectID != "" {
 		named := slices.IndexFunc(own, func(f Folder) bool { return f.ID == projectID })
 		if named >= 0 {

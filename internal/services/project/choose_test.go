@@ -1,6 +1,7 @@
 package project
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -70,6 +71,30 @@ func TestWhichFolderASessionReaches(t *testing.T) {
 			if !strings.Contains(got, want) {
 				t.Errorf("%s, with %s:\n got %s\nwant %s", name, uses, got, want)
 			}
+		}
+	}
+}
+
+func TestAPolicysPluginReachesNoProjectAroundItsWorkspace(t *testing.T) {
+	r := newRig(t, nil, nil)
+	r.sh(`mkdir -p plain/unpacked; printf outer >plain/notes; printf inner >plain/unpacked/notes`)
+	door := registry.New(r.registry.Catalogue, r.registry.Clock, r.registry.Log)
+	Provide(door, Config{Folders: []Folder{{"plain", filepath.Join(r.dir, "plain")}}})
+	workspace := filepath.Join(r.dir, "plain/unpacked")
+	for _, c := range []struct{ uses, id, want string }{
+		{"project.read", "", "no configured project"},
+		{"project.read project.session", "plain", "is not this session's"},
+		{"project.read project.session", "", "inner"},
+	} {
+		m := &manifests.Manifest{Uses: strings.Fields(c.uses), Files: []string{"**"}}
+		plugin := registry.NewPlugin("p", "", door.Catalogue.Capabilities(m), nil)
+		plugin.Confined = true
+		result, err := door.Invoke(t.Context(), plugin, registry.Request{
+			Operation: "project.read", Input: registry.MustEncode(map[string]string{"path": "notes", "projectId": c.id}),
+			Scopes: registry.Scopes{{InSession: true, Root: workspace, Workspace: workspace}},
+		})
+		if got := fmt.Sprint(string(result.JSON), err); !strings.Contains(got, c.want) {
+			t.Errorf("%+v: got %s", c, got)
 		}
 	}
 }

@@ -39,13 +39,21 @@ func findPlugin(cmd *cobra.Command, c *client.Client, id string) (client.Install
 		return client.InstalledPlugin{}, err
 	}
 	at := slices.IndexFunc(list.Plugins, func(p client.InstalledPlugin) bool { return strings.EqualFold(p.ID, id) })
-	if at < 0 && strings.EqualFold(id, manifests.OwnerID) {
-		return client.InstalledPlugin{}, registry.NotFound("installed plugin", id).Next("that is the name of rules.toml in the home; edit it, or list its rules with patchbay check FILE")
-	}
 	if at < 0 {
-		return client.InstalledPlugin{}, registry.NotFound("installed plugin", id).Next("patchbay status lists them")
+		return client.InstalledPlugin{}, registry.NotFound("installed plugin", id).Next("%s", whereToLookFor(id))
 	}
 	return list.Plugins[at], nil
+}
+
+// whereToLookFor knows the names in verdicts that are no installed plugin's.
+func whereToLookFor(id string) string {
+	switch {
+	case strings.EqualFold(id, manifests.OwnerID):
+		return "that is the name of rules.toml in the home; edit it, or list its rules with patchbay check FILE"
+	case strings.EqualFold(id, manifests.PolicyID), strings.Contains(id, "@"):
+		return "such a name belongs to a repository's .patchbay/policy.toml; edit that, or show it with patchbay policy check DIR"
+	}
+	return "patchbay status lists them"
 }
 
 func printInstalledPlugin(w io.Writer, p client.InstalledPlugin) {

@@ -28,7 +28,7 @@ type caller struct {
 func (s *Service) settingOf(c caller) effects.Setting {
 	variables := s.variablesOf(c)
 	return effects.Setting{
-		Machine: s.config.Machine, Cwd: rooted(c.Cwd), Workspace: c.Workspace,
+		Machine: s.config.Machine, Cwd: rooted(c.Cwd), Workspace: c.Workspace, Root: rooted(c.Root),
 		Variables: variables, Temp: TempFolders(variables), Protected: s.protected.of(c, variables), ProjectSettings: projectSettings(),
 		PolicyFile: pipeline.PolicyFile, TrustMark: pipeline.TrustMarkFile,
 		Limits: effects.LimitsOf(s.registry.Limits),

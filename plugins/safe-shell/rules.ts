@@ -51,6 +51,7 @@ export const RULES = {
   "policy-unknown-path": "ask",
   "policy-among-others": "ask",
   "policy-new": "ask",
+  "policy-nested": "ask",
   "policy-trust": "deny",
   "patchbay-files": "deny",
   "patchbay-files-unknown-path": "ask",

@@ -18,6 +18,9 @@ export function checkSettings(call: Call): Findings {
 function checkPolicy(effect: Effect, call: Call): Findings {
   if (!effect.touches?.includes("policy")) return;
   const path = brief(effect.path);
+  if (effect.do === "write" && /\/\.git(?:$|\/(?!patchbay-trust$))/i.test(effect.path)) {
+    return objection("policy-nested", `A repository at ${path} would take this session out of its policy. Make it elsewhere.`);
+  }
   if (isSweptUp(effect, call)) {
     return objection("policy-among-others", `Among other files, this changes ${path}, which is a repository's policy. Leave it out.`);
   }

@@ -38,6 +38,8 @@ type Setting struct {
 	Cwd     string
 	// Workspace is as [Machine.Workspace] returns it.
 	Workspace string
+	// Root is where the session began, or "".
+	Root string
 	// Variables are those of the environment that are known, HOME among them.
 	// Their values may be shown to any guard.
 	Variables map[string]string

@@ -70,7 +70,22 @@ func (w *walker) changesSomePolicy(e effect) bool {
 	if w.PolicyFile == "" || e.Do == programs.Read {
 		return false
 	}
-	return w.changesProjectFile(e, w.PolicyFile) || strings.HasSuffix(strings.ToLower(e.Path), ".git/"+w.TrustMark)
+	return w.changesProjectFile(e, w.PolicyFile) || strings.HasSuffix(strings.ToLower(e.Path), ".git/"+w.TrustMark) || w.leavesPolicy(e)
+}
+
+// leavesPolicy is for a new repository that would become the session's workspace,
+// where the commands and plugins of the present one do not count.
+func (w *walker) leavesPolicy(e effect) bool {
+	at := strings.LastIndex(strings.ToLower(e.Path)+"/", "/.git/")
+	if at < 0 || e.Do != programs.Write || w.Root == "" {
+		return false
+	}
+	top := e.Path[:at]
+	if top == w.Workspace || !disk.Within(top, w.Workspace) {
+		return false
+	}
+	root, _ := w.before.Resolve(w.Root, true)
+	return disk.Within(root, top) && w.before.Stat(path.Join(w.Workspace, w.PolicyFile)).Kind > disk.Missing
 }
 
 // sweepsUp reports whether a copy or a search of a folder above takes in a path. To search the

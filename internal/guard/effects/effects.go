@@ -175,6 +175,9 @@ func (m Machine) WouldCommit(ctx context.Context, name string) bool {
 func Of(ctx context.Context, call Call, setting Setting) Result {
 	ctx, cancel := context.WithTimeout(ctx, setting.Limits.Disk)
 	defer cancel()
+	if setting.Machine.Files == nil && setting.Machine.Git == nil { // nothing can hang
+		return workOut(ctx, call, setting)
+	}
 	done := make(chan Result, 1)
 	go func() {
 		spare.GrowStack()

@@ -3,12 +3,15 @@ package rules_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/patchbay-host/patchbay/internal/dev/guests"
 	"github.com/patchbay-host/patchbay/internal/guard/rules"
 )
 
@@ -109,5 +112,18 @@ func TestAFileHasLimits(t *testing.T) {
 	}
 	if got := len(load(t, rulesForOtherPrograms(1000)).All()); got != 1000 {
 		t.Errorf("%d of a thousand rules loaded", got)
+	}
+}
+
+func BenchmarkParseSafeOps(b *testing.B) {
+	file, err := os.ReadFile(filepath.Join(guests.Root(), "plugins", "safe-ops", "rules.toml"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	limits := bounds(b)
+	for b.Loop() {
+		if _, err := rules.Parse(b.Context(), file, limits); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -183,9 +183,9 @@ func isIgnored(f *folder, path string, r *rules) bool {
 
 // openFolder also reads its names, sorted, unless they are known.
 func openFolder(n *node, in *place, now stamp) (fd int, listing []string, err error) {
-	const flags = unix.O_RDONLY | unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_CLOEXEC
+	const flags = unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_CLOEXEC
 	if n.folder == nil || n.folder.listed != now {
-		fd, err = unix.Openat(in.fd, in.nameOf(n), flags, 0)
+		fd, err = unix.Openat(in.fd, in.nameOf(n), flags|unix.O_RDONLY, 0)
 		if err != nil {
 			return unix.AT_FDCWD, nil, err
 		}
@@ -197,7 +197,7 @@ func openFolder(n *node, in *place, now stamp) (fd int, listing []string, err er
 		}
 		slices.Sort(listing)
 	}
-	fd, err = unix.Openat(in.fd, in.nameOf(n), flags, 0)
+	fd, err = unix.Openat(in.fd, in.nameOf(n), flags|onlyToLookIn, 0)
 	if err != nil {
 		return unix.AT_FDCWD, nil, err
 	}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package tree
+
+import "golang.org/x/sys/unix"
+
+const onlyToLookIn = unix.O_RDONLY

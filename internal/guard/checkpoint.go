@@ -143,7 +143,7 @@ func (s *Service) followPrompt(ctx context.Context, session topics.AssistantSess
 	})
 	s.config.Checkpoints.Start(session.Workspace) // while the model thinks
 	if len(undone) > 0 {
-		answer.Context = strings.TrimSpace(answer.Context + "\n\n" + s.registry.AllSecrets.Mask(undoNote(undone)))
+		answer.Context = joinContexts(answer.Context, s.registry.AllSecrets.Mask(undoNote(undone)))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard/checkpoints"
 )
@@ -13,10 +14,6 @@ import (
 // What a call's effects ask of its checkpoint, and what guards are told of that.
 
 const wildcards = "*?["
-
-func isWithin(path, folder string) bool {
-	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
-}
 
 func isSet(flag *bool) bool   { return flag != nil && *flag }
 func isUnset(flag *bool) bool { return flag != nil && !*flag }
@@ -29,7 +26,7 @@ func isInHistory(e topics.Effect) bool { return strings.Contains(e.Path, "/.git/
 
 // changesFiles leaves out what no checkpoint holds, and so needs none: Git's own bookkeeping, and devices.
 func changesFiles(e topics.Effect) bool {
-	isDevice := isWithin(e.Path, "/dev") && !isWithin(e.Path, "/dev/shm") || isWithin(e.Path, "/proc") || isWithin(e.Path, "/sys")
+	isDevice := subpath.Within(e.Path, "/dev") && !subpath.Within(e.Path, "/dev/shm") || subpath.Within(e.Path, "/proc") || subpath.Within(e.Path, "/sys")
 	return e.Do != "read" && e.Place != "remote" && !isDevice && (!isInHistory(e) || isSet(e.Unsaved))
 }
 
@@ -41,7 +38,7 @@ func needsCheckpoint(tool topics.Tool) bool {
 // since a named folder is held with all that Git ignores in it.
 func heldPath(e topics.Effect, workspace string) string {
 	if !isPattern(e) {
-		if e.Do == "write" && e.Recursive && isWithin(workspace, e.Path) {
+		if e.Do == "write" && e.Recursive && subpath.Within(workspace, e.Path) {
 			return ""
 		}
 		return e.Path

@@ -60,7 +60,7 @@ type Service struct {
 	workspaces workspaces
 	notices    *notices
 	keeper     *keeper
-	crews      *crews
+	groups     *groups
 
 	// changing is held while the trusts change, which waits for the disk.
 	changing claim.Claim
@@ -82,7 +82,7 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 	if err != nil {
 		return nil, fmt.Errorf("read the notices of policies: %w", err)
 	}
-	s.crews = newCrews(r, s.start)
+	s.groups = newGroups(r, s.start)
 	s.stopListening = r.Listen(s.hear)
 	r.ProvideCancellable("policy.trust", registry.TypedStream(s.trust))
 	r.ProvideCancellable("policy.distrust", registry.Typed(s.distrust))
@@ -92,7 +92,7 @@ func Open(ctx context.Context, r *registry.Registry, config Config) (*Service, e
 // Close stops the plugins, and waits for what is being stored.
 func (s *Service) Close() {
 	s.stopListening()
-	s.crews.close()
+	s.groups.close()
 	s.keeper.close()
 }
 
@@ -132,9 +132,9 @@ func (s *Service) Plugins(ctx context.Context, workspace, hook string) ([]pipeli
 	if t == nil || len(t.Plugins) == 0 {
 		return nil, func() {}
 	}
-	c, release := s.crews.use(t)
-	s.crews.await(ctx, c, hook)
-	return s.crews.lineup(c), release
+	c, release := s.groups.use(t)
+	s.groups.await(ctx, c, hook)
+	return s.groups.lineup(c), release
 }
 
 // hear passes a session's changes on. A session's start thereby starts the plugins before any call needs them.
@@ -147,7 +147,7 @@ func (s *Service) hear(event registry.Event) {
 	if t == nil || len(t.Plugins) == 0 || change.Type == "ended" && !t.hasHook(abi.OnSession) {
 		return
 	}
-	c, release := s.crews.use(t)
+	c, release := s.groups.use(t)
 	defer release()
-	s.crews.offer(c, event)
+	s.groups.offer(c, event)
 }

@@ -147,7 +147,7 @@ func (s *Service) Status() (policies []client.Policy, warnings []string) {
 // PluginStatuses describes the trusted plugins, whether or not they run.
 func (s *Service) PluginStatuses() (statuses []client.PluginStatus) {
 	for _, t := range *s.trusts.Load() {
-		statuses = append(statuses, s.crews.statuses(t)...)
+		statuses = append(statuses, s.groups.statuses(t)...)
 	}
 	slices.SortFunc(statuses, func(a, b client.PluginStatus) int { return strings.Compare(a.ID, b.ID) })
 	return statuses

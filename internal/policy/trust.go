@@ -112,10 +112,10 @@ func (s *Service) ask(ctx context.Context, p proposal, posted func(id string)) e
 	err = s.commit(context.WithoutCancel(ctx), p, t)
 	decision.Conclude("the policy of "+p.workspace+" is trusted, with "+t.contents(), err)
 	if err == nil && len(t.Plugins) > 0 {
-		c, release := s.crews.use(t)
+		c, release := s.groups.use(t)
 		defer release()
 		for _, hook := range []string{abi.OnPrompt, abi.OnToolCall, abi.OnToolResult} {
-			s.crews.await(ctx, c, hook)
+			s.groups.await(ctx, c, hook)
 		}
 	}
 	return err

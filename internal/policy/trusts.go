@@ -149,7 +149,7 @@ func (s *Service) replace(ctx context.Context, path string, next *trust, package
 	}
 	s.trusts.Store(&trusts)
 	if before != nil {
-		s.crews.dismiss(before)
+		s.groups.dismiss(before)
 	}
 	s.changing.AfterRelease(s.announce)
 	return nil

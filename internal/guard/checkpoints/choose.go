@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/tree"
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/vault"
 )
 
@@ -48,7 +48,7 @@ func (r Request) wantsSession(record *vault.Record) bool {
 }
 
 func (r Request) wantsPath(c vault.Change) bool {
-	return len(r.Paths) == 0 || slices.ContainsFunc(r.Paths, func(path string) bool { return tree.Within(c.Path, path) })
+	return len(r.Paths) == 0 || slices.ContainsFunc(r.Paths, func(path string) bool { return subpath.Within(c.Path, path) })
 }
 
 func (w *workspace) planSince(h history, request Request) (Plan, error) {

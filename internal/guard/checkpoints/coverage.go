@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/tree"
 )
 
@@ -45,7 +46,7 @@ func newCoverage(root string, scope tree.Scope, lacks []Lack) Coverage {
 	c := Coverage{root: root, whole: scope.Whole, named: tree.NamedBy(scope)}
 	for _, lack := range lacks {
 		isNamed, isOnTheWay := c.named.Find(lack.Path)
-		if isNamed || isOnTheWay && lack.Cause != Ignored || c.whole && tree.Within(lack.Path, root) {
+		if isNamed || isOnTheWay && lack.Cause != Ignored || c.whole && subpath.Within(lack.Path, root) {
 			c.lacks = append(c.lacks, lack)
 		}
 	}
@@ -60,12 +61,12 @@ func (c Coverage) Holds(path string) bool {
 	}
 	path = locate(c.root, path)
 	isNamed, _ := c.named.Find(path)
-	if !isNamed && (!c.whole || !tree.Within(path, c.root)) {
+	if !isNamed && (!c.whole || !subpath.Within(path, c.root)) {
 		return false
 	}
 	return !slices.ContainsFunc(c.lacks, func(lack Lack) bool {
 		isHarmless := lack.Cause == Special || isNamed && lack.Cause == Ignored
-		return !isHarmless && (tree.Within(lack.Path, path) || tree.Within(path, lack.Path))
+		return !isHarmless && (subpath.Within(lack.Path, path) || subpath.Within(path, lack.Path))
 	})
 }
 
@@ -95,6 +96,6 @@ func (s *Store) Foresee(ctx context.Context, root string, call Call) Coverage {
 	}
 	coverage := newCoverage(root, scope, found.Lacks)
 	_, isTooLarge := s.tooLarge.Load(root)
-	coverage.whole = call.Opaque && !isTooLarge && !tree.Within(s.options.UserHome, root)
+	coverage.whole = call.Opaque && !isTooLarge && !subpath.Within(s.options.UserHome, root)
 	return coverage
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/tree"
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 )
 
 // resolve follows the links in as much of a path as exists.
@@ -41,7 +41,7 @@ func shown(root, path string) string {
 	switch {
 	case path == root:
 		return "."
-	case tree.Within(path, root):
+	case subpath.Within(path, root):
 		return strings.TrimPrefix(path[len(root):], "/")
 	}
 	return path

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/tree"
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/vault"
 )
 
@@ -45,7 +45,7 @@ func inFolder(root, dir string, do func(*os.Root) error) error {
 	if resolve(dir) != dir {
 		return errThroughLink
 	}
-	if !tree.Within(dir, root) {
+	if !subpath.Within(dir, root) {
 		root = dir
 	}
 	top, err := os.OpenRoot(root)

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/tree"
 	"github.com/patchbay-host/patchbay/internal/guard/checkpoints/internal/vault"
 )
@@ -104,7 +105,7 @@ func (w *workspace) loadTree() error {
 // whyNotWhole measures the workspace before any of it is read, so that one too large costs no space.
 func (w *workspace) whyNotWhole() (Cause, error) {
 	s := w.store
-	if tree.Within(s.options.UserHome, w.root) {
+	if subpath.Within(s.options.UserHome, w.root) {
 		return Home, nil
 	}
 	if err := w.loadTree(); err != nil {

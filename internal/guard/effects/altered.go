@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/programs"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/unknown"
@@ -77,8 +78,8 @@ func (w *walker) isAltered(how programs.Alteration, real string) bool {
 
 // mayReach reports whether a pattern may match a real path, or something below it.
 func (w *walker) mayReach(p patternBelow, real string) bool {
-	if !disk.Within(real, p.folder) {
-		return disk.Within(p.folder, real)
+	if !subpath.Within(real, p.folder) {
+		return subpath.Within(p.folder, real)
 	}
 	below := strings.TrimPrefix(real, p.folder)
 	steps, depth := strings.Split(p.pattern, "/"), 1+strings.Count(below, "/")

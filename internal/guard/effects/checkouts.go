@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/programs"
 )
@@ -58,7 +59,7 @@ func (w *walker) noteCheckouts() {
 
 // mayLoseWork is true also if Git does not say.
 func (w *walker) mayLoseWork(e *effect, top string) bool {
-	if deletesFiles := disk.Within(top, e.Path); deletesFiles {
+	if deletesFiles := subpath.Within(top, e.Path); deletesFiles {
 		changes, known := w.changes(top, nil)
 		if !known || slices.ContainsFunc(changes, isWork) || w.isAltered(programs.Written, top) {
 			return true

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/programs"
 )
@@ -39,7 +40,7 @@ func (w *walker) noteProtected() {
 		}
 		for _, real := range w.realPathsOf(p.Path) {
 			exists := p.Role == Host || w.before.Stat(real).Kind > disk.Missing
-			holdsWorkspace := p.IsFolder && disk.Within(w.Workspace, real) && w.Workspace != real
+			holdsWorkspace := p.IsFolder && subpath.Within(w.Workspace, real) && w.Workspace != real
 			folded := p
 			folded.Path = strings.ToLower(real)
 			for i := range w.effects {
@@ -81,17 +82,17 @@ func (w *walker) leavesPolicy(e effect) bool {
 		return false
 	}
 	top := e.Path[:at]
-	if top == w.Workspace || !disk.Within(top, w.Workspace) {
+	if top == w.Workspace || !subpath.Within(top, w.Workspace) {
 		return false
 	}
 	root, _ := w.before.Resolve(w.Root, true)
-	return disk.Within(root, top) && w.before.Stat(path.Join(w.Workspace, w.PolicyFile)).Kind > disk.Missing
+	return subpath.Within(root, top) && w.before.Stat(path.Join(w.Workspace, w.PolicyFile)).Kind > disk.Missing
 }
 
 // sweepsUp reports whether a copy or a search of a folder above takes in a path. To search the
 // workspace, or a folder above that, is ordinary work.
 func (w *walker) sweepsUp(e *effect, name string) bool {
-	return e.Recursive && disk.Within(name, e.Path) && (e.To != "" || e.Do == programs.Read && !disk.Within(w.Workspace, e.Path))
+	return e.Recursive && subpath.Within(name, e.Path) && (e.To != "" || e.Do == programs.Read && !subpath.Within(w.Workspace, e.Path))
 }
 
 // mayNewlyTouch lets settings be formatted, and given a mode with which they are still read.
@@ -146,7 +147,7 @@ func (p Protected) isTouchedBy(e *effect, exists bool) bool {
 		folder = p.Path
 	}
 	switch {
-	case name == p.Path, p.IsFolder && disk.Within(name, p.Path):
+	case name == p.Path, p.IsFolder && subpath.Within(name, p.Path):
 		return true
 	case !e.at.known || disk.HasWildcard(name) && e.Pattern == e.Path:
 		// Any unknown path could be it. One counts that spells out its folder's name.
@@ -154,5 +155,5 @@ func (p Protected) isTouchedBy(e *effect, exists bool) bool {
 	case name == folder: // but making that folder, or listing it, does nothing to the file
 		return e.Recursive || e.Do == programs.Delete || e.Do == programs.Write && valueOr(e.Exists, false) && !e.isOnlyMade
 	}
-	return e.Do == programs.Delete && exists && disk.Within(p.Path, name)
+	return e.Do == programs.Delete && exists && subpath.Within(p.Path, name)
 }

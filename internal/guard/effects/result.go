@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
 )
@@ -73,7 +74,7 @@ func (all places) of(e *effect) string {
 	}
 	inner := place{name: inSystem}
 	for _, p := range all {
-		if disk.Within(e.Path, p.folder) && len(p.folder) > len(inner.folder) && (p.name != inTemp || e.Path != p.folder) {
+		if subpath.Within(e.Path, p.folder) && len(p.folder) > len(inner.folder) && (p.name != inTemp || e.Path != p.folder) {
 			inner = p
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/patchbay-host/patchbay/internal/base/gitstate"
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/programs"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/unknown"
@@ -63,7 +64,7 @@ func (c *running) take(out stream) { c.out = c.out.merge(out) }
 // noteScript is for a word that names a file, and perhaps not the program of that name in the table.
 func (c *running) noteScript(word string) {
 	folder := path.Dir(word)
-	isInstalled := path.IsAbs(folder) && strings.HasSuffix(folder, "bin") && !disk.Within(folder, c.Workspace) || unknown.Begins(folder)
+	isInstalled := path.IsAbs(folder) && strings.HasSuffix(folder, "bin") && !subpath.Within(folder, c.Workspace) || unknown.Begins(folder)
 	if strings.Contains(word, "/") && !isInstalled {
 		c.RunsFile(word)
 	}

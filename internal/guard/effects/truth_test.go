@@ -18,6 +18,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
 )
@@ -300,7 +301,7 @@ func reaches(e topics.Effect, name string) bool {
 	if !e.Sure && disk.HasWildcard(e.Path) {
 		return disk.MatchPath(e.Path, name) || e.Recursive && disk.MatchPath(e.Path+"/**", name)
 	}
-	return e.Path == name || e.Recursive && disk.Within(name, e.Path)
+	return e.Path == name || e.Recursive && subpath.Within(name, e.Path)
 }
 
 func unpredicted(changes []change, effects []topics.Effect) (faults []string) {
@@ -309,7 +310,7 @@ func unpredicted(changes []change, effects []topics.Effect) (faults []string) {
 			// A write of a whole tree, as Git's, also takes files out of it.
 			does := e.Do == c.do || e.Do == "write" && (e.Recursive || strings.HasSuffix(e.Path, "**"))
 			// The folders above a file are made for it, and Git drops those that it has emptied.
-			above := disk.Within(e.Path, c.path) && (c.isNewFolder && e.Do == "write" || c.wasFolder && e.Do != "read")
+			above := subpath.Within(e.Path, c.path) && (c.isNewFolder && e.Do == "write" || c.wasFolder && e.Do != "read")
 			return does && reaches(e, c.path) || above
 		})
 		if !foretold {
@@ -341,6 +342,6 @@ func unpredictedOutput(output string, files map[string]string, effects []topics.
 
 func isWritten(name string, effects []topics.Effect) bool {
 	return slices.ContainsFunc(effects, func(e topics.Effect) bool {
-		return e.Do == "write" && (reaches(e, name) || disk.Within(e.Path, name))
+		return e.Do == "write" && (reaches(e, name) || subpath.Within(e.Path, name))
 	})
 }

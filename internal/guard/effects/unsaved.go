@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/gitstate"
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/programs"
 )
@@ -86,7 +87,7 @@ func (w *walker) noteUnsaved() {
 		if len(e.repositories) > 0 {
 			e.Unsaved = new(true)
 		}
-		isInHistory := len(e.repositories) > 0 && !disk.Within(e.repositories[0], e.Path)
+		isInHistory := len(e.repositories) > 0 && !subpath.Within(e.repositories[0], e.Path)
 		if worktree := w.before.Worktree(e.Path); worktree != "" && !isInHistory {
 			if destroyed[worktree] == nil {
 				worktrees = append(worktrees, worktree)
@@ -141,12 +142,12 @@ func (w *walker) noteUnsavedIn(worktree string, destroyed []*effect) {
 
 // noteIgnored takes what Git ignores, by real paths.
 func (w *walker) noteIgnored(e *effect, ignored []string) {
-	if slices.ContainsFunc(ignored, func(name string) bool { return disk.Within(e.Path, name) }) {
+	if slices.ContainsFunc(ignored, func(name string) bool { return subpath.Within(e.Path, name) }) {
 		e.Ignored = []string{e.Path}
 		return
 	}
 	for i := 0; e.Recursive && i < len(ignored) && len(e.Ignored) < mostIgnored; i++ {
-		if disk.Within(ignored[i], e.Path) && w.before.Stat(ignored[i]).Kind > disk.Missing {
+		if subpath.Within(ignored[i], e.Path) && w.before.Stat(ignored[i]).Kind > disk.Missing {
 			e.Ignored = append(e.Ignored, ignored[i])
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/patchbay-host/patchbay/internal/base/glob"
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/catalogue/topics"
 )
 
@@ -96,19 +97,14 @@ func spellingsOf(e topics.Effect, call Call) (all []spelling) {
 			case folder == "":
 			case !e.Sure && strings.HasPrefix(name, anywhere):
 				all = append(all, spelling{origin(from), namesIn(name[len(anywhere):])})
-			case isWithin(name, folder):
+			case subpath.Within(name, folder):
 				all = append(all, spelling{origin(from), namesIn(name[len(folder):])})
-			case reachesAllBelow(e) && isWithin(folder, name):
+			case reachesAllBelow(e) && subpath.Within(folder, name):
 				all = append(all, spelling{origin(from), nil})
 			}
 		}
 	}
 	return all
-}
-
-func isWithin(name, folder string) bool {
-	rest, begins := strings.CutPrefix(name, strings.TrimSuffix(folder, "/"))
-	return begins && (rest == "" || rest[0] == '/')
 }
 
 // reachesAllBelow leaves out a listing, which reads no file.

@@ -15,12 +15,6 @@ type Scope struct {
 	Points []string
 }
 
-// Within reports whether path is folder, or lies in it.
-func Within(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return ok && (rest == "" || rest[0] == '/' || folder == "/")
-}
-
 func names(path string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(path, func(c rune) bool { return c == '/' })
 }

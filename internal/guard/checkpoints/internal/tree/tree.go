@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 )
 
 // Tree is what is known of a workspace, and of the paths outside it that calls
@@ -98,13 +100,13 @@ func (t *Tree) Prune() (forgotten []Update) {
 		if n.folder == nil {
 			return
 		}
-		keepsAll := keep && n.Lack == "" && Within(path, t.workspace)
+		keepsAll := keep && n.Lack == "" && subpath.Within(path, t.workspace)
 		n.folder.children = slices.DeleteFunc(n.folder.children, func(child *node) bool {
 			if keepsAll && child.folder == nil {
 				return false
 			}
 			below := join(path, child.name)
-			stays := keepsAll || Within(t.workspace, below)
+			stays := keepsAll || subpath.Within(t.workspace, below)
 			prune(child, below, stays)
 			return !stays
 		})

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 )
 
 // place is a folder as a scan finds it.
@@ -103,10 +105,10 @@ func (s *scan) barred(name, path string) Cause {
 
 // isPrivate lets a scan through to a workspace in that folder, as the default project is.
 func (s *scan) isPrivate(path string) bool {
-	if s.workspace == s.Private || !Within(s.workspace, s.Private) {
+	if s.workspace == s.Private || !subpath.Within(s.workspace, s.Private) {
 		return path == s.Private
 	}
-	return Within(path, s.Private) && !Within(path, s.workspace) && !Within(s.workspace, path)
+	return subpath.Within(path, s.Private) && !subpath.Within(path, s.workspace) && !subpath.Within(s.workspace, path)
 }
 
 func (s *scan) visitFolder(n *node, in *place, mode uint32, now stamp) {

@@ -108,9 +108,3 @@ func Alternatives(pattern string) []string {
 	}
 	return done
 }
-
-// Within reports whether a path is a folder or lies below it. Both are clean.
-func Within(name, folder string) bool {
-	rest, found := strings.CutPrefix(name, folder)
-	return found && folder != "" && (rest == "" || rest[0] == '/' || folder == "/")
-}

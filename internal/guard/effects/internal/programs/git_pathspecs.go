@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/gitstate"
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
 )
 
@@ -95,7 +96,7 @@ func (s selection) includes(changed string) bool {
 		real, changed = strings.ToLower(real), strings.ToLower(changed)
 	}
 	matches := s.isPattern && (disk.MatchText(real, changed) || disk.MatchPath(real, changed))
-	return matches || disk.Within(changed, real) || disk.Within(real, changed)
+	return matches || subpath.Within(changed, real) || subpath.Within(real, changed)
 }
 
 // withChanges asks Git once, for all the selections. Counts says which changes are at stake.
@@ -122,7 +123,7 @@ func (r repository) withChanges(all []selection, counts func(gitstate.Change) bo
 }
 
 func (r repository) sortChange(s *selection, change gitstate.Change, counts func(gitstate.Change) bool) {
-	if !s.isPattern && disk.Within(s.real, change.Path) {
+	if !s.isPattern && subpath.Within(s.real, change.Path) {
 		change.Path = s.real // and not all of the untracked folder that holds it
 	}
 	if counts(change) {

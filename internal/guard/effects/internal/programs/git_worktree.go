@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/patchbay-host/patchbay/internal/base/gitstate"
+	"github.com/patchbay-host/patchbay/internal/base/subpath"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/disk"
 	"github.com/patchbay-host/patchbay/internal/guard/effects/internal/unknown"
 )
@@ -31,7 +32,7 @@ func repositoryOf(c *Call) repository {
 		}
 	}
 	// Of two worktrees that hold the folder, the inner one counts.
-	if top, history := c.AddedWorktree("."); top != "" && (!r.found || !disk.Within(r.top, top)) {
+	if top, history := c.AddedWorktree("."); top != "" && (!r.found || !subpath.Within(r.top, top)) {
 		r.top, r.history, r.found, r.isNew = top, history, false, true
 	}
 	if history := cmp.Or(c.Outer.Value("--git-dir"), c.Variable("GIT_DIR")); history != "" {

@@ -49,7 +49,7 @@ func TestOrdinaryWorkIsNotStopped(t *testing.T) {
 
 // makeCommands returns what each target of this project's Makefile would run.
 func makeCommands(t *testing.T) []string {
-	args := []string{"--dry-run", "--always-make", "--no-print-directory", "PREFIX=/tmp/prefix"}
+	args := []string{"--dry-run", "--always-make", "--silent", "--no-print-directory", "PREFIX=/tmp/prefix"}
 	for _, match := range regexp.MustCompile(`(?m)^([a-z][a-z0-9-]*):`).FindAllSubmatch(must(os.ReadFile("../Makefile")), -1) {
 		args = append(args, string(match[1]))
 	}

@@ -57,6 +57,8 @@ type Config struct {
 	// Checkpoints is nil in a host that keeps none. CheckpointsOff means that the owner wants no new ones.
 	Checkpoints    *checkpoints.Store
 	CheckpointsOff bool
+	// AssumesCheckpoints is for a scenario, whose disk is made up.
+	AssumesCheckpoints bool
 	// TakesRoots lets a caller say where a session began.
 	TakesRoots bool
 	// Commands, if set, has what a hook may ask to have run.

@@ -89,8 +89,27 @@ func matchesAny(e topics.Effect) bool {
 	return len(matches) > 0 || err != nil
 }
 
+// coverage is what a checkpoint holds.
+type coverage interface {
+	Holds(path string) bool
+	IsWhole() bool
+}
+
+// assumedCoverage holds all but a repository's history.
+type assumedCoverage struct{ exists func(path string) bool }
+
+func (a assumedCoverage) Holds(path string) bool {
+	return !strings.Contains(path+"/", "/.git/") && !a.exists(path+"/.git")
+}
+
+func (assumedCoverage) IsWhole() bool { return true }
+
 // withUndoable tells the guards what the call's checkpoint will hold. A host that keeps none says nothing.
 func (s *Service) withUndoable(ctx context.Context, c caller, call knownCall) knownCall {
+	if s.config.AssumesCheckpoints {
+		call.Effects = markUndoable(call.Effects, c.Workspace, assumedCoverage{s.exists})
+		return call
+	}
 	if s.config.Checkpoints == nil || !slices.ContainsFunc(call.Effects, risksWork) {
 		return call
 	}
@@ -109,7 +128,7 @@ func (s *Service) withUndoable(ctx context.Context, c caller, call knownCall) kn
 }
 
 // markUndoable never clears unsaved, so that a guard which knows nothing of checkpoints protects no less.
-func markUndoable(effects []topics.Effect, workspace string, held checkpoints.Coverage) []topics.Effect {
+func markUndoable(effects []topics.Effect, workspace string, held coverage) []topics.Effect {
 	effects = slices.Clone(effects)
 	for i, e := range effects {
 		if !risksWork(e) || e.Undoable != nil {

@@ -65,7 +65,7 @@ func (s *Scenario) runIn(ctx context.Context, w *world, config station.Config, p
 		return nil, err
 	}
 	r := &run{clock: clock.NewVirtual(start), world: w, settings: map[string]string{}}
-	config.Clock = r.clock
+	config.Clock, config.AssumesCheckpoints = r.clock, s.Checkpoints
 	w.connect(&config, s.everGiven())
 	r.Rehearsal, err = rehearsal.Open(ctx, config, s.Agent)
 	if err != nil {

@@ -30,12 +30,13 @@ const hostHomeVariable = "PATCHBAY_HOME"
 
 // Scenario is a valid scenario file.
 type Scenario struct {
-	Name     string            `json:"name,omitzero"`
-	Settings map[string]string `json:"settings,omitzero"`
-	Withhold []string          `json:"withhold,omitzero"`
-	Agent    string            `json:"agent,omitzero"`
-	Now      string            `json:"now,omitzero"`
-	TimeZone string            `json:"timeZone,omitzero"`
+	Name        string            `json:"name,omitzero"`
+	Settings    map[string]string `json:"settings,omitzero"`
+	Withhold    []string          `json:"withhold,omitzero"`
+	Checkpoints bool              `json:"checkpoints,omitzero"`
+	Agent       string            `json:"agent,omitzero"`
+	Now         string            `json:"now,omitzero"`
+	TimeZone    string            `json:"timeZone,omitzero"`
 	// Variables are those of the environment that say where things are, such as HOME.
 	Variables map[string]string `json:"variables,omitzero"`
 	Plugins   []Plugin          `json:"plugins,omitzero"`

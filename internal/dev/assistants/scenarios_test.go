@@ -134,7 +134,7 @@ func expectScenarioToAgree(t *testing.T, plugin, assistant string, calls []call,
 		changed = append(changed, map[string]any{"path": name, "status": "untracked"})
 	}
 	given := map[string]any{"files": witnessedFiles, "links": map[string]string{"link": "notes.txt"}, "git": map[string]any{"changed": changed}}
-	scenario, err := json.Marshal(map[string]any{"given": given, "steps": steps})
+	scenario, err := json.Marshal(map[string]any{"checkpoints": true, "given": given, "steps": steps})
 	check(t, err)
 	file := filepath.Join(t.TempDir(), "real.scenario.json")
 	check(t, os.WriteFile(file, scenario, 0o600))

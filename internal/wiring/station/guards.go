@@ -25,7 +25,7 @@ func (s *Station) openGuard(ctx context.Context) (err error) {
 		Machine: s.machine(), Variables: assistants.PlaceVariables(s.getenv), Home: s.hostHome(), HostFiles: s.hostFiles(),
 		Vault: s.vault, KeepsRecords: s.Config.Home != "", OwnerRules: s.ownerRules,
 		Commands: s.Config.Commands, HasHook: s.hasHook,
-		Checkpoints: s.checkpoints, CheckpointsOff: s.checkpointsOff,
+		Checkpoints: s.checkpoints, CheckpointsOff: s.checkpointsOff, AssumesCheckpoints: s.Config.AssumesCheckpoints,
 		Alert: notify.Alerts(s.Registry, s.Config.Notify), Installed: s.installedPlugins, RulesOf: s.rulesOf,
 	}
 	if s.followsPolicies() {

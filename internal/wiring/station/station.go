@@ -62,6 +62,8 @@ type Config struct {
 	Variables map[string]string
 	// Checkpoints, if set, has a station with a Home take them, unless they are off.
 	Checkpoints *Checkpoints
+	// AssumesCheckpoints has one that takes none tell its guards that every file is held.
+	AssumesCheckpoints bool
 	// TakesRoots lets a caller say where a session began, as a scenario does.
 	TakesRoots bool
 	// Commands, if set, has what hooks may have run, in place of the repositories' policies.
